@@ -1,0 +1,1 @@
+"""The scheme families, one package each."""

@@ -1,0 +1,22 @@
+/* The Keccak permutations. Schemes hash through keccak.h; these are for sponges and kernels. */
+#ifndef KEMBENCH_KECCAK_F1600_H
+#define KEMBENCH_KECCAK_F1600_H
+
+#include <stdint.h>
+
+enum { KECCAK_WORDS = 25, KECCAK_WAYS = 4 };
+
+/* The state is the first 25 words. The rest is scratch, held here so that one wipe clears both. */
+typedef struct {
+    uint64_t words[2 * KECCAK_WORDS];
+} keccak_state;
+
+/* Four states, interleaved: word i of way w is words[4i + w]. */
+typedef struct {
+    _Alignas(32) uint64_t words[2 * KECCAK_WORDS * KECCAK_WAYS];
+} keccak_state_x4;
+
+void keccak_f1600(keccak_state *state);
+void keccak_f1600_x4(keccak_state_x4 *state); /* AVX2 only */
+
+#endif

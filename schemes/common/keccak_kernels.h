@@ -1,0 +1,54 @@
+/* Kernel table entries for the Keccak permutations, for any family to list. */
+#ifndef KEMBENCH_KECCAK_KERNELS_H
+#define KEMBENCH_KECCAK_KERNELS_H
+
+#include "common/keccak_f1600.h"
+#include "common/kernels.h"
+
+enum { KECCAK_BYTES = 8 * KECCAK_WORDS };
+
+static inline void load_keccak(void *state, const int32_t *operands) {
+    kernel_load_bytes(state, operands, KECCAK_BYTES);
+}
+
+static inline void run_keccak(void *state) {
+    keccak_f1600(state);
+}
+
+static inline void store_keccak(int32_t *output, const void *state) {
+    kernel_store_bytes(output, state, KECCAK_BYTES);
+}
+
+static inline void load_keccak_x4(void *state, const int32_t *operands) {
+    for (size_t way = 0; way < KECCAK_WAYS; way++) {
+        for (size_t i = 0; i < KECCAK_WORDS; i++) {
+            operands = kernel_load_bytes((uint64_t *)state + i * KECCAK_WAYS + way, operands, 8);
+        }
+    }
+}
+
+static inline void run_keccak_x4(void *state) {
+    keccak_f1600_x4(state);
+}
+
+static inline void store_keccak_x4(int32_t *output, const void *state) {
+    for (size_t way = 0; way < KECCAK_WAYS; way++) {
+        for (size_t i = 0; i < KECCAK_WORDS; i++) {
+            output = kernel_store_bytes(output, (const uint64_t *)state + i * KECCAK_WAYS + way, 8);
+        }
+    }
+}
+
+#define KECCAK_KERNEL(id, type, ways)                                                              \
+    {.name = #id,                                                                                  \
+     .state_bytes = sizeof(type),                                                                  \
+     .inputs = {{(ways) * KECCAK_BYTES, 0, 255}},                                                  \
+     .output = {(ways) * KECCAK_BYTES, 0, 255},                                                    \
+     .load = load_##id,                                                                            \
+     .run = run_##id,                                                                              \
+     .store = store_##id}
+
+#define KECCAK_KERNEL_SINGLE KECCAK_KERNEL(keccak, keccak_state, 1)
+#define KECCAK_KERNEL_X4 KECCAK_KERNEL(keccak_x4, keccak_state_x4, KECCAK_WAYS)
+
+#endif

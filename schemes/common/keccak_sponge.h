@@ -1,0 +1,108 @@
+/* The sponge construction as steps between permutations, for the back ends of keccak.h.
+ * A state's word i is words[i * stride], so the same steps serve one way of an interleaved state. */
+#ifndef KEMBENCH_KECCAK_SPONGE_H
+#define KEMBENCH_KECCAK_SPONGE_H
+
+#include <string.h>
+
+#include "common/bytes.h"
+#include "common/compiler.h"
+#include "common/keccak.h"
+#include "common/keccak_f1600.h"
+
+/* SHAKE128 has the largest rate. */
+enum { KECCAK_BLOCK_BYTES = SHAKE128_RATE + KECCAK_SINK_SLACK };
+
+typedef struct {
+    keccak_job rest; /* the input not yet absorbed and the output not yet written */
+    bool padded;
+} keccak_sponge;
+
+static ALWAYS_INLINE size_t keccak_rate(const keccak_sponge *sponge) {
+    return (size_t)sponge->rest.function & 0xFF;
+}
+
+static ALWAYS_INLINE void keccak_xor_byte(uint64_t *words, size_t stride, size_t at, uint8_t byte) {
+    words[at / 8 * stride] ^= (uint64_t)byte << (at % 8 * 8);
+}
+
+/* Absorbs as much of `in` as fits between `at` and `rate`; returns the new position. */
+static ALWAYS_INLINE size_t keccak_xor_span(uint64_t *words, size_t stride, size_t at, size_t rate,
+                                            byte_span *in) {
+    const size_t length = in->length < rate - at ? in->length : rate - at;
+    const size_t end = at + length;
+    const uint8_t *next = in->bytes;
+    for (; at < end && at % 8 != 0; at++) {
+        keccak_xor_byte(words, stride, at, *next++);
+    }
+    for (; at + 8 <= end; at += 8, next += 8) {
+        words[at / 8 * stride] ^= load_le64(next);
+    }
+    for (; at < end; at++) {
+        keccak_xor_byte(words, stride, at, *next++);
+    }
+    in->bytes = next;
+    in->length -= length;
+    return end;
+}
+
+static ALWAYS_INLINE void keccak_start(keccak_sponge *sponge, uint64_t *words, size_t stride,
+                                       const keccak_job *job) {
+    sponge->rest = *job;
+    sponge->padded = false;
+    UNROLL
+    for (size_t i = 0; i < KECCAK_WORDS; i++) {
+        words[i * stride] = 0;
+    }
+}
+
+/* The step before a permutation: absorbs the next block, if any is left. */
+static ALWAYS_INLINE void keccak_absorb(keccak_sponge *sponge, uint64_t *words, size_t stride) {
+    if (sponge->padded) {
+        return;
+    }
+    const size_t rate = keccak_rate(sponge);
+    size_t at = keccak_xor_span(words, stride, 0, rate, &sponge->rest.in[0]);
+    at = keccak_xor_span(words, stride, at, rate, &sponge->rest.in[1]);
+    if (at < rate) {
+        keccak_xor_byte(words, stride, at, (uint8_t)(sponge->rest.function >> 8));
+        keccak_xor_byte(words, stride, rate - 1, 0x80);
+        sponge->padded = true;
+    }
+}
+
+static ALWAYS_INLINE void keccak_extract(uint8_t *out, size_t length, const uint64_t *words,
+                                         size_t stride) {
+    size_t at = 0;
+    for (; at + 8 <= length; at += 8) {
+        store_le64(out + at, words[at / 8 * stride]);
+    }
+    for (; at < length; at++) {
+        out[at] = (uint8_t)(words[at / 8 * stride] >> (at % 8 * 8));
+    }
+}
+
+/* The step after a permutation: hands out a block, and returns whether the job is done.
+ * A sink's block passes through `block`, which the caller wipes. */
+static ALWAYS_INLINE bool keccak_squeeze(keccak_sponge *sponge, const uint64_t *words,
+                                         size_t stride, uint8_t block[KECCAK_BLOCK_BYTES]) {
+    keccak_job *rest = &sponge->rest;
+    const size_t rate = keccak_rate(sponge);
+    if (!sponge->padded) {
+        return false;
+    }
+    if (rest->sink != NULL) {
+        keccak_extract(block, SHAKE128_RATE, words, stride);
+        return !rest->sink(rest->out, block);
+    }
+    const size_t length = rest->out_length < rate ? rest->out_length : rate;
+    keccak_extract(rest->out, length, words, stride);
+    rest->out = (uint8_t *)rest->out + length;
+    rest->out_length -= length;
+    return rest->out_length == 0;
+}
+
+/* Runs a started sponge to its end on the single permutation, and wipes the state. */
+void keccak_finish(keccak_sponge *sponge, keccak_state *state);
+
+#endif

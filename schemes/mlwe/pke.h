@@ -1,0 +1,22 @@
+/* K-PKE of FIPS 203, for any q, n, rank, noise and widths. */
+#ifndef MLWE_PKE_H
+#define MLWE_PKE_H
+
+#include "common/keccak.h"
+#include "params.h"
+
+/* The jobs that a transform may put in the batch it hands to pke_encrypt. */
+enum { PKE_SPARE_JOBS = 4 };
+
+/* Algorithm 13, after G. `seeds` is rho || sigma. */
+void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES], const uint8_t seeds[2 * SEED_BYTES]);
+
+/* Algorithm 14. It runs `batch` together with its own hashing, and reads m only afterwards.
+ * `coins` is read once the jobs `coins_after` are done, so the batch may derive both. */
+void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t m[SEED_BYTES],
+                 const uint8_t coins[SEED_BYTES], keccak_batch *batch, keccak_jobs coins_after);
+
+/* Algorithm 15. */
+void pke_decrypt(uint8_t m[SEED_BYTES], const uint8_t sk[PKE_SK_BYTES], const uint8_t ct[CT_BYTES]);
+
+#endif

@@ -1,0 +1,74 @@
+/* The kernels that a back end provides, each with its contract. Coefficients are in the order of
+ * FIPS 203 throughout, and no Montgomery factor crosses this interface. "Any" is any int16_t. */
+#ifndef MLWE_POLY_H
+#define MLWE_POLY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "params.h"
+
+/* Room after the last coefficient, which the rejection sampler may fill. */
+enum { POLY_SLACK = 16 };
+
+typedef struct {
+    _Alignas(32) int16_t c[N + POLY_SLACK];
+} poly;
+
+/* A transformed polynomial made ready to be multiplied by; the layout is the NTT's own. */
+typedef struct {
+    _Alignas(32) int16_t c[2 * N];
+} poly_factor;
+
+/* ntt_*.c */
+
+/* |input| < q; output any. */
+void poly_ntt(poly *a);
+/* |input| < q; |output| < q. */
+void poly_inverse_ntt(poly *a);
+/* Input any. */
+void poly_prepare(poly_factor *factor, const poly *a);
+/* The sum of the k products a[i] b[i], for |a| < 2^Q_BITS; |output| < q. */
+void poly_dot(poly *r, const poly a[K], const poly_factor b[K]);
+
+/* poly.c */
+
+/* The caller keeps these two from overflowing. */
+void poly_add(poly *a, const poly *b);
+void poly_subtract(poly *a, const poly *b);
+/* Input any; |output| < q. */
+void poly_reduce(poly *a);
+
+/* ByteEncode and ByteDecode at Q_BITS. Encoding takes any; decoding does not reduce. */
+void poly_encode(uint8_t out[POLY_BYTES], const poly *a);
+void poly_decode(poly *a, const uint8_t in[POLY_BYTES]);
+/* Whether every encoded coefficient is below q. For public data only. */
+bool poly_encoding_is_reduced(const uint8_t in[POLY_BYTES]);
+
+/* ByteEncode of Compress, which takes any, and its inverse, which gives [0, q). */
+void poly_compress_u(uint8_t out[U_BYTES], const poly *a);
+void poly_decompress_u(poly *a, const uint8_t in[U_BYTES]);
+void poly_compress_v(uint8_t out[V_BYTES], const poly *a);
+void poly_decompress_v(poly *a, const uint8_t in[V_BYTES]);
+void poly_to_message(uint8_t m[SEED_BYTES], const poly *a);
+void poly_from_message(poly *a, const uint8_t m[SEED_BYTES]);
+
+/* sample.c */
+
+#define NOISE_BYTES(eta) (N / 4 * (eta))
+
+/* SamplePolyCBD from NOISE_BYTES(eta) bytes; eta is ETA1, ETA_E or ETA2. */
+void poly_sample_noise(poly *a, const uint8_t *in, int eta);
+
+/* For back ends: calls f(a, in, eta) with eta as a compile-time constant. */
+#define WITH_CONSTANT_ETA(eta, f, a, in)                                                                \
+    ((eta) == ETA1 ? f(a, in, ETA1) : (eta) == ETA2 ? f(a, in, ETA2) : f(a, in, ETA_E))
+
+enum { GROUP_BYTES = 2 * Q_BITS, GROUP_OVERREAD = 16 };
+
+/* Appends to the `count` < n coefficients of `a` those fields of Q_BITS bits that are below q.
+ * Takes up to `groups` groups of 16 fields, and may read GROUP_OVERREAD bytes past them. Returns
+ * the new count, which may exceed n. For public data only. */
+unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigned groups);
+
+#endif
