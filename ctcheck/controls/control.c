@@ -1,0 +1,82 @@
+/* A toy with the shape of a KEM and no security, in a clean form and with planted leaks.
+ * `ct` gives no verdict unless it tells them apart. */
+#include "common/ct.h"
+#include "common/keccak.h"
+#include "common/kem.h"
+
+enum { BYTES = 32 };
+
+#if defined(PARAM_LEAK_BRANCH)
+/* Costs some 100 cycles when the low bit is set. */
+static NEVER_INLINE void planted_leak(uint8_t secret) {
+    if (secret & 1) {
+        uint32_t chain = 3;
+        for (int i = 0; i < 32; i++) {
+            chain *= chain;
+            __asm__ volatile("" : "+r"(chain));
+        }
+    }
+}
+#elif defined(PARAM_LEAK_INDEX)
+static NEVER_INLINE void planted_leak(uint8_t secret) {
+    static const volatile uint8_t table[256] = {1};
+    (void)table[secret];
+}
+#else
+static void planted_leak(uint8_t secret) {
+    (void)secret;
+}
+#endif
+
+static void hash(uint8_t *out, size_t length, const uint8_t *key, const uint8_t *in,
+                 size_t in_length) {
+    keccak_run_one((keccak_job){.function = SHAKE256,
+                                .in = {{key, BYTES}, {in, in_length}},
+                                .out = out,
+                                .out_length = length});
+}
+
+/* ct is the masked message and a tag; the secret follows the tag in the same hash. */
+static void encrypt(uint8_t *ct, uint8_t *ss, const uint8_t *m, const uint8_t *pk) {
+    uint8_t tag_and_secret[2 * BYTES];
+    hash(tag_and_secret, sizeof tag_and_secret, m, pk, BYTES);
+    for (size_t i = 0; i < BYTES; i++) {
+        ct[i] = m[i] ^ pk[i];
+    }
+    memcpy(ct + BYTES, tag_and_secret, BYTES);
+    memcpy(ss, tag_and_secret + BYTES, BYTES);
+}
+
+int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
+    randombytes(sk, BYTES);
+    planted_leak(sk[0]);
+    hash(pk, BYTES, sk, NULL, 0);
+    return 0;
+}
+
+int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
+    uint8_t m[BYTES];
+    randombytes(m, BYTES);
+    planted_leak(m[0]);
+    encrypt(ct, ss, m, pk);
+    return 0;
+}
+
+int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
+    uint8_t pk[BYTES];
+    uint8_t m[BYTES];
+    uint8_t again[CRYPTO_CIPHERTEXTBYTES];
+    uint8_t key[BYTES];
+    uint8_t rejection[BYTES];
+    hash(pk, BYTES, sk, NULL, 0);
+    for (size_t i = 0; i < BYTES; i++) {
+        m[i] = ct[i] ^ pk[i];
+    }
+    encrypt(again, key, m, pk);
+    hash(rejection, BYTES, sk, ct, sizeof again);
+    const uint8_t invalid = ct_differ(ct, again, sizeof again);
+    planted_leak(invalid);
+    ct_move(key, rejection, BYTES, invalid);
+    memcpy(ss, key, BYTES);
+    return 0;
+}

@@ -1,0 +1,198 @@
+// bench OUT TRACK COUNTER SEED ROUNDS BLOCK operations|kernels PLUGIN...: one process of a race.
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <numeric>
+
+#include "coins.h"
+#include "counter.h"
+#include "plugin.h"
+#include "race.h"
+
+namespace {
+
+[[noreturn]] void misbehaved(const char *subject, const char *what) {
+    fprintf(stderr, "%s %s\n", subject, what);
+    _Exit(EXIT_FAILURE);
+}
+
+// The keys of timed keypair calls go on to enc, and its ciphertexts to dec. So no input repeats,
+// and every timed call is checked. All candidates get the same coins and the same buffers.
+class Operations {
+  public:
+    Operations(const std::vector<plugin> &plugins, const Schedule &schedule)
+        : plugins_(plugins), seed_(schedule.seed), kept_(plugins.size()) {
+        size_t largest[FIELDS] = {};
+        for (size_t c = 0; c < plugins.size(); c++) {
+            for (size_t f = 0; f < FIELDS; f++) {
+                largest[f] = std::max(largest[f], plugins[c].bytes[f]);
+                kept_[c][f].resize(plugins[c].bytes[f] * schedule.samples());
+            }
+        }
+        work_ = buffers_allocate(largest, 0);
+    }
+
+    uint64_t sample(operation op, size_t candidate, size_t index) {
+        const plugin &p = plugins_[candidate];
+        const auto kept = [&](size_t f) { return &kept_[candidate][f][index * p.bytes[f]]; };
+        for (size_t f = 0; f < FIELDS; f++) {
+            if ((READS[op] >> f & 1) != 0) {
+                memcpy(work_.of[f], kept(f), p.bytes[f]);
+            } else if ((WRITES[op] >> f & 1) != 0) {
+                memset(work_.of[f], op, p.bytes[f]);
+            }
+        }
+        coins_seed(seed_ + index * OPERATIONS + op);
+
+        const uint64_t start = counter_read();
+        const int status = plugin_call(&p, op, &work_);
+        const uint64_t time = counter_read() - start;
+
+        if (status != 0) {
+            misbehaved(OPERATION_NAMES[op], "returned an error");
+        }
+        if (op == DEC && memcmp(work_.of[SS], kept(SS), p.bytes[SS]) != 0) {
+            misbehaved("the two shared secrets", "differ");
+        }
+        for (size_t f = 0; f < FIELDS; f++) {
+            if ((WRITES[op] >> f & 1) != 0) {
+                memcpy(kept(f), work_.of[f], p.bytes[f]);
+            }
+        }
+        return time;
+    }
+
+  private:
+    const std::vector<plugin> &plugins_;
+    uint64_t seed_;
+    std::vector<std::array<std::vector<uint8_t>, FIELDS>> kept_;
+    buffers work_{};
+};
+
+std::vector<Comparison> compare_operations(const std::vector<plugin> &plugins,
+                                           const Schedule &schedule) {
+    const auto operations = std::make_shared<Operations>(plugins, schedule);
+    std::vector<size_t> everyone(plugins.size());
+    std::iota(everyone.begin(), everyone.end(), 0);
+    std::vector<Comparison> comparisons;
+    for (const operation op : {KEYPAIR, ENC, DEC}) {
+        const auto sample = [=](size_t c, size_t i) { return operations->sample(op, c, i); };
+        comparisons.push_back({OPERATION_NAMES[op], everyone, 1, sample});
+    }
+    return comparisons;
+}
+
+// One kernel name across the candidates that offer it. A sample is a batch of calls, each on a
+// state of its own with random operands, since the counter may be too coarse for one call.
+class Kernel {
+  public:
+    Kernel(std::map<size_t, const kembench_kernel *> offers, uint64_t seed)
+        : offers_(std::move(offers)), seed_(seed) {
+        for (const auto &[candidate, kernel] : offers_) {
+            stride_ = std::max(stride_, (kernel->state_bytes + 63) / 64 * 64);
+        }
+        const size_t most = std::clamp<size_t>(CACHE_BYTES / stride_, 1, MAX_BATCH);
+        states_ = allocate(most * stride_);
+        staged_ = allocate(most * stride_);
+
+        uint64_t fastest = UINT64_MAX;
+        for (const auto &[candidate, kernel] : offers_) {
+            enter_candidate(candidate);
+            for (size_t trial = 0; trial < 3; trial++) {
+                fastest = std::min(fastest, sample(candidate, trial));
+            }
+        }
+        batch_ = std::clamp<size_t>(ENOUGH_TIME / (fastest + 1), 1, most);
+    }
+
+    uint64_t sample(size_t candidate, size_t index) {
+        const kembench_kernel *kernel = offers_.at(candidate);
+        uint64_t random = seed_ + index * 0x100000001;
+        memset(staged_, 0, batch_ * stride_);
+        for (size_t i = 0; i < batch_; i++) {
+            kernel->load(staged_ + i * stride_, draw_operands(*kernel, random));
+        }
+        // One copy leaves the states in the cache alike, however they were loaded.
+        memcpy(states_, staged_, batch_ * stride_);
+
+        const uint64_t start = counter_read();
+        for (size_t i = 0; i < batch_; i++) {
+            kernel->run(states_ + i * stride_);
+        }
+        return counter_read() - start;
+    }
+
+    [[nodiscard]] size_t batch() const {
+        return batch_;
+    }
+
+  private:
+    static constexpr size_t CACHE_BYTES = 16384; // half of a small L1 cache
+    static constexpr size_t MAX_BATCH = 32;
+    static constexpr uint64_t ENOUGH_TIME = 8000;
+
+    const int32_t *draw_operands(const kembench_kernel &kernel, uint64_t &random) {
+        operands_.clear();
+        for (const kembench_range &range : kernel.inputs) {
+            const auto width = static_cast<uint64_t>(int64_t{range.max} - range.min + 1);
+            for (int32_t i = 0; i < range.count; i++) {
+                const auto offset = static_cast<int64_t>((next_random(&random) >> 32) * width >> 32);
+                operands_.push_back(static_cast<int32_t>(range.min + offset));
+            }
+        }
+        return operands_.data();
+    }
+
+    std::map<size_t, const kembench_kernel *> offers_;
+    uint64_t seed_;
+    size_t stride_ = 64;
+    size_t batch_ = 1;
+    uint8_t *states_ = nullptr;
+    uint8_t *staged_ = nullptr;
+    std::vector<int32_t> operands_;
+};
+
+std::vector<Comparison> compare_kernels(const std::vector<plugin> &plugins,
+                                        const Schedule &schedule) {
+    std::map<std::string, std::map<size_t, const kembench_kernel *>> offers;
+    for (size_t c = 0; c < plugins.size(); c++) {
+        for (size_t i = 0; i < plugins[c].kernel_count; i++) {
+            offers[plugins[c].kernels[i].name][c] = &plugins[c].kernels[i];
+        }
+    }
+    std::vector<Comparison> comparisons;
+    for (const auto &[name, offered] : offers) {
+        const auto kernel = std::make_shared<Kernel>(offered, schedule.seed);
+        const auto sample = [=](size_t c, size_t i) { return kernel->sample(c, i); };
+        comparisons.push_back({name, {}, kernel->batch(), sample});
+        for (const auto &offer : offered) {
+            comparisons.back().candidates.push_back(offer.first);
+        }
+    }
+    return comparisons;
+}
+
+} // namespace
+
+int main(int /*argc*/, char **argv) {
+    arguments args = {argv + 1};
+    const char *out = take_text(&args);
+    track_candidate_in(take_text(&args));
+    counter_open(take_text(&args));
+    Schedule schedule{};
+    schedule.seed = take_number(&args);
+    schedule.rounds = take_number(&args);
+    schedule.block = take_number(&args);
+    const auto compare = strcmp(take_text(&args), "kernels") == 0 ? compare_kernels : compare_operations;
+
+    std::vector<plugin> plugins;
+    while (*args.next != nullptr) {
+        enter_candidate(plugins.size());
+        plugins.push_back(plugin_load(&args));
+    }
+    run_race(compare(plugins, schedule), schedule, out);
+    return 0;
+}

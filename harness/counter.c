@@ -1,0 +1,108 @@
+#include "counter.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "support.h"
+
+static uint64_t (*reader)(void);
+static int perf_event;
+
+uint64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static uint64_t read_perf_event(void) {
+    uint64_t count = 0;
+    if (read(perf_event, &count, sizeof count) != (ssize_t)sizeof count) {
+        die("the kernel took the performance counter away");
+    }
+    return count;
+}
+
+static void open_perf_event(uint32_t type, uint64_t config) {
+    /* Pinned, so that it counts all the time or fails, and is never multiplexed. */
+    struct perf_event_attr event = {.type = type,
+                                    .size = sizeof event,
+                                    .config = config,
+                                    .pinned = 1,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    perf_event = (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+    if (perf_event < 0) {
+        die("perf_event_open: %s", strerror(errno));
+    }
+    reader = read_perf_event;
+}
+
+#ifdef __x86_64__
+/* The fences keep the timed code between the readings; cpuid would trap in a virtual machine. */
+static uint64_t read_tsc(void) {
+    uint32_t low;
+    uint32_t high;
+    __asm__ volatile("lfence; rdtsc; lfence" : "=a"(low), "=d"(high) : : "memory");
+    return (uint64_t)high << 32 | low;
+}
+#endif
+
+static void pin(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    const int cpu = sched_getcpu();
+    if (cpu >= 0) {
+        CPU_SET((size_t)cpu, &one);
+    }
+    if (sched_setaffinity(0, sizeof one, &one) != 0) {
+        die("cannot pin the process to one CPU: %s", strerror(errno));
+    }
+}
+
+void counter_open(const char *name) {
+    pin();
+    if (strcmp(name, "cycles") == 0) {
+        open_perf_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+    } else if (strcmp(name, "task-clock") == 0) {
+        open_perf_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
+    } else if (strcmp(name, "clock") == 0) {
+        reader = nanoseconds;
+#ifdef __x86_64__
+    } else if (strcmp(name, "tsc") == 0) {
+        reader = read_tsc;
+#endif
+    } else {
+        die("this machine has no counter named %s", name);
+    }
+}
+
+uint64_t counter_read(void) {
+    return reader();
+}
+
+static int compare(const void *a, const void *b) {
+    const uint64_t x = *(const uint64_t *)a;
+    const uint64_t y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+double counter_overhead(void) {
+    enum { TRIALS = 2000, MIDDLE = TRIALS / 2 };
+    uint64_t times[TRIALS];
+    for (int i = 0; i < TRIALS; i++) {
+        const uint64_t start = counter_read();
+        times[i] = counter_read() - start;
+    }
+    qsort(times, TRIALS, sizeof times[0], compare);
+    uint64_t sum = 0;
+    for (int i = 0; i < MIDDLE; i++) {
+        sum += times[MIDDLE / 2 + i];
+    }
+    return (double)sum / MIDDLE;
+}

@@ -1,0 +1,29 @@
+/* The counter that all timing reads. */
+#ifndef KEMBENCH_COUNTER_H
+#define KEMBENCH_COUNTER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Pins the process to the CPU it is on, and selects "cycles" (core cycles in user mode, from
+ * perf_event_open), "tsc" (x86) or "clock" (nanoseconds). "task-clock" is the kernel's software
+ * event, read as cycles are. Dies if this machine lacks the counter. */
+void counter_open(const char *name);
+
+uint64_t counter_read(void);
+
+/* What a pair of readings adds to the time between them: the mean of the middle half. */
+double counter_overhead(void);
+
+/* The monotonic clock. */
+uint64_t nanoseconds(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,109 @@
+#include "plugin.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const OPERATION_NAMES[OPERATIONS] = {"keypair", "enc", "dec"};
+const char *const FIELD_NAMES[FIELDS] = {"pk", "sk", "ct", "ss"};
+const unsigned READS[OPERATIONS] = {0, 1U << PK, 1U << CT | 1U << SK};
+const unsigned WRITES[OPERATIONS] = {1U << PK | 1U << SK, 1U << CT | 1U << SS, 1U << SS};
+
+/* Stores the function's address in `pointer`; ISO C has no cast for that. */
+static void find_function(void *pointer, void *library, const struct link_map *map,
+                          const char *name) {
+    void *address = dlsym(library, name);
+    Dl_info place;
+    if (address == NULL || dladdr(address, &place) == 0) {
+        die("the library does not export %s", name);
+    }
+    /* Copies of a library share its dependencies, and so would not be raced fairly. */
+    if (strcmp(place.dli_fname, map->l_name) != 0) {
+        die("%s is defined in %s; name that library in the manifest", name, place.dli_fname);
+    }
+    memcpy(pointer, (const void *)&address, sizeof address);
+}
+
+static void find_kernels(plugin *p, void *library) {
+    const kembench_kernel_table *table = dlsym(library, "kembench_kernels");
+    if (table == NULL) {
+        return;
+    }
+    if (table->version != KEMBENCH_KERNELS_VERSION) {
+        die("the kernel table has version %u; this kembench reads version %d", table->version,
+            KEMBENCH_KERNELS_VERSION);
+    }
+    for (uint32_t i = 0; i < table->count; i++) {
+        const kembench_kernel *k = &table->kernels[i];
+        if (!k->name || !k->load || !k->run || !k->store || k->state_bytes == 0 ||
+            k->output.count <= 0) {
+            die("entry %u of the kernel table is incomplete", i);
+        }
+        if (k->name[strspn(k->name, "abcdefghijklmnopqrstuvwxyz0123456789_")] != '\0') {
+            die("the name of kernel %u may hold only a-z, 0-9 and _", i);
+        }
+    }
+    p->kernels = table->kernels;
+    p->kernel_count = table->count;
+}
+
+plugin plugin_load(arguments *args) {
+    plugin p = {0};
+    const struct link_map *map = NULL;
+    void *library = dlopen(take_text(args), RTLD_NOW | RTLD_LOCAL);
+    if (library == NULL || dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) != 0) {
+        die("%s", dlerror());
+    }
+    p.base = map->l_addr;
+    find_function((void *)&p.keypair, library, map, take_text(args));
+    find_function((void *)&p.enc, library, map, take_text(args));
+    find_function((void *)&p.dec, library, map, take_text(args));
+    for (int f = 0; f < FIELDS; f++) {
+        p.bytes[f] = take_number(args);
+    }
+    find_kernels(&p, library);
+    return p;
+}
+
+buffers buffers_allocate(const size_t bytes[FIELDS], size_t spare) {
+    buffers b;
+    for (int f = 0; f < FIELDS; f++) {
+        b.of[f] = allocate(bytes[f] + spare);
+    }
+    return b;
+}
+
+void buffers_free(buffers *b) {
+    for (int f = 0; f < FIELDS; f++) {
+        free(b->of[f]);
+    }
+}
+
+const char *plugin_round_trip(const plugin *p, const buffers *b) {
+    if (plugin_call(p, KEYPAIR, b) != 0) {
+        return "keypair returned an error";
+    }
+    if (plugin_call(p, ENC, b) != 0) {
+        return "enc returned an error";
+    }
+    uint8_t *received = allocate(p->bytes[SS] + SPARE_BYTES);
+    for (size_t i = 0; i < p->bytes[SS]; i++) {
+        received[i] = (uint8_t)~b->of[SS][i];
+    }
+    const int status = p->dec(received, b->of[CT], b->of[SK]);
+    const int difference = memcmp(received, b->of[SS], p->bytes[SS]);
+    free(received);
+    if (status != 0) {
+        return "dec returned an error for a valid ciphertext";
+    }
+    return difference != 0 ? "the two shared secrets differ" : NULL;
+}
+
+size_t kernel_operand_count(const kembench_kernel *kernel) {
+    size_t count = 0;
+    for (int i = 0; i < KEMBENCH_MAX_OPERANDS; i++) {
+        count += (size_t)kernel->inputs[i].count;
+    }
+    return count;
+}

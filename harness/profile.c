@@ -1,0 +1,183 @@
+/* profile OUT SEED MILLISECONDS PLUGIN: what `bench` learns about one plug-in before the race.
+ * Writes JSON: whether round trips work, their rough cost, the peak stack and coins of each
+ * operation, and where the instruction pointer was, as offsets into the library. */
+#include <inttypes.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <string.h>
+#include <time.h>
+#include <ucontext.h>
+
+#include "coins.h"
+#include "counter.h"
+#include "plugin.h"
+
+enum {
+    STACK_BYTES = 8 << 20, /* Linux's default limit */
+    STACK_TRIALS = 4,
+    MAX_SAMPLES = 1 << 16,
+    SAMPLE_NANOSECONDS = 97003, /* a prime, so that it does not beat with the operations */
+};
+
+static plugin subject;
+static buffers data;
+static operation current;
+
+static void call_subject(void) {
+    plugin_call(&subject, current, &data);
+}
+
+static int call_nothing(unsigned char *pk, unsigned char *sk) { // NOLINT(readability-non-const-parameter)
+    (void)pk;
+    (void)sk;
+    return 0;
+}
+
+/* Runs the operation on a painted stack, and returns how much of the paint is gone. */
+static size_t stack_used(uint8_t *stack, uint8_t paint) {
+    ucontext_t caller;
+    ucontext_t callee;
+    memset(stack, paint, STACK_BYTES);
+    getcontext(&callee);
+    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_BYTES};
+    callee.uc_link = &caller;
+    makecontext(&callee, call_subject, 0);
+    swapcontext(&caller, &callee);
+    size_t untouched = 0;
+    while (memcmp(stack + untouched, stack + untouched + 1, 4096) == 0 && stack[untouched] == paint &&
+           untouched + 8192 < STACK_BYTES) {
+        untouched += 4096;
+    }
+    while (stack[untouched] == paint) {
+        untouched++;
+    }
+    return STACK_BYTES - untouched;
+}
+
+static void measure_stack(FILE *out, uint64_t seed) {
+    uint8_t *stack = allocate(STACK_BYTES);
+    const plugin real = subject;
+    subject.keypair = call_nothing;
+    current = KEYPAIR;
+    const size_t floor = stack_used(stack, 0xA5);
+    subject = real;
+
+    fputs("\"operations\": {", out);
+    for (current = KEYPAIR; current < OPERATIONS; current++) {
+        size_t peak = floor;
+        for (uint64_t trial = 0; trial < STACK_TRIALS; trial++) {
+            coins_seed(seed + trial);
+            const size_t used = stack_used(stack, trial % 2 ? 0xA5 : 0x5A);
+            peak = used > peak ? used : peak;
+        }
+        fprintf(out, "%s\"%s\": {\"stack\": %zu, \"coins\": %" PRIu64 "}", current ? ", " : "",
+                OPERATION_NAMES[current], peak - floor, coins_drawn());
+    }
+    fputs("}, ", out);
+}
+
+/* How many bytes of a field the operation writes, up to the last one. */
+static size_t extent(operation op, field f, uint64_t seed) {
+    size_t longest = 0;
+    for (int paint = 0; paint <= 0xFF; paint += 0xFF) {
+        size_t length = subject.bytes[f] + SPARE_BYTES;
+        memset(data.of[f], paint, length);
+        coins_seed(seed);
+        plugin_call(&subject, op, &data);
+        while (length > 0 && data.of[f][length - 1] == paint) {
+            length--;
+        }
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}
+
+/* Sizes go into the tables, so a manifest that misstates one must not get a figure.
+ * Some code leaves the end of its secret key unused. */
+static bool sizes_hold(FILE *out, uint64_t seed) {
+    for (field f = PK; f < FIELDS; f++) {
+        const operation op = f == PK || f == SK ? KEYPAIR : ENC;
+        const size_t written = extent(op, f, seed);
+        if (written > subject.bytes[f] || (written < subject.bytes[f] && f != SK)) {
+            fprintf(out, "{\"fault\": \"%s writes %zu bytes of %s, but sizes.%s is %zu\"}\n",
+                    OPERATION_NAMES[op], written, FIELD_NAMES[f], FIELD_NAMES[f], subject.bytes[f]);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool round_trip_holds(FILE *out, uint64_t seed) {
+    coins_seed(seed);
+    const char *fault = plugin_round_trip(&subject, &data);
+    if (fault != NULL) {
+        fprintf(out, "{\"fault\": \"%s\"}\n", fault);
+    }
+    return fault == NULL;
+}
+
+static uintptr_t samples[MAX_SAMPLES];
+static volatile sig_atomic_t sample_count;
+static volatile sig_atomic_t inside;
+
+static void take_sample(int signal, siginfo_t *info, void *context) {
+    const mcontext_t *registers = &((const ucontext_t *)context)->uc_mcontext;
+    (void)signal;
+    (void)info;
+    if (inside && sample_count < MAX_SAMPLES) {
+#if defined(__x86_64__)
+        samples[sample_count++] = (uintptr_t)registers->gregs[REG_RIP];
+#elif defined(__aarch64__)
+        samples[sample_count++] = (uintptr_t)registers->pc;
+#endif
+    }
+}
+
+static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) {
+    struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF};
+    const struct itimerspec period = {{0, SAMPLE_NANOSECONDS}, {0, SAMPLE_NANOSECONDS}};
+    timer_t timer;
+    if (sigaction(SIGPROF, &action, NULL) != 0 || timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
+        timer_settime(timer, 0, &period, NULL) != 0) {
+        die("cannot start the sampling timer");
+    }
+    const uint64_t start = nanoseconds();
+    uint64_t trips = 0;
+    do {
+        for (operation op = KEYPAIR; op < OPERATIONS; op++) {
+            coins_seed(next_random(&seed));
+            inside = true;
+            plugin_call(&subject, op, &data);
+            inside = false;
+        }
+        trips++;
+    } while (nanoseconds() - start < milliseconds * 1000000);
+    const double seconds = (double)(nanoseconds() - start) / 1e9 / (double)trips;
+    timer_delete(timer);
+
+    fprintf(out, "\"round_trip_seconds\": %g, \"samples\": [", seconds);
+    for (int i = 0; i < sample_count; i++) {
+        fprintf(out, "%s%" PRIuPTR, i ? "," : "", samples[i] - subject.base);
+    }
+    fputs("]", out);
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    arguments args = {argv + 1};
+    FILE *out = open_file(take_text(&args), "w");
+    const uint64_t seed = take_number(&args);
+    const uint64_t milliseconds = take_number(&args);
+    subject = plugin_load(&args);
+    data = buffers_allocate(subject.bytes, SPARE_BYTES);
+
+    if (sizes_hold(out, seed) && round_trip_holds(out, seed)) {
+        fputs("{", out);
+        measure_stack(out, seed);
+        sample_round_trips(out, seed, milliseconds);
+        fputs("}\n", out);
+    }
+    close_file(out);
+    return 0;
+}

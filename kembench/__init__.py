@@ -1,0 +1,20 @@
+"""Check and compare implementations of lattice KEMs. See docs/python.md for this API."""
+
+from typing import TYPE_CHECKING
+
+from kembench.errors import KembenchError, PluginFault, Refused
+
+if TYPE_CHECKING:
+    from kembench.api import Kem, load_runs, open_plugin
+
+__version__ = "0.1.0"
+__all__ = ["Kem", "KembenchError", "PluginFault", "Refused", "load_runs", "open_plugin"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on use: the launcher reads this package before its dependencies are installed.
+    if name in __all__:
+        from kembench import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module 'kembench' has no attribute {name!r}")

@@ -1,0 +1,5 @@
+import sys
+
+from kembench.cli import main
+
+sys.exit(main())

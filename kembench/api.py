@@ -1,0 +1,117 @@
+"""The Python API; docs/python.md is its manual."""
+
+import os
+import threading
+import warnings
+import weakref
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from kembench.build import Builder, toolchains
+from kembench.discover import Catalog, Plugin, select
+from kembench.errors import InputError, Refused
+from kembench.paths import Output
+from kembench.results import Run, load_run, run_files
+from kembench.runner import Coins, Runner
+from kembench.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+StrPath = str | os.PathLike[str]
+
+
+def load_runs(*places: StrPath) -> "pd.DataFrame":
+    """Stored runs, from files or folders, with a row for each plug-in and operation.
+
+    The default is the folder that the commands write to. A damaged file in a folder is skipped
+    with a warning; one that was named raises.
+    """
+    from kembench.results.frame import to_frame
+
+    named = [Path(place) for place in places]
+    default = Output.under(None).results
+
+    def runs() -> Iterator[Run]:
+        for file in run_files(named or [default] * default.is_dir()):
+            try:
+                yield load_run(file)
+            except InputError as error:
+                if file in named:
+                    raise
+                warnings.warn(f"skipped {error}", stacklevel=4)
+
+    return to_frame(runs())
+
+
+class Kem:
+    """A plug-in in a child process. `coins` are served first, and os.urandom after them."""
+
+    def __init__(self, plugin: Plugin, cc: str | None, cflags: str) -> None:
+        self.id = plugin.id
+        sizes = plugin.scheme.sizes
+        self.pk_bytes, self.sk_bytes = sizes.pk, sizes.sk
+        self.ct_bytes, self.ss_bytes = sizes.ct, sizes.ss
+        self._lock = threading.Lock()
+
+        workspace = Workspace(quiet=True)
+        self._finalizer = weakref.finalize(self, workspace.children.close)
+        with workspace.exclusive():
+            (toolchain,) = toolchains(workspace.children, [cc] if cc else [], [cflags])
+            built = Builder(workspace).build([plugin], [toolchain], ["runner"])
+            binary = built.binary(plugin, toolchain)
+            self._runner = Runner(workspace, built.programs["runner"], binary)
+            self._runner.start()
+
+    def keypair(self, coins: bytes = b"") -> tuple[bytes, bytes]:
+        """(pk, sk)"""
+        pk, sk = self._call("keypair", coins)
+        return pk, sk
+
+    def enc(self, pk: bytes, coins: bytes = b"") -> tuple[bytes, bytes]:
+        """(ct, ss)"""
+        ct, ss = self._call("enc", coins, pk=pk)
+        return ct, ss
+
+    def dec(self, sk: bytes, ct: bytes) -> bytes:
+        """ss"""
+        return self._call("dec", b"", sk=sk, ct=ct)[0]
+
+    def close(self) -> None:
+        self._runner.close()
+        self._finalizer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call(self, operation: str, coins: bytes, **inputs: bytes) -> list[bytes]:
+        if not self._finalizer.alive:
+            raise ValueError(f"{self.id} is closed")
+        for name, value in inputs.items():
+            if len(value) != (size := getattr(self, f"{name}_bytes")):
+                raise ValueError(f"{name} has {len(value)} bytes, but {self.id} takes {size}")
+        with self._lock:
+            try:
+                reply = self._runner.call(operation, inputs, Coins(bytes(coins), os.urandom))
+            except BaseException:
+                self._runner.close()  # or an interrupted call's reply would answer the next one
+                raise
+        if reply.status != 0:
+            raise Refused(f"{self.id}: {operation} returned {reply.status}")
+        return list(reply.outputs.values())
+
+
+def open_plugin(
+    name: str, *, sources: Sequence[StrPath] = (), cc: str | None = None, cflags: str = ""
+) -> Kem:
+    """Builds and loads one plug-in. `sources` are manifests or folders, as for --from."""
+    plugins = select(Catalog.load([Path(source) for source in sources]), [name])
+    if len(plugins) > 1:
+        raise InputError(f"'{name}' is more than one plug-in: {', '.join(p.id for p in plugins)}")
+    if not plugins[0].available:
+        raise InputError(f"{plugins[0].id} is unavailable: {plugins[0].why_unavailable}")
+    return Kem(plugins[0], cc, cflags)

@@ -1,0 +1,111 @@
+"""The `bench` stage: profile each plug-in, race those that work, and sum up."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kembench.bench import statistics
+from kembench.bench.profile import Profile, profile
+from kembench.bench.race import Disqualified, Racer, Results
+from kembench.build import Binary
+from kembench.counter import choose_counter
+from kembench.errors import PluginFault, ToolError
+from kembench.measurements import OPERATIONS, Measurements, Race, Schedule, Timing
+from kembench.verdict import Verdict
+from kembench.workspace import Workspace
+
+PROGRAMS = ("calibrate", "profile", "bench")
+
+BLOCK = 15
+MAX_ROUNDS = 8
+SECONDS_PER_ENTRANT = 0.1  # in one process; slower plug-ins get fewer samples, not a long wait
+KERNEL_SCHEDULE = Schedule(processes=8, rounds=4, block=7)
+
+
+@dataclass
+class Outcome:
+    """Entrants are numbered as they were given. Each has measurements or problems, or both."""
+
+    race: Race | None = None
+    measurements: dict[int, Measurements] = field(default_factory=dict)
+    problems: dict[int, list[Verdict]] = field(default_factory=dict)
+
+    def blame(self, entrant: int, name: str, error: PluginFault | ToolError) -> None:
+        self.problems.setdefault(entrant, []).append(Verdict.of_error(name, error))
+
+
+def plan(round_trip_seconds: Sequence[float], processes: int) -> Schedule:
+    trips = int(SECONDS_PER_ENTRANT * len(round_trip_seconds) / sum(round_trip_seconds))
+    block = min(max(trips // 2 - 1, 1), BLOCK)
+    rounds = min(max(trips // (block + 1), 2), MAX_ROUNDS)
+    return Schedule(processes=processes, rounds=rounds, block=block)
+
+
+class BenchStage:
+    def __init__(self, workspace: Workspace, programs: Mapping[str, Path]) -> None:
+        self._workspace, self._programs = workspace, programs
+        self._counter = choose_counter(workspace, programs["calibrate"])
+        self._racer = Racer(workspace, programs["bench"], self._counter.name)
+
+    def run(self, entrants: Mapping[int, Binary], processes: int, *, kernels: bool) -> Outcome:
+        """Entrant 0 is the baseline. If it cannot be timed, no other takes its place."""
+        outcome = Outcome()
+        profiles = self._profiles(entrants, outcome)
+        if not profiles:
+            return outcome
+        schedule = plan([each.round_trip_seconds for each in profiles.values()], processes)
+        operations = self._race({i: entrants[i] for i in profiles}, "operations", schedule, outcome)
+        offering = {i: entrants[i] for i in operations if kernels and entrants[i].kernel_library}
+        inner = self._race(offering, "kernels", KERNEL_SCHEDULE, outcome)
+
+        for i in operations:
+            timings = _timings(operations, i, schedule)
+            ratio = None
+            if 0 in operations:
+                own, baseline = (
+                    statistics.round_trip_blocks(list(operations[each].values()), schedule.block)
+                    for each in (i, 0)
+                )
+                ratio = statistics.paired_ratio(own, baseline)
+            outcome.measurements[i] = Measurements(
+                round_trip=round(sum(timings[op].median for op in OPERATIONS), 1),
+                ratio=ratio,
+                operations=timings,
+                kernels=_timings(inner, i, KERNEL_SCHEDULE),
+                footprint=profiles[i].footprint,
+            )
+        kernel_schedule = KERNEL_SCHEDULE if inner else None
+        outcome.race = Race(counter=self._counter, schedule=schedule, kernel_schedule=kernel_schedule)
+        return outcome
+
+    def _profiles(self, entrants: Mapping[int, Binary], outcome: Outcome) -> dict[int, Profile]:
+        profiles = {}
+
+        def measure(i: int) -> None:
+            try:
+                profiles[i] = profile(self._workspace, self._programs["profile"], entrants[i])
+            except (PluginFault, ToolError) as error:
+                outcome.blame(i, "bench", error)
+
+        self._workspace.in_turn("Measuring stack and hashing", measure, list(entrants))
+        return profiles
+
+    def _race(
+        self, entrants: dict[int, Binary], subject: str, schedule: Schedule, outcome: Outcome
+    ) -> Results:
+        """Starts again without an entrant that misbehaves."""
+        while entrants:
+            try:
+                return self._racer.race(entrants, subject, schedule)
+            except Disqualified as out:
+                outcome.blame(out.entrant, f"timing of {subject}", out.cause)
+                del entrants[out.entrant]
+        return {}
+
+
+def _timings(results: Results, entrant: int, schedule: Schedule) -> dict[str, Timing]:
+    baseline = results.get(0, {})
+    return {
+        name: statistics.timing(samples, baseline.get(name), schedule.block)
+        for name, samples in results.get(entrant, {}).items()
+    }

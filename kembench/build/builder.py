@@ -1,0 +1,163 @@
+"""Running Ninja, and telling each plug-in's outcome apart."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kembench import machine
+from kembench.build import recipes
+from kembench.build.graph import Graph
+from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
+from kembench.discover import Plugin
+from kembench.errors import ToolError
+from kembench.workspace import Workspace
+
+_BUILD_SECONDS = 3600
+_MESSAGE_LINES = 30
+
+# Ninja prints the output's name, the command, and then what the command printed.
+_FAILED_STEP = re.compile(
+    r"^FAILED: (?:\[code=\d+\] )?(\S+).*\n.*\n((?:(?!\[\d+/\d+\] |ninja: |FAILED: ).*\n)*)",
+    re.MULTILINE,
+)
+_STOPPED_BY_STEPS = re.compile("build stopped: (cannot make progress|subcommand)")
+
+
+@dataclass(frozen=True, eq=False)
+class Binary:
+    """A plug-in ready to load. A prebuilt one has no toolchain and no sources."""
+
+    plugin: Plugin
+    toolchain: Toolchain | None
+    library: Path
+    kernel_library: Path | None
+    source_sha256: str | None
+
+    def arguments(self, library: Path | None = None) -> list[str | int | Path]:
+        """The eight arguments that name it to a harness program."""
+        symbols, sizes = dict(self.plugin.symbols), dict(self.plugin.scheme.sizes)
+        return [library or self.library, *symbols.values(), *sizes.values()]
+
+    @property
+    def binary_sha256(self) -> str:
+        return hashlib.sha256(self.library.read_bytes()).hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class BuildFailure:
+    plugin: Plugin
+    toolchain: Toolchain
+    message: str
+
+
+@dataclass
+class Built:
+    outcomes: dict[tuple[Plugin, Toolchain], Binary | BuildFailure] = field(default_factory=dict)
+    programs: dict[str, Path] = field(default_factory=dict)
+
+    def binary(self, plugin: Plugin, toolchain: Toolchain) -> Binary:
+        outcome = self.outcomes[plugin, toolchain]
+        if isinstance(outcome, BuildFailure):
+            raise ToolError(f"{plugin.id} does not build:\n{outcome.message}")
+        return outcome
+
+
+def in_order(
+    built: Built, plugins: Sequence[Plugin], toolchains: Sequence[Toolchain]
+) -> list[tuple[str, Binary | BuildFailure]]:
+    """Each selected build under a label of its own. A prebuilt library is the same for all."""
+    seen: Counter[str] = Counter()
+    labelled = []
+    for plugin in plugins:
+        for toolchain in toolchains[:1] if plugin.library else toolchains:
+            swept = len(toolchains) > 1 and not plugin.library
+            label = f"{plugin.id} ({toolchain.label})" if swept else plugin.id
+            seen[label] += 1
+            label += f" (copy {seen[label] - 1})" if seen[label] > 1 else ""
+            labelled.append((label, built.outcomes[plugin, toolchain]))
+    return labelled
+
+
+class Builder:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.graph = Graph(workspace.root)
+
+    def build(
+        self, plugins: Iterable[Plugin], toolchains: Sequence[Toolchain], programs: Iterable[str]
+    ) -> Built:
+        built = Built()
+        planned: dict[tuple[Plugin, Toolchain], recipes.Libraries] = {}
+        for plugin in dict.fromkeys(plugins):
+            if plugin.library:
+                prebuilt = Binary(plugin, None, plugin.library, plugin.library, None)
+                built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
+                continue
+            for toolchain in toolchains:
+                planned[plugin, toolchain] = recipes.add_plugin(self.graph, plugin, toolchain)
+        tools = self.add_programs(programs)
+
+        libraries = [(pair.face, pair.with_kernels) for pair in planned.values()]
+        errors = self._ninja([*tools.values(), *(x for pair in libraries for x in pair if x)])
+        for name, target in tools.items():
+            if message := self._first_error([target], errors):
+                raise ToolError(f"the harness program '{name}' does not build:\n{message}")
+            built.programs[name] = self.graph.root / target
+        for (plugin, toolchain), pair in planned.items():
+            built.outcomes[plugin, toolchain] = self._outcome(plugin, toolchain, pair, errors)
+        return built
+
+    def add_programs(self, programs: Iterable[str]) -> dict[str, str]:
+        """The harness is always built by the default compiler, whatever builds the plug-ins."""
+        names = list(dict.fromkeys(programs))
+        if not names:
+            return {}
+        c = cxx = Toolchain.find(self._workspace.children, DEFAULT_COMPILER)
+        if any(map(recipes.needs_cxx, names)):
+            cxx = Toolchain.find(self._workspace.children, "g++")
+        return {name: recipes.add_program(self.graph, name, c, cxx) for name in names}
+
+    def _ninja(self, targets: list[str]) -> dict[str, str]:
+        """Builds all that can be built, and returns the message of each step that failed."""
+        if not targets:
+            return {}
+        self.graph.write()
+        jobs = f"-j{machine.cores()}"
+        command = ["ninja", "-C", str(self.graph.root), "-k0", jobs, *targets]
+        log = bytearray()  # all of it: a failure that went unseen would leave a stale library in use
+        with self._workspace.phase("Building", None) as advance:
+
+            def follow(chunk: bytes) -> None:
+                log.extend(chunk)
+                if counts := re.findall(rb"^\[(\d+)/(\d+)\] ", chunk, re.MULTILINE):
+                    advance(int(counts[-1][0]), int(counts[-1][1]))
+
+            finished = self._workspace.children.run(command, _BUILD_SECONDS, follow)
+        errors = dict(_FAILED_STEP.findall(log.decode(errors="replace")))
+        went_through_all = errors and _STOPPED_BY_STEPS.search(finished.output[-200:])
+        if finished.status != 0 and not went_through_all:
+            raise ToolError(f"ninja failed: {finished.limit or finished.output.strip()[-500:]}")
+        return errors
+
+    def _first_error(self, targets: Iterable[str], errors: dict[str, str]) -> str | None:
+        for target in targets:
+            for output in (*self.graph.steps[target].inputs, target):
+                if output in errors:
+                    lines = errors[output].splitlines() or ["the compiler failed without a message"]
+                    return "\n".join(lines[:_MESSAGE_LINES])
+        return None
+
+    def _outcome(
+        self, plugin: Plugin, toolchain: Toolchain, pair: recipes.Libraries, errors: dict[str, str]
+    ) -> Binary | BuildFailure:
+        if message := self._first_error(filter(None, (pair.face, pair.with_kernels)), errors):
+            return BuildFailure(plugin, toolchain, message)
+        files = self.graph.files_read(self.graph.steps[pair.face].inputs)
+        parts = sorted(f"{f.name} {hashlib.sha256(f.read_bytes()).hexdigest()}" for f in files)
+        digest = hashlib.sha256("\n".join([*parts, *recipes.definitions(plugin)]).encode())
+        root = self.graph.root
+        kernels = root / pair.with_kernels if pair.with_kernels else None
+        return Binary(plugin, toolchain, root / pair.face, kernels, digest.hexdigest())

@@ -1,0 +1,112 @@
+"""How a plug-in and a harness program are compiled and linked."""
+
+from dataclasses import dataclass
+
+from kembench.build.graph import Graph
+from kembench.build.toolchain import BASE_FLAGS, Toolchain
+from kembench.discover import Plugin
+from kembench.files import write_if_changed
+from kembench.machine import FEATURES
+from kembench.paths import data_root, short_digest
+
+_SIZE_MACROS = {
+    "pk": "CRYPTO_PUBLICKEYBYTES",
+    "sk": "CRYPTO_SECRETKEYBYTES",
+    "ct": "CRYPTO_CIPHERTEXTBYTES",
+    "ss": "CRYPTO_BYTES",
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    sources: tuple[str, ...]
+    libraries: tuple[str, ...] = ()
+
+
+_LOADER = ("harness/support.c", "harness/plugin.c")
+_TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
+
+PROGRAMS = {
+    "runner": Program(("harness/runner.c", *_LOADER)),
+    "checksum": Program(("harness/checksum.c", "harness/support.c")),
+    "conformance": Program(("harness/conformance.cc", *_LOADER, "harness/coins.c"), ("-lgtest",)),
+    "taint": Program(("ctcheck/taint.c", *_LOADER)),
+    "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
+    "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
+    "profile": Program(("harness/profile.c", *_TIMED)),
+    "bench": Program(("harness/bench.cc", "harness/race.cc", *_TIMED), ("-lbenchmark",)),
+}
+
+
+@dataclass(frozen=True)
+class Libraries:
+    face: str
+    with_kernels: str | None  # a second link, so that the kernel table adds nothing to the first
+
+
+def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
+    """The flags that shape a plug-in's code, as a run records them."""
+    isa = [FEATURES[feature].flag for feature in plugin.entry.features]
+    return [*BASE_FLAGS, *isa, *plugin.entry.cflags, *toolchain.extra_flags]
+
+
+def definitions(plugin: Plugin) -> list[str]:
+    macros = [f"{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.sizes]
+    for name, value in plugin.scheme.parameters.items():
+        suffix = f"_{value.upper()}=1" if isinstance(value, str) else f"={int(value)}"
+        macros.append(f"PARAM_{name.upper()}{suffix}")
+    macros += [f"FEATURE_{name.upper().replace('.', '_')}=1" for name in plugin.entry.features]
+    return [f"-D{macro}" for macro in macros]
+
+
+def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
+    ours = plugin.manifest.is_relative_to(data_root())
+    shared = [*code_flags(plugin, toolchain), *_locations(graph)]
+    own = [*shared, f"-I{plugin.manifest.parent}", *definitions(plugin)]
+    if ours:
+        own.insert(0, "-std=c11")
+    objects = [graph.compile(toolchain, own, source) for source in plugin.sources]
+    objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
+
+    exports = f"{{ global: {'; '.join(dict(plugin.symbols).values())}; kembench*; local: *; }};\n"
+    script = f"exports/{short_digest(exports)}.map"
+    write_if_changed(graph.root / script, exports)
+    flags = [
+        *code_flags(plugin, toolchain),
+        "-shared",
+        f"-Wl,--version-script={script},--gc-sections,-z,noexecstack",
+    ]
+    stem = f"plugins/{toolchain.key}/{plugin.id}"
+    face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
+    if plugin.kernels is None:
+        return Libraries(face, None)
+    table = graph.compile(toolchain, own, plugin.kernels)
+    return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
+
+
+def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain) -> str:
+    program = PROGRAMS[name]
+    flags = ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph), f"-I{data_root() / 'harness'}"]
+    objects = [
+        graph.compile(cxx, ["-std=c++17", "-O1", *flags], data_root() / source)
+        if source.endswith(".cc")
+        else graph.compile(c, ["-std=c11", "-O2", *flags], data_root() / source)
+        for source in program.sources
+    ]
+    # Only these two are exported, so that no other name of ours can stand in for a plug-in's.
+    exports = "-Wl,--export-dynamic-symbol=randombytes,--export-dynamic-symbol=crypto_declassify"
+    libraries = [*program.libraries, exports, "-Wl,-z,now", "-pthread", "-ldl", "-lrt"]
+    return graph.link(cxx if needs_cxx(name) else c, f"bin/{name}", objects, libraries)
+
+
+def needs_cxx(program: str) -> bool:
+    return any(source.endswith(".cc") for source in PROGRAMS[program].sources)
+
+
+def _locations(graph: Graph) -> list[str]:
+    # The maps make a binary's digest independent of where the checkout is.
+    return [
+        f"-I{data_root() / 'schemes'}",
+        f"-ffile-prefix-map={data_root()}/=",
+        f"-ffile-prefix-map={graph.root}=.",
+    ]

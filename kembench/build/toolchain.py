@@ -1,0 +1,66 @@
+"""A compiler with its flags."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kembench.children import Children
+from kembench.errors import InputError
+from kembench.paths import short_digest
+
+DEFAULT_COMPILER = "gcc"
+
+BASE_FLAGS = (
+    "-O3",
+    "-falign-functions=64",  # without it, link order alone moves portable code by several percent
+    "-gdwarf-4",  # valgrind 3.19 aborts on clang's DWARF 5
+    "-fPIC",
+    "-fno-semantic-interposition",
+    "-ffunction-sections",
+    "-fdata-sections",
+)
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: str  # as the user named it
+    path: str
+    version: str
+    extra_flags: tuple[str, ...]  # after the base flags, so they override them
+
+    @classmethod
+    def find(cls, children: Children, compiler: str, cflags: str = "") -> "Toolchain":
+        path = shutil.which(compiler)
+        if path is None:
+            raise InputError(f"the compiler '{compiler}' was not found")
+        try:
+            flags = tuple(shlex.split(cflags))
+        except ValueError as error:
+            raise InputError(f"--cflags {cflags!r}: {error}") from None
+        path = os.path.abspath(path)
+        version = children.output_of([path, "--version"]).partition("\n")[0]
+        return cls(Path(compiler).name, path, version, flags)
+
+    @property
+    def label(self) -> str:
+        return shlex.join([self.compiler, *self.extra_flags])
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that could change the code."""
+        return short_digest(self.path, self.version, *BASE_FLAGS, *self.extra_flags)
+
+
+def toolchains(
+    children: Children, compilers: Sequence[str] = (), flag_sets: Sequence[str] = ()
+) -> list[Toolchain]:
+    """Every compiler with every set of flags."""
+    found = (
+        Toolchain.find(children, compiler, flags)
+        for compiler in compilers or [DEFAULT_COMPILER]
+        for flags in flag_sets or [""]
+    )
+    return list(dict.fromkeys(found))

@@ -1,0 +1,77 @@
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from kembench.build import Binary
+from kembench.errors import PluginFault, ToolError
+from kembench.runner import Coins, Model, Runner, seeded_coins
+from kembench.verdict import Status, Verdict
+from kembench.workspace import Workspace
+
+PROGRAMS = ("conformance", "runner")
+
+_FLIP_TEST = "EveryBitFlipped"
+_FINDING = "finding: "
+
+
+class CheckStage:
+    def __init__(self, workspace: Workspace, programs: Mapping[str, Path]) -> None:
+        self._workspace = workspace
+        self._programs = programs
+        listing = workspace.children.output_of([programs["conformance"], "--gtest_list_tests"])
+        self._tests: list[str] = re.findall(r"^  (\w+)", listing, re.MULTILINE)
+
+    def run(self, binary: Binary) -> list[Verdict]:
+        verdicts = []
+        for test in self._tests:
+            name = re.sub("(?<=.)([A-Z])", r" \1", test).lower()
+            try:
+                with self._workspace.children.new_folder() as folder:
+                    verdicts.append(self._run_test(binary, test, name, Path(folder)))
+            except (PluginFault, ToolError) as error:
+                verdicts.append(Verdict.of_error(name, error))
+                if isinstance(error, ToolError) or error.hung:
+                    break  # the remaining tests would only repeat it
+        return verdicts
+
+    def _run_test(self, binary: Binary, test: str, name: str, folder: Path) -> Verdict:
+        scheme = binary.plugin.scheme
+        seed = self._workspace.seed_for("check", scheme.name)
+        rejection = "none" if scheme.entry.security == "cpa" else scheme.entry.rejection
+        expected: Path | str = "-"
+        if test == _FLIP_TEST and scheme.model and rejection != "none":
+            expected = folder / "expected"
+            expected.write_bytes(self._rejection_secrets(binary, seed))
+
+        report = folder / "report.json"
+        flags = [f"--gtest_filter=*.{test}", f"--gtest_output=json:{report}"]
+        command = [self._programs["conformance"], *flags, str(seed), rejection, expected]
+        finished = self._workspace.children.run(
+            [*command, *binary.arguments()], self._workspace.deadline
+        )
+        if finished.limit or not report.exists():
+            finished.require_success(quoting=False)
+            raise PluginFault("ended the process")
+
+        (result,) = json.loads(report.read_text(errors="replace"))["testsuites"][0]["testsuite"]
+        if failures := result.get("failures"):
+            text = failures[0]["failure"]
+            return Verdict(name=name, status=Status.FAIL, summary=text.rpartition(_FINDING)[2])
+        finished.require_success(quoting=False)
+        status = Status.PASS if result["result"] == "COMPLETED" else Status.NOT_APPLICABLE
+        return Verdict(name=name, status=status, summary=result["summary"])
+
+    def _rejection_secrets(self, binary: Binary, seed: int) -> bytes:
+        """A key and a ciphertext of the plug-in's, and the model's secret for each flipped bit."""
+        draw = seeded_coins(seed)
+        with Runner(self._workspace, self._programs["runner"], binary) as runner:
+            keys = runner.call("keypair", {}, Coins(more=draw)).outputs
+            valid = runner.call("enc", keys, Coins(more=draw)).outputs["ct"]
+        model = Model(binary.plugin.scheme)
+        parts, ct = [keys["sk"], valid], bytearray(valid)
+        for bit in range(8 * len(ct)):
+            ct[bit // 8] ^= 1 << bit % 8
+            parts.append(model.rejection_secret(keys["sk"], bytes(ct)))
+            ct[bit // 8] ^= 1 << bit % 8
+        return b"".join(parts)

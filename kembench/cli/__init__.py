@@ -1,0 +1,53 @@
+"""The command line."""
+
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+
+from kembench.cli.parser import Options, parse
+from kembench.errors import KembenchError
+from kembench.progress import say
+
+
+def _interrupt(number: int, _frame: FrameType | None) -> None:
+    raise KeyboardInterrupt(number)
+
+
+def _dispatch(options: Options) -> int:
+    # Imported here, so that `list` does not wait for NumPy.
+    if options.command in ("list", "build", "doctor"):
+        from kembench.cli import inspecting
+
+        return inspecting.COMMANDS[options.command](options)
+    if options.command == "report":
+        from kembench.cli import reporting
+
+        return reporting.report(options)
+    from kembench.cli import measuring
+
+    return measuring.measure(options)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = parse(sys.argv[1:] if argv is None else argv)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _interrupt)
+    try:
+        status = _dispatch(options)
+        sys.stdout.flush()
+    except KeyboardInterrupt as interrupt:
+        say("kembench: interrupted")
+        return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except (KembenchError, OSError) as error:
+        say(f"kembench: {error}")
+        if options.json:
+            print(json.dumps({"error": str(error)}))
+        return 2
+    return status

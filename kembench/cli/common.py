@@ -1,0 +1,44 @@
+"""What several commands do alike."""
+
+import json
+from collections.abc import Sequence
+
+from kembench import system
+from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
+from kembench.discover import Catalog, Plugin, select
+from kembench.discover.selection import EVERYTHING
+from kembench.errors import InputError, ToolError
+from kembench.progress import say
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def selection(options: Options, catalog: Catalog) -> list[Plugin]:
+    quick = options.command in (MAIN_JOB, "bench")
+    return select(
+        catalog,
+        options.words,
+        "@headline" if quick else EVERYTHING,
+        repeats=options.command == "bench",
+        other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
+    )
+
+
+def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:
+    """Leaves out what this CPU cannot run, unless it was asked for by name."""
+    named = {word.lower() for word in options.words}
+    for plugin in (plugin for plugin in plugins if not plugin.available):
+        if plugin.id in named:
+            raise InputError(f"{plugin.id} is unavailable: {plugin.why_unavailable}")
+        say(f"Leaving out {plugin.id}: {plugin.why_unavailable}")
+    if not (available := [plugin for plugin in plugins if plugin.available]):
+        raise InputError("this CPU can run none of the selected plug-ins")
+    return available
+
+
+def require_packages(options: Options) -> None:
+    if absent := system.missing(system.packages_for(options.command)):
+        names = " ".join(package.name for package in absent)
+        raise ToolError(f"missing: {system.describe(absent)}. On Debian: apt-get install {names}")

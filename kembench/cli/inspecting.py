@@ -1,0 +1,133 @@
+"""The commands that measure nothing: list, build and doctor."""
+
+from kembench import system
+from kembench.build import Binary, Builder, toolchains
+from kembench.build.builder import in_order
+from kembench.cli.common import print_json, require_packages, runnable, selection
+from kembench.cli.parser import MAIN_JOB, Options
+from kembench.counter import UNITS, try_counter
+from kembench.discover import Catalog, Plugin
+from kembench.errors import ToolError
+from kembench.paths import shown
+from kembench.progress import say
+from kembench.report.table import Table
+from kembench.report.terminal import Terminal
+from kembench.results.provenance import this_machine, tool_versions
+from kembench.workspace import Workspace
+
+
+def _sets(plugin: Plugin, catalog: Catalog) -> list[str]:
+    return [name for name, members in catalog.sets.items() if plugin in members]
+
+
+def _describe(plugin: Plugin, catalog: Catalog) -> dict[str, object]:
+    return {
+        "id": plugin.id,
+        "scheme": plugin.scheme.name,
+        "implementation": plugin.implementation,
+        "family": plugin.scheme.family,
+        "available": plugin.available,
+        "missing_features": plugin.missing_features,
+        **{f"{name}_bytes": size for name, size in plugin.scheme.sizes},
+        **dict(plugin.claims),
+        "rejection": plugin.scheme.entry.rejection,
+        "constant_time": plugin.entry.constant_time,
+        "symmetric": plugin.symmetric,
+        "sets": _sets(plugin, catalog),
+    }
+
+
+def list_plugins(options: Options) -> int:
+    catalog = Catalog.load(options.sources)
+    plugins = selection(options, catalog)
+    if options.json:
+        print_json([_describe(plugin, catalog) for plugin in plugins])
+        return 0
+    columns = ["plug-in", "level", "pk", "sk", "ct", "ss", "sets", "available"]
+    table = Table("Plug-ins, with sizes in bytes", columns, range(1, 6))
+    for plugin in plugins:
+        level = "unknown" if plugin.claims.level is None else str(plugin.claims.level)
+        sizes = (str(size) for _, size in plugin.scheme.sizes)
+        available = "yes" if plugin.available else f"no: {plugin.why_unavailable}"
+        table.add([plugin.id, level, *sizes, ", ".join(_sets(plugin, catalog)), available])
+    Terminal().table(table)
+    return 0
+
+
+def build(options: Options) -> int:
+    plugins = runnable(selection(options, Catalog.load(options.sources)), options)
+    require_packages(options)
+    with Workspace() as workspace, workspace.exclusive():
+        chains = toolchains(workspace.children, options.cc, options.cflags)
+        outcomes = in_order(Builder(workspace).build(plugins, chains, []), plugins, chains)
+
+    table = Table("Libraries", ["plug-in", "library"], range(0))
+    objects = []
+    for label, outcome in outcomes:
+        result: dict[str, str | None] = {"id": outcome.plugin.id, "label": label, "library": None}
+        if isinstance(outcome, Binary):
+            result["library"] = str(outcome.library)
+            table.add([label, shown(outcome.library)])
+        else:
+            result["error"] = outcome.message
+            table.add([label, "does not build"])
+            say(f"{label} does not build:\n{outcome.message}")
+        objects.append(result)
+    if options.json:
+        print_json(objects)
+    else:
+        Terminal().table(table)
+    return 0 if all(result["library"] for result in objects) else 2
+
+
+def _counters(workspace: Workspace) -> dict[str, str]:
+    if system.missing(system.packages_for("build")):
+        return dict.fromkeys(UNITS, "unknown, without a compiler and Ninja")
+    with workspace.exclusive():
+        program = Builder(workspace).build([], [], ["calibrate"]).programs["calibrate"]
+        counters = {}
+        for name in UNITS:
+            try:
+                counters[name] = f"works, {try_counter(workspace, program, name):.3g} a second"
+            except ToolError as error:
+                counters[name] = f"unavailable: {error}"
+    return counters
+
+
+def doctor(options: Options) -> int:
+    packages = system.packages_for(MAIN_JOB)
+    absent = system.missing(packages)
+    plugins = Catalog.load().plugins.values()
+    unavailable = {plugin.id: plugin.why_unavailable for plugin in plugins if not plugin.available}
+    with Workspace(quiet=True) as workspace:
+        machine, tools, counters = this_machine(), tool_versions(workspace), _counters(workspace)
+    if options.json:
+        print_json(
+            {
+                "machine": machine.model_dump(),
+                "tools": tools,
+                "counters": counters,
+                "missing_packages": [package.name for package in absent],
+                "unavailable": unavailable,
+            }
+        )
+        return 2 if absent else 0
+
+    table = Table("This machine", ["", ""], range(0))
+    table.add(["CPU", f"{machine.cpu}, {machine.cores} cores{', virtual' * machine.virtual}"])
+    table.add(["features", " ".join(machine.features) or "none that a plug-in can ask for"])
+    table.add(["system", machine.system])
+    table.add(["governor", machine.governor or "not visible"])
+    table.add(["plug-ins", f"{len(plugins) - len(unavailable)} of {len(plugins)} can run"])
+    for name, state in counters.items():
+        table.add([UNITS[name], state], "counters; the first that works is used")
+    for package in packages:
+        state = "MISSING" if package in absent else tools.get(package.program, "installed")
+        table.add([package.name, f"{package.purpose}: {state}"], "packages")
+    if absent:
+        table.notes.append(f"On Debian: apt-get install {' '.join(p.name for p in absent)}")
+    Terminal().table(table)
+    return 2 if absent else 0
+
+
+COMMANDS = {"list": list_plugins, "build": build, "doctor": doctor}

@@ -1,0 +1,161 @@
+"""The commands and their options."""
+
+import argparse
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+
+import kembench
+from kembench.errors import suggest
+from kembench.workspace import DEFAULT_DEADLINE
+
+MAIN_JOB = ""
+COMMANDS = {
+    MAIN_JOB: "build, kat, check, ct, bench and report, on the headline plug-ins",
+    "all": "the same on every plug-in, with dudect on the headline ones",
+    "list": "what plug-ins there are",
+    "build": "build plug-ins",
+    "doctor": "what this machine can measure and check",
+    "kat": "known answers, and agreement between implementations and the model",
+    "check": "conformance and robustness",
+    "ct": "constant time: valgrind taint and dudect",
+    "bench": "cycles and memory; the first plug-in named is the baseline",
+    "report": "tables from stored runs",
+}
+
+_JOBS = (MAIN_JOB, "all")
+_MEASURING = (*_JOBS, "kat", "check", "ct", "bench")
+_BUILDING = (*_MEASURING, "build")
+
+
+@dataclass
+class Options:
+    command: str
+    argv: list[str]
+    words: list[str] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)
+    cc: list[str] = field(default_factory=list)
+    cflags: list[str] = field(default_factory=list)
+    vectors: list[Path] = field(default_factory=list)
+    out: Path | None = None
+    junit: Path | None = None
+    write_rsp: Path | None = None
+    seed: int = field(default_factory=lambda: secrets.randbits(32))
+    deadline: float = DEFAULT_DEADLINE
+    samples: int = 100_000
+    processes: int = 40
+    json: bool = False
+    no_dudect: bool = False
+    no_kernels: bool = False
+    markdown: bool = False
+    yes: bool = False
+
+
+def _within(least: int, most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        value = int(text.replace(",", ""))
+        if not least <= value <= most:
+            raise argparse.ArgumentTypeError(f"should be from {least:,} to {most:,}")
+        return value
+
+    return number
+
+
+@dataclass(frozen=True)
+class _Option:
+    flag: str
+    commands: Sequence[str]
+    help: str
+    metavar: str | None = None
+    type: Callable[[str], object] = str
+    repeats: bool = False
+
+
+_OPTIONS = (
+    _Option("--from", (*_BUILDING, "list"), "add a manifest's plug-ins", "PATH", Path, True),
+    _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
+    _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
+    _Option("--vectors", ("kat",), "run an .rsp, ACVP, Wycheproof or CCTV file", "FILE", Path, True),
+    _Option("--write-rsp", ("kat",), "also write each plug-in's NIST .rsp file", "DIR", Path),
+    _Option("--samples", (*_JOBS, "ct"), "for each dudect test", "N", _within(10_000, 10**8)),
+    _Option("--no-dudect", (*_JOBS, "ct"), "run the taint check alone"),
+    _Option("--processes", (*_JOBS, "bench"), "in the race", "N", _within(8, 1000)),
+    _Option("--no-kernels", (*_JOBS, "bench"), "time the three operations alone"),
+    _Option("--seed", _MEASURING, "replay the inputs of a run", "N", _within(0, 2**64 - 1)),
+    _Option("--deadline", _MEASURING, "before a plug-in counts as hung", "SECONDS", _within(1, 10**6)),
+    _Option("--junit", (*_MEASURING, "report"), "also write the verdicts as JUnit XML", "FILE", Path),
+    _Option("--markdown", ("report",), "print Markdown instead of terminal tables"),
+    _Option("--out", tuple(COMMANDS), "the folder for results/ and reports/", "DIR", Path),
+    _Option("--json", tuple(COMMANDS), "print one JSON document and nothing else"),
+    _Option("--yes", tuple(COMMANDS), "let ./run.py install what is missing without asking"),
+)
+
+_TAKES_VALUE = {option.flag for option in _OPTIONS if option.metavar}
+_EPILOG = """\
+Selectors are plug-ins (mlkem768/avx2), schemes (kyber512), globs ('*768/avx2'), @headline and
+@covering. Exit status: 0 all well, 1 a finding, 2 bad usage or input, or something not checked."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"kembench: {message}\n")
+
+
+def _parser(command: str) -> _Parser:
+    listing = "".join(f"\n  {name or '(none)':8}{text}" for name, text in COMMANDS.items())
+    listing += "\n\nIn a checkout, ./run.py also has `test` and `lint`."
+    words = {"report": " [RUN ...]", "doctor": ""}.get(command, " [SELECTOR ...]")
+    parser = _Parser(
+        usage=f"kembench {command or '[COMMAND]'}{words} [OPTIONS]",
+        description=COMMANDS[command] if command else f"Check and compare KEMs.\n\ncommands:{listing}",
+        epilog=_EPILOG if "SELECTOR" in words else None,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        argument_default=argparse.SUPPRESS,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"kembench {kembench.__version__}")
+    for option in (option for option in _OPTIONS if command in option.commands):
+        if option.metavar is None:
+            parser.add_argument(option.flag, action="store_true", help=option.help)
+            continue
+        name = "sources" if option.flag == "--from" else option.flag[2:].replace("-", "_")
+        default = getattr(Options, name, None)
+        parser.add_argument(
+            option.flag,
+            dest=name,
+            action="append" if option.repeats else "store",
+            type=option.type,
+            metavar=option.metavar,
+            help=option.help + (f" (default {default:,.0f})" if default else ""),
+        )
+    return parser
+
+
+def split(argv: Sequence[str]) -> tuple[str, list[str], list[str]]:
+    """The command, the other words, and the options. A value may start with a dash, as -O0 does."""
+    words, options = [], []
+    rest = iter(argv)
+    for word in rest:
+        if word in _TAKES_VALUE and (value := next(rest, None)) is not None:
+            options.append(f"{word}={value}")
+        elif word.startswith("-"):
+            options.append(word)
+        else:
+            words.append(word)
+    command = words.pop(0).lower() if words and words[0].lower() in COMMANDS else MAIN_JOB
+    return command, words, options
+
+
+def parse(argv: Sequence[str]) -> Options:
+    command, words, options = split(argv)
+    parser = _parser(command)
+    values, unknown = parser.parse_known_args(options)
+    for flag in (word.partition("=")[0] for word in unknown):
+        if owners := [name for o in _OPTIONS if o.flag == flag for name in o.commands if name]:
+            parser.error(f"{flag} is an option of {', '.join(owners)}")
+        parser.error(f"unknown option {flag}.{suggest(flag, (option.flag for option in _OPTIONS))}")
+    if command == "doctor" and words:
+        parser.error(f"doctor takes no '{words[0]}'")
+    return Options(command, list(argv), words, **vars(values))

@@ -1,0 +1,239 @@
+"""Reading manifests into schemes and plug-ins."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from kembench.discover.manifest import (
+    FORMAT,
+    Claims,
+    ImplementationEntry,
+    Manifest,
+    SchemeEntry,
+    Symbols,
+)
+from kembench.discover.plugin import Plugin, Scheme
+from kembench.errors import InputError, suggest
+from kembench.paths import data_root, shown
+from kembench.schema import load_toml, validate
+
+MANIFEST_NAME = "scheme.toml"
+SETS = ("headline", "covering")
+
+
+class Catalog:
+    def __init__(self, manifests: Iterable[Path] = ()) -> None:
+        self.schemes: dict[str, Scheme] = {}
+        self.plugins: dict[str, Plugin] = {}
+        self.outside: list[Plugin] = []
+        self.sets: dict[str, list[Plugin]] = {name: [] for name in SETS}
+        for path in manifests:
+            self._read(path)
+
+    @classmethod
+    def load(cls, outside: Sequence[Path] = ()) -> "Catalog":
+        """The built-in families, and the manifests that `--from` names."""
+        built_in = sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}"))
+        catalog = cls(built_in)
+        for path in dict.fromkeys(_find_manifest(path) for path in outside):
+            if path not in built_in:
+                catalog._read(path)
+            brought = [plugin for plugin in catalog.plugins.values() if plugin.origin == path]
+            if not brought:
+                raise InputError(f"{shown(path)}: declares no plug-in; add [implementations.NAME]")
+            catalog.outside += brought
+        return catalog
+
+    def siblings(self, plugin: Plugin) -> list[Plugin]:
+        return [p for p in self.plugins.values() if p.scheme is plugin.scheme and p is not plugin]
+
+    def _read(self, path: Path) -> None:
+        manifest = load_toml(Manifest, path, FORMAT)
+        declared = [self._scheme(name, manifest, path, ()) for name in manifest.schemes]
+        known_before = set(self.plugins)
+
+        takers = {
+            name: self._schemes_of(name, entry, declared, path)
+            for name, entry in manifest.implementations.items()
+        }
+        for scheme in dict.fromkeys([*declared, *(s for taken in takers.values() for s in taken)]):
+            own = [name for name, taken in takers.items() if scheme in taken]
+            if scheme.manifest == path:
+                self._inherit_implementations(scheme, own)
+            for name in own:
+                self._add(scheme, name, manifest.implementations[name], path, path)
+
+        added = [plugin for key, plugin in self.plugins.items() if key not in known_before]
+        for set_name in SETS:
+            for pattern in getattr(manifest, set_name):
+                matches = [plugin for plugin in added if fnmatchcase(plugin.id, pattern)]
+                if not matches:
+                    hint = suggest(pattern, (plugin.id for plugin in added))
+                    raise _error(path, set_name, f"'{pattern}' matches no plug-in here.{hint}")
+                self.sets[set_name] += matches
+
+    def _scheme(self, name: str, manifest: Manifest, path: Path, trail: tuple[str, ...]) -> Scheme:
+        key = f"schemes.{name}"
+        stated = manifest.schemes[name]
+        if name in self.schemes:
+            return self._restated(self.schemes[name], stated, path)
+
+        parent = None
+        if isinstance(like := stated.get("like"), str):
+            like = like.strip().lower()
+            if like in (*trail, name):
+                raise _error(path, f"{key}.like", "these schemes are like each other in a circle")
+            if like in manifest.schemes:
+                parent = self._scheme(like, manifest, path, (*trail, name))
+            elif (parent := self.schemes.get(like)) is None:
+                hint = suggest(like, [*self.schemes, *manifest.schemes])
+                raise _error(path, f"{key}.like", f"there is no scheme '{like}'.{hint}")
+
+        entry = validate(SchemeEntry, _merge(parent, stated, path, key), path, key)
+        model = path.parent / manifest.model if manifest.model else parent and parent.model
+        if model and not model.is_file():
+            raise _error(path, "model", f"{shown(model)} does not exist")
+        family = parent.family if parent else path.parent.name
+        self.schemes[name] = Scheme(name, family, path, entry, model, parent)
+        return self.schemes[name]
+
+    @staticmethod
+    def _restated(scheme: Scheme, stated: dict[str, object], path: Path) -> Scheme:
+        """Another manifest may name a known scheme again, but not change it."""
+        if scheme.manifest != path:
+            key = f"schemes.{scheme.name}"
+            again = validate(SchemeEntry, _overlay(scheme.entry.model_dump(), stated), path, key)
+            for field, value in again:
+                if value != (first := getattr(scheme.entry, field)):
+                    cause = f"{shown(scheme.manifest)} declares this scheme with {first}"
+                    raise _error(path, f"{key}.{field}", f"{cause}; give a variant its own name")
+        return scheme
+
+    def _schemes_of(
+        self, name: str, entry: ImplementationEntry, declared: list[Scheme], path: Path
+    ) -> list[Scheme]:
+        key = f"implementations.{name}.schemes"
+        if entry.schemes is None:
+            if not declared:
+                raise _error(path, key, "name the schemes it implements, or add [schemes.NAME]")
+            return declared
+        taken: list[Scheme] = []
+        for pattern in entry.schemes:
+            # A glob stays within its manifest, so that a new family cannot widen it.
+            is_glob = declared and any(character in pattern for character in "*?[")
+            pool = declared if is_glob else self.schemes.values()
+            matches = [scheme for scheme in pool if fnmatchcase(scheme.name, pattern)]
+            if not matches:
+                hint = suggest(pattern, self.schemes)
+                raise _error(path, key, f"there is no scheme '{pattern}'.{hint}")
+            taken += matches
+        return taken
+
+    def _inherit_implementations(self, scheme: Scheme, replaced: list[str]) -> None:
+        """A variant of a scheme from another manifest is built from that scheme's sources."""
+        ancestor = scheme.parent
+        while ancestor and ancestor.manifest == scheme.manifest:
+            ancestor = ancestor.parent
+        for plugin in list(self.plugins.values()):
+            if (
+                plugin.scheme is ancestor
+                and plugin.origin == ancestor.manifest
+                and not plugin.library
+                and plugin.implementation not in replaced
+            ):
+                name = plugin.implementation
+                self._add(scheme, name, plugin.entry, plugin.manifest, scheme.manifest)
+
+    def _add(
+        self, scheme: Scheme, name: str, entry: ImplementationEntry, manifest: Path, origin: Path
+    ) -> None:
+        key = f"implementations.{name}"
+        if other := self.plugins.get(f"{scheme.name}/{name}"):
+            raise _error(origin, key, f"{shown(other.origin)} already declares {other.id}")
+        values = {**scheme.parameters, "scheme": scheme.name}
+
+        def fill(template: str, field: str) -> str:
+            def value(match: re.Match[str]) -> str:
+                if match[1] not in values:
+                    cause = f"{scheme.name} has no parameter '{match[1]}'."
+                    raise _error(manifest, f"{key}.{field}", cause + suggest(match[1], values))
+                return str(values[match[1]])
+
+            return re.sub(r"\{(\w+)\}", value, template)
+
+        def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
+            file = folder / Path(fill(template, field)).expanduser()
+            if not file.is_file():
+                hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
+                cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
+                raise _error(origin, f"{key}.{field}", cause)
+            return file.resolve()
+
+        symbols = {op: fill(symbol, f"symbols.{op}") for op, symbol in entry.symbols}
+        for op, symbol in symbols.items():
+            if not re.fullmatch(r"[A-Za-z_]\w*", symbol, re.ASCII):
+                raise _error(manifest, f"{key}.symbols.{op}", f"{symbol!r} is not a C identifier")
+
+        claims = {field: getattr(scheme.entry, field) for field in Claims.model_fields}
+        # Other people's code for a scheme may well leave its checks out.
+        if entry.input_checks is not None or origin != scheme.manifest:
+            claims["input_checks"] = entry.input_checks
+
+        common = data_root() / "schemes" / "common"
+        plugin = Plugin(
+            scheme=scheme,
+            implementation=name,
+            entry=entry,
+            manifest=manifest,
+            origin=origin,
+            claims=Claims(**claims),
+            symbols=Symbols(**symbols),
+            symmetric=entry.symmetric and fill(entry.symmetric, "symmetric"),
+            library=locate(entry.library, "library") if entry.library else None,
+            sources=tuple(locate(source, "sources") for source in entry.sources),
+            common=tuple(locate(source, "common", common) for source in entry.common),
+            kernels=locate(entry.kernels, "kernels") if entry.kernels else None,
+        )
+        self.plugins[plugin.id] = plugin
+
+
+def _error(path: Path, key: str, cause: str) -> InputError:
+    return InputError(f"{shown(path)}: {key}: {cause}")
+
+
+def _overlay(base: dict[str, Any], stated: dict[str, object]) -> dict[str, Any]:
+    merged = base | stated
+    for table in ("sizes", "parameters"):
+        if isinstance(changes := stated.get(table), dict):
+            merged[table] = base[table] | changes
+    return merged
+
+
+def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: str) -> object:
+    if parent is None:
+        return stated
+    if isinstance(parameters := stated.get("parameters"), dict) and parent.manifest != path:
+        # A misspelt parameter would silently give the parent again under a new name.
+        for name in parameters:
+            if name not in parent.parameters:
+                cause = f"{parent.name} has no such parameter.{suggest(name, parent.parameters)}"
+                raise _error(path, f"{key}.parameters.{name}", cause)
+    merged = _overlay(parent.entry.model_dump(exclude={"title"}), stated)
+    if "public_in_sk" not in stated and isinstance(sizes := merged["sizes"], dict):
+        # In a key of another size, the parent's offsets could declare secret bytes public.
+        if (sizes["pk"], sizes["sk"]) != (parent.sizes.pk, parent.sizes.sk):
+            merged["public_in_sk"] = []
+    return merged
+
+
+def _find_manifest(path: Path) -> Path:
+    if not path.is_dir():
+        if ".so" in path.suffixes:
+            raise InputError(f"{shown(path)}: --from takes a manifest that names this library")
+        return path.resolve()
+    for file in sorted(path.iterdir()):
+        if file.name.lower() == MANIFEST_NAME:
+            return file.resolve()
+    raise InputError(f"{shown(path)}: there is no {MANIFEST_NAME} in this folder")

@@ -1,0 +1,128 @@
+"""The format of scheme.toml; docs/plugins.md is its manual."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
+
+from kembench.errors import suggest
+from kembench.files import MIB
+from kembench.machine import FEATURES
+from kembench.schema import Caseless, Table
+
+FORMAT = 1
+MAX_SIZE = 16 * MIB
+
+
+def _matching(pattern: str, rule: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"{text!r} {rule}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _feature(name: str) -> str:
+    if name not in FEATURES:
+        hint = suggest(name, FEATURES) or f" Known are {', '.join(FEATURES)}."
+        raise ValueError(f"unknown CPU feature {name!r}.{hint}")
+    return name
+
+
+def _parameter(value: object) -> int | str:
+    if isinstance(value, int):
+        return value
+    if isinstance(value, str) and re.fullmatch(r"\w+", value, re.ASCII):
+        return value.lower()
+    raise ValueError("should be an integer, true, false, or a word of letters, digits and _")
+
+
+Name = Annotated[
+    Caseless[str],
+    _matching(r"[a-z0-9][a-z0-9._+-]{0,63}", "should be up to 64 of a-z, 0-9, '.', '_', '+', '-'"),
+]
+Identifier = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a C identifier")]
+Line = Annotated[str, _matching(r"[^\x00-\x1f\x7f]{1,4096}", "should be one line of text")]
+Size = Annotated[int, Field(gt=0, le=MAX_SIZE)]
+Rejection = Literal["implicit", "explicit", "none", "unknown"]
+
+
+class Sizes(Table):
+    pk: Size
+    sk: Size
+    ct: Size
+    ss: Size
+
+
+class ByteRange(Table):
+    offset: Annotated[int, Field(ge=0)]
+    bytes: Size
+
+
+class Claims(Table):
+    """What a scheme's speed buys. None is "unknown"."""
+
+    level: Annotated[int, Field(ge=0, le=5)] | None = None
+    security: Caseless[Literal["cca", "cpa"]] | None = None
+    hashes_public_key: bool | None = None
+    hashes_ciphertext: bool | None = None
+    input_checks: bool | None = None
+
+
+class SchemeEntry(Claims):
+    """A scheme, after everything it takes from `like` has been filled in."""
+
+    like: Name | None = None
+    title: Line | None = None
+    rejection: Caseless[Rejection] = "unknown"
+    sizes: Sizes
+    public_in_sk: list[ByteRange] = Field(default_factory=list)
+    parameters: dict[Identifier, Annotated[int | str, PlainValidator(_parameter)]] = Field(
+        default_factory=dict
+    )
+
+    @model_validator(mode="after")
+    def _ranges_fit(self) -> Self:
+        if any(part.offset + part.bytes > self.sizes.sk for part in self.public_in_sk):
+            raise ValueError(f"public_in_sk reaches past the {self.sizes.sk} bytes of sizes.sk")
+        return self
+
+
+class Symbols(Table):
+    keypair: Line = "crypto_kem_keypair"
+    enc: Line = "crypto_kem_enc"
+    dec: Line = "crypto_kem_dec"
+
+
+class ImplementationEntry(Table):
+    schemes: list[Caseless[Line]] | None = None
+    library: Line | None = None
+    sources: list[Line] = Field(default_factory=list)
+    common: list[Line] = Field(default_factory=list)
+    kernels: Line | None = None
+    cflags: list[Line] = Field(default_factory=list)
+    symbols: Symbols = Symbols()
+    features: list[Annotated[Caseless[str], AfterValidator(_feature)]] = Field(default_factory=list)
+    constant_time: bool | None = None
+    input_checks: bool | None = None
+    symmetric: Line | None = None
+    hash_symbols: list[Line] | None = None
+    built_with: Line | None = None
+
+    @model_validator(mode="after")
+    def _one_origin(self) -> Self:
+        if not self.library and not self.sources:
+            raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
+        if self.library and (self.sources or self.common or self.kernels or self.cflags):
+            raise ValueError("'library' cannot go with 'sources', 'common', 'kernels' or 'cflags'")
+        return self
+
+
+class Manifest(Table):
+    format: Literal[1] = 1
+    model: Line | None = None
+    headline: list[Caseless[Line]] = Field(default_factory=list)
+    covering: list[Caseless[Line]] = Field(default_factory=list)
+    schemes: dict[Name, dict[str, object]] = Field(default_factory=dict)
+    implementations: dict[Name, ImplementationEntry] = Field(default_factory=dict)

@@ -1,0 +1,63 @@
+"""Schemes and plug-ins as the later stages see them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from kembench import machine
+from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Symbols
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    name: str
+    family: str
+    manifest: Path
+    entry: SchemeEntry
+    model: Path | None
+    parent: "Scheme | None"
+
+    @property
+    def title(self) -> str:
+        return self.entry.title or self.name
+
+    @property
+    def sizes(self) -> Sizes:
+        return self.entry.sizes
+
+    @property
+    def parameters(self) -> Mapping[str, int | str]:
+        return self.entry.parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Plugin:
+    scheme: Scheme
+    implementation: str
+    entry: ImplementationEntry
+    manifest: Path  # the one that declares the implementation
+    origin: Path  # the one that brings this plug-in about
+    claims: Claims
+    symbols: Symbols
+    symmetric: str | None
+    library: Path | None
+    sources: tuple[Path, ...]
+    common: tuple[Path, ...]
+    kernels: Path | None
+
+    @property
+    def id(self) -> str:
+        return f"{self.scheme.name}/{self.implementation}"
+
+    @property
+    def missing_features(self) -> list[str]:
+        present = machine.features()
+        return [feature for feature in self.entry.features if feature not in present]
+
+    @property
+    def available(self) -> bool:
+        return not self.missing_features
+
+    @property
+    def why_unavailable(self) -> str:
+        return f"this CPU lacks {', '.join(self.missing_features)}"

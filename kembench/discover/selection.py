@@ -1,0 +1,48 @@
+"""Selectors: plug-in names, scheme names, globs, and the sets of the manifests."""
+
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from kembench.discover.catalog import Catalog
+from kembench.discover.plugin import Plugin
+from kembench.errors import InputError, suggest
+
+EVERYTHING = "*"
+
+
+def select(
+    catalog: Catalog,
+    selectors: Sequence[str],
+    default: str = EVERYTHING,
+    *,
+    repeats: bool = False,
+    other_words: Sequence[str] = (),
+) -> list[Plugin]:
+    """The plug-ins in the order named. With `repeats`, one named twice in full is there twice."""
+    if not selectors and catalog.outside:
+        return list(catalog.outside)
+    chosen: list[Plugin] = []
+    named: set[str] = set()
+    for selector in selectors or [default]:
+        word = selector.strip().lower()
+        matches = _matches(catalog, word)
+        if not matches:
+            sets = [f"@{name}" for name in catalog.sets]
+            pool = catalog.plugins if "/" in word else [*catalog.schemes, *sets, *other_words]
+            hint = suggest(word, pool) or " The command `list` shows them all."
+            raise InputError(f"no plug-in matches '{selector}'.{hint}")
+        again = repeats and word in named
+        chosen += [plugin for plugin in dict.fromkeys(matches) if again or plugin not in chosen]
+        if word in catalog.plugins:
+            named.add(word)
+    return chosen
+
+
+def _matches(catalog: Catalog, word: str) -> list[Plugin]:
+    if word.startswith("@"):
+        return catalog.sets.get(word[1:], [])
+    return [
+        plugin
+        for plugin in catalog.plugins.values()
+        if fnmatchcase(plugin.id if "/" in word else plugin.scheme.name, word)
+    ]

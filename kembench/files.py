@@ -1,0 +1,82 @@
+"""Reading files as people save them, and writing them atomically."""
+
+import codecs
+import gzip
+import json
+import os
+import secrets
+import tomllib
+import zlib
+from pathlib import Path
+from typing import Any
+
+from kembench.errors import InputError
+from kembench.paths import shown
+
+MIB = 1 << 20
+
+
+def read_text(path: Path, limit: int) -> str:
+    """The text of a file of at most `limit` bytes, gzipped or not, with LF line ends."""
+    try:
+        with path.open("rb") as file:
+            compressed = file.peek(2)[:2] == b"\x1f\x8b"
+            raw = (gzip.GzipFile(fileobj=file) if compressed else file).read(limit + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{shown(path)}: {getattr(error, 'strerror', None) or error}") from None
+    if len(raw) > limit:
+        raise InputError(f"{shown(path)}: larger than the limit of {limit // MIB} MiB")
+    try:
+        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = raw.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{shown(path)}: not a text file")
+    # DOS tools end a file with Ctrl-Z.
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+
+
+def read_toml(path: Path, limit: int = MIB) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, limit))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{shown(path)}: not valid TOML: {error}") from None
+
+
+def parse_json(text: str, path: Path) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{shown(path)}: not valid JSON: {error}") from None
+
+
+def prepare_folder(folder: Path) -> None:
+    """Fails now, and not after the work, if nothing can be written there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{shown(folder)}: cannot create the folder: {error.strerror}") from None
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"{shown(folder)}: cannot write to the folder")
+
+
+def write_atomically(path: Path, text: str) -> None:
+    prepare_folder(path.parent)
+    partial = path.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        with partial.open("w", encoding="utf-8", errors="surrogateescape", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise InputError(f"{shown(path)}: cannot write: {error.strerror}") from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """Keeps the modification time of a file that already has this text."""
+    if not path.is_file() or path.read_text("utf-8", "surrogateescape") != text:
+        write_atomically(path, text)

@@ -1,0 +1,42 @@
+"""Comparing a plug-in with another implementation, or with the model, on a seeded stream."""
+
+import random
+
+from kembench.kat.session import Mismatch, Session, first_difference
+from kembench.runner import Callee, Coins
+
+
+def _damage(ct: bytes, rng: random.Random, case: int) -> list[bytes]:
+    one_bit = bytearray(ct)
+    # The first two cases take the two ends, where a comparison is most often cut short.
+    position = (0, len(ct) - 1)[case] if case < 2 else rng.randrange(len(ct))
+    one_bit[position] ^= 1 << rng.randrange(8)
+    return [bytes(one_bit), rng.randbytes(len(ct))]
+
+
+def compare_on_stream(callee: Callee, other: Callee, seed: int, cases: int) -> str | None:
+    """Raises Mismatch at the first differing byte. Returns how their requests differ, if they do."""
+    rng = random.Random(seed)
+    session = Session(callee, other)
+    for case in range(cases):
+        session.record = f"case {case}"
+        trip = session.round_trip(Coins(more=rng.randbytes), Coins(more=rng.randbytes))
+        session.record = f"case {case}, damaged ciphertext"
+        for ct in _damage(trip["ct"], rng, case):
+            session.call("dec", sk=trip["sk"], ct=ct)
+    return session.other_pattern
+
+
+def exchange(first: Callee, second: Callee, seed: int, cases: int) -> None:
+    """Each encapsulates to the other's key, and both decapsulate with that key."""
+    rng = random.Random(seed)
+    for case in range(cases):
+        owner, sender = map(Session, (first, second) if case % 2 else (second, first))
+        record = f"exchange {case} ({owner.callee.name}'s key, {sender.callee.name}'s ciphertext)"
+        owner.record = sender.record = record
+        keys = owner.succeed("keypair", Coins(more=rng.randbytes))
+        sent = sender.succeed("enc", Coins(more=rng.randbytes), pk=keys["pk"])
+        for side in (owner, sender):
+            received = side.succeed("dec", sk=keys["sk"], ct=sent["ct"])["ss"]
+            if problem := first_difference("ss", received, sent["ss"], "enc"):
+                raise Mismatch(f"{record}, dec by {side.callee.name}: {problem}")

@@ -1,0 +1,66 @@
+"""The expected digests in kat/, and in a kat.toml beside an outside manifest."""
+
+import functools
+import re
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from kembench.discover import Scheme
+from kembench.discover.manifest import Line, Name
+from kembench.paths import data_root
+from kembench.schema import Caseless, Table, load_toml
+
+FORMAT = 1
+MAX_ACCUMULATED_CASES = 100_000
+
+ORIGINS = {
+    "official": "official",
+    "authors": "from the authors' code",
+    "independent": "from an independent implementation",
+    "model": "from a model, not from the authors",
+}
+_DIGEST_NAMES = {
+    "nist": "first_record|all_records|rsp_file",
+    "supercop": "small|big",
+    "accumulated": r"[1-9]\d{0,5}",
+}
+
+
+class Answers(Table):
+    method: Caseless[Literal["nist", "supercop", "accumulated"]]
+    origin: Caseless[Literal["official", "authors", "independent", "model"]]
+    source: Line
+    explains: Line | None = None  # set on digests that must not match
+    digests: dict[Name, dict[str, Caseless[str]]]
+
+    @model_validator(mode="after")
+    def _well_formed(self) -> Self:
+        for scheme, digests in self.digests.items():
+            if not digests:
+                raise ValueError(f"digests.{scheme} is empty")
+            for name, digest in digests.items():
+                place = f"digests.{scheme}.{name}"
+                if not re.fullmatch(_DIGEST_NAMES[self.method], name):
+                    raise ValueError(f"{place} is not a digest of the method '{self.method}'")
+                if name.isdigit() and int(name) > MAX_ACCUMULATED_CASES:
+                    raise ValueError(f"{place} is past the limit of {MAX_ACCUMULATED_CASES} cases")
+                if not re.fullmatch("[0-9a-f]{64}", digest):
+                    raise ValueError(f"{place} should be 64 hexadecimal digits")
+        return self
+
+
+class AnswerFile(Table):
+    format: Literal[1] = 1
+    answers: list[Answers] = Field(default_factory=list)
+
+
+@functools.cache
+def _read(path: Path) -> list[Answers]:
+    return load_toml(AnswerFile, path, FORMAT).answers
+
+
+def answers_for(scheme: Scheme) -> list[Answers]:
+    files = [*sorted(data_root().glob("kat/*.toml")), *scheme.manifest.parent.glob("kat.toml")]
+    return [answers for file in files for answers in _read(file) if scheme.name in answers.digests]

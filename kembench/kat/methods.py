@@ -1,0 +1,95 @@
+"""The procedures that turn a KEM into digests: NIST's, SUPERCOP's and the accumulated test."""
+
+import functools
+import hashlib
+import struct
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from kembench.children import Children
+from kembench.discover import Scheme
+from kembench.kat.generators import KnownRandomBytes, NistDrbg, nist_seeds
+from kembench.kat.session import Session
+from kembench.runner import Coins
+
+NIST_RECORDS = 100
+SUPERCOP_LOOPS = {"small": 8, "big": 64}
+_DAMAGES = 3
+
+
+def nist_records(session: Session) -> list[str]:
+    records = []
+    for count, seed in enumerate(nist_seeds(NIST_RECORDS)):
+        session.record = f"record {count}"
+        drbg = NistDrbg(seed)
+        fields = {"seed": seed, **session.round_trip(Coins(more=drbg), Coins(more=drbg))}
+        lines = (f"{name} = {value.hex().upper()}\n" for name, value in fields.items())
+        records.append(f"count = {count}\n" + "".join(lines))
+    return records
+
+
+def rsp_file(title: str, records: Sequence[str]) -> str:
+    return f"# {title}\n\n" + "".join(f"{record}\n" for record in records)
+
+
+def nist_digests(session: Session, scheme: Scheme) -> dict[str, str]:
+    records = nist_records(session)
+    texts = {
+        "first_record": records[0],
+        "all_records": "\n".join(records),
+        "rsp_file": rsp_file(scheme.title, records),
+    }
+    return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()}
+
+
+class Supercop:
+    """The checksums of SUPERCOP's try.c, with harness/checksum.c doing the Salsa20."""
+
+    def __init__(self, children: Children, program: Path) -> None:
+        self._children, self._program = children, program
+
+    @functools.cached_property
+    def myrandom(self) -> list[int]:
+        count = 2 * _DAMAGES * SUPERCOP_LOOPS["big"]
+        return list(map(int, self._children.output_of([self._program, "draws", count]).split()))
+
+    def absorb(self, strings: Sequence[bytes]) -> list[str]:
+        """The checksum after each string."""
+        with self._children.new_folder() as folder:
+            file = Path(folder, "strings")
+            file.write_bytes(b"".join(struct.pack("<I", len(s)) + s for s in strings))
+            return self._children.output_of([self._program, "absorb", file]).split()
+
+    def digests(self, session: Session) -> dict[str, str]:
+        randombytes, draws = KnownRandomBytes(), iter(self.myrandom)
+        strings: list[bytes] = []
+        for loop in range(SUPERCOP_LOOPS["big"]):
+            session.record = f"loop {loop}"
+            trip = session.round_trip(Coins(more=randombytes), Coins(more=randombytes))
+            strings += [*trip.values(), trip["ss"]]
+            ct = bytearray(trip["ct"])
+            session.record = f"loop {loop}, damaged ciphertext"
+            for _ in range(_DAMAGES):
+                amount, position = next(draws), next(draws)  # in this order, unlike try.c's text
+                ct[position % len(ct)] = (ct[position % len(ct)] + 1 + amount % 255) % 256
+                reply = session.call("dec", sk=trip["sk"], ct=bytes(ct))
+                strings.append(reply.outputs["ss"] if reply.status == 0 else bytes(ct))
+        states, per_loop = self.absorb(strings), 5 + _DAMAGES
+        return {name: states[loops * per_loop - 1] for name, loops in SUPERCOP_LOOPS.items()}
+
+
+def accumulated_digests(session: Session, scheme: Scheme, counts: Collection[int]) -> dict[str, str]:
+    """C2SP CCTV's test: d, z, m and a random ciphertext for each case, from one SHAKE128 stream."""
+    step = 96 + scheme.sizes.ct
+    stream = hashlib.shake_128().digest(step * max(counts))
+    accumulator, digests = hashlib.shake_128(), {}
+    for case in range(max(counts)):
+        session.record = f"case {case}"
+        drawn = stream[case * step : (case + 1) * step]
+        trip = session.round_trip(Coins(drawn[:64]), Coins(drawn[64:96]))
+        session.record = f"case {case}, random ciphertext"
+        rejected = session.succeed("dec", sk=trip["sk"], ct=drawn[96:])
+        accumulator.update(b"".join([*trip.values(), rejected["ss"]]))
+        if case + 1 in counts:
+            digests[str(case + 1)] = accumulator.hexdigest(32)
+    return digests

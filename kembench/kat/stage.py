@@ -1,0 +1,142 @@
+"""The `kat` stage: which comparisons a plug-in gets."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from kembench.build import Binary
+from kembench.errors import PluginFault, ToolError
+from kembench.files import write_atomically
+from kembench.kat.agreement import compare_on_stream, exchange
+from kembench.kat.answers import answers_for
+from kembench.kat.cases import VectorFile, run_file
+from kembench.kat.kernels import compare_kernels
+from kembench.kat.known import KnownAnswer
+from kembench.kat.methods import Supercop, nist_records, rsp_file
+from kembench.kat.session import Mismatch, Session, disagreement
+from kembench.runner import Callee, Coins, Model, Runner
+from kembench.verdict import Status, Verdict
+from kembench.workspace import Workspace
+
+PROGRAMS = ("runner", "checksum")
+
+MODEL_CASES = 40
+IMPLEMENTATION_CASES = 300
+EXCHANGES = 10
+
+Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
+
+
+class KatStage:
+    def __init__(self, workspace: Workspace, programs: Mapping[str, Path]) -> None:
+        self._workspace = workspace
+        self._runner = functools.partial(Runner, workspace, programs["runner"])
+        self._supercop = Supercop(workspace.children, programs["checksum"])
+
+    def run(self, binary: Binary, siblings: Sequence[Binary]) -> list[Verdict]:
+        with contextlib.ExitStack() as stack:
+            runner = stack.enter_context(self._runner(binary))
+            others = [stack.enter_context(self._runner(other)) for other in siblings]
+            verdicts = _collect(runner, self._checks(binary, runner, others, siblings))
+        nothing = "no known answer, model or other implementation to compare with"
+        return verdicts or [Verdict(name="kat", status=Status.NOT_CHECKED, summary=nothing)]
+
+    def run_files(self, binary: Binary, files: Sequence[VectorFile]) -> list[Verdict]:
+        with self._runner(binary) as runner:
+            run = functools.partial(run_file, callee=runner, plugin=binary.plugin)
+            return _collect(runner, ((f.path.name, functools.partial(run, f)) for f in files))
+
+    def write_rsp(self, binary: Binary, folder: Path) -> Path:
+        scheme = binary.plugin.scheme
+        path = folder / binary.plugin.id / f"PQCkemKAT_{scheme.sizes.sk}.rsp"
+        with self._runner(binary) as runner:
+            try:
+                write_atomically(path, rsp_file(scheme.title, nist_records(Session(runner))))
+            except Mismatch as mismatch:
+                raise PluginFault(str(mismatch)) from None
+        return path
+
+    def _checks(
+        self, binary: Binary, runner: Runner, others: list[Runner], siblings: Sequence[Binary]
+    ) -> Iterator[Check]:
+        scheme = binary.plugin.scheme
+        model = Model(scheme) if scheme.model else None
+        references: list[Callee] = [*others, *([model] if model else [])]
+        answers = answers_for(scheme)
+        if (references or answers) and not runner.call("keypair", {}, Coins()).draws:
+            raise ToolError("keypair does not call the loader's randombytes, so it cannot be replayed")
+
+        for expected in (a for a in answers if not a.explains):
+            known = KnownAnswer(scheme, expected, answers, self._supercop)
+            yield known.name, functools.partial(known.verdict, runner, references)
+        seed = self._workspace.seed_for("kat", scheme.name)
+        for other in references:
+            yield f"against {other.name}", functools.partial(_agreement, runner, other, model, seed)
+        if binary.kernel_library and binary.toolchain:
+            yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
+
+    def _kernels(
+        self, binary: Binary, model: Model | None, siblings: Sequence[Binary], seed: int
+    ) -> Verdict:
+        with contextlib.ExitStack() as stack:
+            runner, *others = (
+                stack.enter_context(self._runner(each, each.kernel_library))
+                for each in (binary, *siblings)
+                if each.kernel_library
+            )
+            return compare_kernels(runner, model, others, seed)
+
+
+def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) -> Verdict:
+    name = f"against {other.name}"
+    cases = MODEL_CASES if other is model else IMPLEMENTATION_CASES
+    try:
+        other_pattern = compare_on_stream(runner, other, seed, cases)
+        exchange(runner, other, seed + 1, EXCHANGES)
+    except Mismatch as mismatch:
+        # When two implementations differ, the model says whose finding it is.
+        call = mismatch.call
+        if model and other is not model and call:
+            if not disagreement(call.reply, call.repeat_on(model), model.name):
+                return _no_reference(name, "it differs from the model where this one does not")
+        raise
+    except ToolError as error:
+        if other is model:
+            raise
+        return _no_reference(name, str(error))
+    summary = f"{cases} cases with damaged ciphertexts, {EXCHANGES} exchanges"
+    return Verdict(
+        name=name,
+        status=Status.PASS,
+        summary=summary,
+        details=[other_pattern] if other_pattern else [],
+    )
+
+
+def _no_reference(name: str, why: str) -> Verdict:
+    return Verdict(name=name, status=Status.NOT_APPLICABLE, summary=f"no reference: {why}")
+
+
+def _collect(runner: Runner, checks: Iterator[Check]) -> list[Verdict]:
+    verdicts = []
+    try:
+        runner.start()
+        for name, check in checks:
+            try:
+                result = check()
+                verdicts += [result] if isinstance(result, Verdict) else list(result)
+            except Mismatch as mismatch:
+                verdicts.append(Verdict(name=name, status=Status.FAIL, summary=str(mismatch)))
+            except ToolError as error:
+                verdicts.append(Verdict.of_error(name, error))
+            except PluginFault as fault:
+                if fault.culprit != runner.name:
+                    verdicts.append(_no_reference(name, f"{fault.culprit}: {fault}"))
+                    continue
+                verdicts.append(Verdict.of_error(name, fault))
+                if fault.hung:
+                    break  # each further check would wait as long
+    except (PluginFault, ToolError) as error:
+        verdicts.append(Verdict.of_error("kat", error))
+    return verdicts

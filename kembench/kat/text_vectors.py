@@ -1,0 +1,113 @@
+"""Readers of the text formats: NIST's .rsp, and C2SP CCTV's ML-KEM files."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kembench.errors import InputError
+from kembench.kat.cases import Case, VectorFile
+from kembench.kat.generators import SEED_BYTES
+from kembench.paths import shown
+
+_RSP_FIELDS = ("seed", "pk", "sk", "ct", "ss")
+_CCTV_FIELDS = {"d": "d", "z": "z", "ek": "pk", "dk": "sk", "m": "enc_coins", "c": "ct", "k": "ss"}
+_HEX = re.compile("(?:0[xX])?((?:[0-9a-fA-F]{2})*)")
+
+
+def parse_hex(text: object, place: str) -> bytes:
+    match = _HEX.fullmatch("".join(text.split())) if isinstance(text, str) else None
+    if match is None:
+        raise InputError(f"{place} is not an even number of hexadecimal digits")
+    return bytes.fromhex(match[1])
+
+
+@dataclass
+class _Record:
+    line: int
+    values: dict[str, tuple[int, str]] = field(default_factory=dict)
+
+
+def read_text_vectors(text: str, path: Path) -> VectorFile:
+    lines = [(n, line) for n, raw in enumerate(text.split("\n"), 1) if (line := raw.strip())]
+    comments = [line.lstrip("# \t") for _, line in lines if line.startswith("#")]
+    lines = [(n, line) for n, line in lines if not line.startswith("#")]
+    if not any("=" in line for _, line in lines):
+        return _read_invalid_keys(lines, path)
+
+    records = [_Record(1)]
+    for number, line in lines:
+        name, equals, value = line.partition("=")
+        name = name.strip().lower()
+        if not equals:
+            raise InputError(f"{shown(path)}:{number}: expected 'name = value'")
+        if name == "count":
+            records.append(_Record(number))
+        # CCTV's intermediate values reuse some names, but none that is read here.
+        if name in records[-1].values and (name in _RSP_FIELDS or name in _CCTV_FIELDS):
+            raise InputError(f"{shown(path)}:{number}: '{name}' is given twice in one record")
+        records[-1].values[name] = (number, value.strip())
+    if len(records) == 1 and "dk" in records[0].values:
+        return _read_cctv(records[0], path)
+    return _read_rsp(records, comments[0] if comments else None, path)
+
+
+def _hex_fields(record: _Record, names: dict[str, str], path: Path) -> dict[str, bytes]:
+    return {
+        names[name]: parse_hex(value, f"{shown(path)}:{line}: {name}")
+        for name, (line, value) in record.values.items()
+        if name in names
+    }
+
+
+def _read_rsp(records: list[_Record], title: str | None, path: Path) -> VectorFile:
+    file = VectorFile(path)
+    if len(records) == 1 or records[0].values:
+        line = min((line for line, _ in records[0].values.values()), default=1)
+        raise InputError(f"{shown(path)}:{line}: expected 'count = ', which starts a record")
+    for record in records[1:]:
+        label = f"record {record.values['count'][1]}"
+        place = f"{shown(path)}:{record.line}: {label}"
+        fields = _hex_fields(record, {name: name for name in _RSP_FIELDS}, path)
+        if absent := [name for name in _RSP_FIELDS if not fields.get(name)]:
+            hint = " (a .req file holds no answers)" if path.suffix.lower() == ".req" else ""
+            raise InputError(f"{place} has no value for {', '.join(absent)}{hint}")
+        if len(fields["seed"]) != SEED_BYTES:
+            raise InputError(f"{place}: seed has {len(fields['seed'])} bytes, not {SEED_BYTES}")
+        for name, first in file.groups[title][0].fields.items() if file.groups else ():
+            if len(fields[name]) != len(first):
+                cause = f"{name} has {len(fields[name])} bytes, but {len(first)} in the first record"
+                raise InputError(f"{place}: {cause}")
+        file.unread_fields |= record.values.keys() - {"count", *_RSP_FIELDS}
+        file.add(title, Case(label, fields))
+    return file
+
+
+def _cctv_parameter_set(path: Path) -> str:
+    return path.name.partition(".")[0]
+
+
+def _read_cctv(record: _Record, path: Path) -> VectorFile:
+    fields = _hex_fields(record, _CCTV_FIELDS, path)
+    generates = "d" in fields or "z" in fields or "enc_coins" in fields
+    for name in _CCTV_FIELDS if generates else ("dk", "c", "k"):
+        if not fields.get(_CCTV_FIELDS[name]):
+            raise InputError(f"{shown(path)}: has no value for {name}")
+    file = VectorFile(path)
+    if generates:
+        # Apart, because the published files follow the draft in key generation alone.
+        coins = fields.pop("d") + fields.pop("z")
+        keys = {"keypair_coins": coins, "pk": fields["pk"], "sk": fields["sk"]}
+        file.add(_cctv_parameter_set(path), Case("key generation", keys))
+    file.add(_cctv_parameter_set(path), Case("ciphertext", fields))
+    return file
+
+
+def _read_invalid_keys(lines: list[tuple[int, str]], path: Path) -> VectorFile:
+    """CCTV's modulus files: one invalid encapsulation key on each line."""
+    file = VectorFile(path)
+    if lines and not _HEX.fullmatch(lines[0][1]):
+        raise InputError(f"{shown(path)}:{lines[0][0]}: not an .rsp, ACVP, Wycheproof or CCTV file")
+    for number, line in lines:
+        key = parse_hex(line, f"{shown(path)}:{number}: the key")
+        file.add(_cctv_parameter_set(path), Case(f"line {number}", {"pk": key}, "pk", valid=False))
+    return file

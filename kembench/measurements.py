@@ -1,0 +1,59 @@
+"""What `bench` measures, as a run stores it. Times are in the unit of the run's counter."""
+
+from pydantic import BaseModel
+
+from kembench.counter import Counter
+
+OPERATIONS = ("keypair", "enc", "dec")
+
+
+class Ratio(BaseModel):
+    """A paired ratio to the baseline, with its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Samples(BaseModel):
+    """One process's readings, in the order taken: round by round, a block in each."""
+
+    batch: int  # calls in a reading
+    overhead: float  # of the counter; not yet subtracted
+    readings: list[int]
+
+
+class Timing(BaseModel):
+    median: float
+    q1: float
+    q3: float
+    mean: float
+    ratio: Ratio | None = None  # None for a kernel that the baseline lacks
+    samples: list[Samples]
+
+
+class Footprint(BaseModel):
+    stack_bytes: dict[str, int]
+    coin_bytes: dict[str, int]
+    code_bytes: int
+    hash_share: float | None  # None where the library has no symbols to tell by
+
+
+class Measurements(BaseModel):
+    round_trip: float  # the sum of the three medians
+    ratio: Ratio | None  # None when the baseline could not be timed
+    operations: dict[str, Timing]
+    kernels: dict[str, Timing]
+    footprint: Footprint
+
+
+class Schedule(BaseModel):
+    processes: int
+    rounds: int
+    block: int
+
+
+class Race(BaseModel):
+    counter: Counter
+    schedule: Schedule
+    kernel_schedule: Schedule | None

@@ -1,0 +1,124 @@
+"""One job: build the selection, pass it through the stages asked for, and return the run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kembench import bench, check, ct, kat
+from kembench.build import Binary, Builder, Toolchain
+from kembench.build.builder import in_order
+from kembench.discover import Catalog, Plugin
+from kembench.errors import PluginFault, ToolError
+from kembench.kat.cases import VectorFile
+from kembench.paths import shown
+from kembench.results import Entry, Run, provenance
+from kembench.verdict import Status, Verdict
+from kembench.workspace import Workspace
+
+_PROGRAMS = {
+    "kat": kat.PROGRAMS,
+    "check": check.PROGRAMS,
+    "ct": ct.PROGRAMS,
+    "bench": bench.PROGRAMS,
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    stages: Sequence[str]
+    catalog: Catalog
+    plugins: Sequence[Plugin]
+    toolchains: Sequence[Toolchain]
+    command: Sequence[str]
+    samples: int
+    processes: int
+    kernels: bool
+    dudect: Sequence[Plugin]  # the plug-ins that get it
+    vectors: dict[Plugin, list[VectorFile]] = field(default_factory=dict)  # instead of kat/
+    rsp_folder: Path | None = None
+
+
+class Pipeline:
+    def __init__(self, workspace: Workspace, job: Job) -> None:
+        self._workspace, self._job = workspace, job
+        self._compares = "kat" in job.stages and not job.vectors
+
+        needed = list(job.plugins)
+        if self._compares:
+            needed += [other for plugin in job.plugins for other in self._siblings(plugin)]
+        if "ct" in job.stages:
+            needed += ct.control_plugins().values()
+        programs = [program for stage in job.stages for program in _PROGRAMS[stage]]
+        self._built = Builder(workspace).build(needed, job.toolchains, programs)
+
+        outcomes = in_order(self._built, job.plugins, job.toolchains)
+        self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
+        self._binaries = {i: b for i, (_, b) in enumerate(outcomes) if isinstance(b, Binary)}
+        self._run = provenance.new_run(workspace, job.command, self._entries)
+
+    def run(self) -> Run:
+        stages = {"kat": self._kat, "check": self._check, "ct": self._ct, "bench": self._bench}
+        for stage in self._job.stages if self._binaries else ():
+            try:
+                stages[stage]()
+            except ToolError as error:
+                for entry in self._built_entries():
+                    entry.verdicts.setdefault(stage, []).append(Verdict.of_error(stage, error))
+        return self._run
+
+    def _built_entries(self) -> list[Entry]:
+        return [self._run.entries[i] for i in self._binaries]
+
+    def _record(self, stage: str, verdicts: Sequence[list[Verdict]]) -> None:
+        for entry, own in zip(self._built_entries(), verdicts, strict=True):
+            entry.verdicts.setdefault(stage, []).extend(own)
+
+    def _siblings(self, plugin: Plugin) -> list[Plugin]:
+        return [other for other in self._job.catalog.siblings(plugin) if other.available]
+
+    def _kat(self) -> None:
+        stage = kat.KatStage(self._workspace, self._built.programs)
+
+        def run(binary: Binary) -> list[Verdict]:
+            if self._compares:
+                toolchain = binary.toolchain or self._job.toolchains[0]
+                others = (self._built.outcomes[p, toolchain] for p in self._siblings(binary.plugin))
+                verdicts = stage.run(binary, [b for b in others if isinstance(b, Binary)])
+            else:
+                verdicts = stage.run_files(binary, self._job.vectors[binary.plugin])
+            return verdicts + self._write_rsp(stage, binary)
+
+        # In turn: the driver is the busy side here, and threads would only wait for each other.
+        self._record("kat", self._workspace.in_turn("Known answers", run, [*self._binaries.values()]))
+
+    def _write_rsp(self, stage: kat.KatStage, binary: Binary) -> list[Verdict]:
+        if self._job.rsp_folder is None:
+            return []
+        try:
+            written = f"written to {shown(stage.write_rsp(binary, self._job.rsp_folder))}"
+        except (PluginFault, ToolError) as error:
+            return [Verdict.of_error(".rsp file", error)]
+        return [Verdict(name=".rsp file", status=Status.NOT_APPLICABLE, summary=written)]
+
+    def _check(self) -> None:
+        stage = check.CheckStage(self._workspace, self._built.programs)
+        binaries = list(self._binaries.values())
+        self._record("check", self._workspace.in_parallel("Conformance", stage.run, binaries))
+
+    def _ct(self) -> None:
+        stage = ct.CtStage(self._workspace, self._built, self._job.toolchains[0])
+        binaries = list(self._binaries.values())
+        self._record("ct", [[verdict] for verdict in stage.taint(binaries)])
+        timed = [binary for binary in binaries if binary.plugin in self._job.dudect]
+        results = dict(zip(timed, stage.dudect(timed, self._job.samples), strict=True)) if timed else {}
+        left_out = Verdict(name="dudect", status=Status.NOT_APPLICABLE, summary="left out of this run")
+        self._record("ct", [results.get(binary, [left_out]) for binary in binaries])
+
+    def _bench(self) -> None:
+        stage = bench.BenchStage(self._workspace, self._built.programs)
+        outcome = stage.run(self._binaries, self._job.processes, kernels=self._job.kernels)
+        self._run.race = outcome.race
+        for i, measurements in outcome.measurements.items():
+            self._run.entries[i].bench = measurements
+        for i, problems in outcome.problems.items():
+            self._run.entries[i].verdicts["bench"] = problems

@@ -1,0 +1,1 @@
+"""Tables from stored runs. Nothing here measures."""

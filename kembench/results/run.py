@@ -1,0 +1,95 @@
+"""The format of a stored run; docs/results.md is its manual.
+
+A release may add optional fields to a format. Anything else takes a new number, and a migration
+in store.py.
+"""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from kembench.measurements import Measurements, Race
+from kembench.verdict import Status, Verdict, combine, overall
+
+FORMAT = 1
+STAGES = ("kat", "check", "ct")
+
+
+class Machine(BaseModel):
+    cpu: str
+    architecture: str
+    cores: int
+    features: list[str]
+    virtual: bool
+    governor: str | None
+    system: str
+
+
+class Commit(BaseModel):
+    revision: str
+    modified: bool
+
+
+class Compiler(BaseModel):
+    label: str  # the compiler's name, and the flags that the user added
+    version: str
+    flags: list[str]
+
+
+class Claims(BaseModel):
+    level: int | None
+    security: str | None
+    rejection: str
+    hashes_public_key: bool | None
+    hashes_ciphertext: bool | None
+    input_checks: bool | None
+    constant_time: bool | None
+
+
+class Entry(BaseModel):
+    """One build of one plug-in."""
+
+    id: str
+    label: str  # unique in its run
+    scheme: str
+    implementation: str
+    family: str
+    parameters: dict[str, bool | int | str]
+    pk_bytes: int
+    sk_bytes: int
+    ct_bytes: int
+    ss_bytes: int
+    claims: Claims
+    symmetric: str | None
+    compiler: Compiler | None  # None for a prebuilt library
+    built_with: str | None  # what a prebuilt library's manifest says instead
+    source_sha256: str | None
+    binary_sha256: str | None  # None if it did not build
+    verdicts: dict[str, list[Verdict]]  # by stage; "build" and "bench" hold only problems
+    bench: Measurements | None = None
+
+    def stage_status(self, stage: str) -> Status:
+        return overall(self.verdicts.get(stage, []))
+
+    @property
+    def status(self) -> Status:
+        timed = [Status.PASS] if self.bench else []
+        return combine([*timed, *map(self.stage_status, self.verdicts)])
+
+
+class Run(BaseModel):
+    format: int = FORMAT
+    id: str = Field(pattern=r"^\w[\w.-]*$")  # it names the report's file
+    created: datetime
+    kembench: str
+    command: list[str]
+    seed: int
+    commit: Commit | None
+    machine: Machine
+    tools: dict[str, str]
+    race: Race | None = None
+    entries: list[Entry] = Field(min_length=1)  # in the order named; the first is the baseline
+
+    @property
+    def status(self) -> Status:
+        return combine(entry.status for entry in self.entries)

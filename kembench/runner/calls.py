@@ -1,0 +1,48 @@
+"""A call of one KEM operation, and its coins."""
+
+import random
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+# In the order of the runner's protocol.
+INPUTS = {"keypair": (), "enc": ("pk",), "dec": ("sk", "ct")}
+OUTPUTS = {"keypair": ("pk", "sk"), "enc": ("ct", "ss"), "dec": ("ss",)}
+
+Draw = Callable[[int], bytes]
+
+
+class Coins:
+    """The coins of one call: bytes given beforehand, and then those of a generator.
+
+    Without a generator, a fixed stream follows, so that a retry loop still ends.
+    """
+
+    def __init__(self, ahead: bytes = b"", more: Draw | None = None) -> None:
+        self.ahead = ahead
+        self.served = ahead
+        self._more = more
+
+    def more(self, count: int) -> bytes:
+        self._more = self._more or random.Random(0).randbytes
+        fresh = self._more(count)
+        self.served += fresh
+        return fresh
+
+
+def seeded_coins(seed: int) -> Draw:
+    return random.Random(seed).randbytes
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    outputs: Mapping[str, bytes]  # a model gives none with a refusal
+    draws: tuple[int, ...]  # the sizes of the randombytes requests
+    coins: bytes  # what they received
+
+
+class Callee(Protocol):
+    name: str
+
+    def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply: ...

@@ -1,0 +1,83 @@
+"""A family's model.py, behind the same interface as a plug-in."""
+
+import contextlib
+import importlib
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from kembench.discover import Scheme
+from kembench.errors import ToolError
+from kembench.paths import short_digest, shown
+from kembench.runner.calls import INPUTS, OUTPUTS, Coins, Reply
+
+_IMPORTING = threading.Lock()
+
+
+def _import(path: Path) -> types.ModuleType:
+    """Imports the file within a package of its own, leaving no bytecode in the user's folder."""
+    name = f"kembench_family_{short_digest(str(path.parent))}"
+    package = types.ModuleType(name)
+    package.__path__ = [str(path.parent)]
+    with _IMPORTING:
+        sys.modules.setdefault(name, package)
+        before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            return importlib.import_module(f"{name}.{path.stem}")
+        finally:
+            sys.dont_write_bytecode = before
+
+
+class Model:
+    name = "the model"
+
+    def __init__(self, scheme: Scheme) -> None:
+        assert scheme.model is not None
+        self._path = scheme.model
+        with self._explained():
+            self._model = _import(scheme.model).Model(dict(scheme.parameters))
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [f for f in frames if Path(f.filename).is_relative_to(self._path.parent)]
+            place = shown(self._path)
+            if own:
+                place = f"{shown(Path(own[-1].filename))}:{own[-1].lineno}"
+            raise ToolError(f"{place}: {type(error).__name__}: {error}") from None
+
+    def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
+        draws: list[int] = []
+
+        def randombytes(count: int) -> bytes:
+            start = sum(draws)
+            draws.append(count)
+            if (missing := start + count - len(coins.served)) > 0:
+                coins.more(missing)
+            return coins.served[start : start + count]
+
+        arguments = [inputs[field] for field in INPUTS[operation]]
+        with self._explained():
+            if operation == "dec":
+                secret = self._model.dec(*arguments)
+                result = None if secret is None else (secret,)
+            else:
+                result = getattr(self._model, operation)(*arguments, randombytes)
+            outputs = dict(zip(OUTPUTS[operation], map(bytes, result), strict=True)) if result else {}
+        return Reply(0 if outputs else -1, outputs, tuple(draws), coins.served[: sum(draws)])
+
+    def rejection_secret(self, sk: bytes, ct: bytes) -> bytes:
+        with self._explained():
+            return bytes(self._model.rejection_secret(sk, ct))
+
+    def kernel(self, name: str, operands: Sequence[Sequence[int]]) -> list[int] | None:
+        """None if the model does not define this kernel."""
+        with self._explained():
+            result = self._model.kernel(name, operands) if hasattr(self._model, "kernel") else None
+            return None if result is None else [int(value) for value in result]

@@ -1,0 +1,74 @@
+"""The system packages that kembench needs. Standard library only: the launcher uses it first."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str  # in Debian
+    purpose: str
+    needed_for: str
+    program: str = ""
+    header: str = ""
+
+
+PACKAGES = (
+    Package("gcc", "the C compiler", "build", program="gcc"),
+    Package("libc6-dev", "the C library's headers", "build", header="stdio.h"),
+    Package("ninja-build", "the build", "build", program="ninja"),
+    Package("g++", "the C++ harness", "c++", program="g++"),
+    Package("libbenchmark-dev", "Google Benchmark", "bench", header="benchmark/benchmark.h"),
+    Package("libgtest-dev", "GoogleTest", "check", header="gtest/gtest.h"),
+    Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
+    Package("libssl-dev", "the reference for our hashes", "test", header="openssl/evp.h"),
+    Package("clang-19", "the second compiler", "clang", program="clang-19"),
+    Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
+    Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
+)
+
+_MAIN_JOB = {"build", "c++", "bench", "check", "ct"}
+_NEEDS = {
+    "list": set(),
+    "report": set(),
+    "doctor": set(),
+    "build": {"build"},
+    "kat": {"build"},
+    "check": {"build", "c++", "check"},
+    "ct": {"build", "ct"},
+    "bench": {"build", "c++", "bench"},
+    "test": _MAIN_JOB | {"test"},
+    "lint": _MAIN_JOB | {"test", "clang", "lint"},
+}
+
+
+def packages_for(command: str) -> list[Package]:
+    needs = _NEEDS.get(command, _MAIN_JOB)
+    return [package for package in PACKAGES if package.needed_for in needs]
+
+
+def missing(packages: Iterable[Package]) -> list[Package]:
+    wanted = list(packages)
+    headers = _headers_found([package.header for package in wanted if package.header])
+    return [
+        package
+        for package in wanted
+        if (package.program and not shutil.which(package.program))
+        or (package.header and package.header not in headers)
+    ]
+
+
+def _headers_found(headers: list[str]) -> set[str]:
+    if not headers or not shutil.which("gcc"):
+        return {header for header in headers if os.path.exists(f"/usr/include/{header}")}
+    probe = "".join(f'#if __has_include(<{header}>)\n"{header}"\n#endif\n' for header in headers)
+    command = ["gcc", "-E", "-P", "-x", "c", "-"]
+    found = subprocess.run(command, input=probe, capture_output=True, text=True, check=False)
+    return set(found.stdout.replace('"', "").split())
+
+
+def describe(packages: Iterable[Package]) -> str:
+    return ", ".join(f"{package.name} ({package.purpose})" for package in packages)

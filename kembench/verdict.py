@@ -1,0 +1,40 @@
+"""The outcome of one check of one plug-in."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from pydantic import BaseModel, JsonValue
+
+from kembench.errors import PluginFault, ToolError
+
+
+class Status(StrEnum):
+    """In rising order of weight: a stage has the status of its weightiest verdict."""
+
+    NOT_APPLICABLE = "not applicable"
+    PASS = "pass"
+    NOT_CHECKED = "not checked"
+    FAIL = "fail"
+
+
+class Verdict(BaseModel):
+    name: str
+    status: Status
+    summary: str
+    details: list[str] = []
+    data: dict[str, JsonValue] = {}
+
+    @classmethod
+    def of_error(cls, name: str, error: PluginFault | ToolError) -> "Verdict":
+        status = Status.FAIL if isinstance(error, PluginFault) else Status.NOT_CHECKED
+        return cls(name=name, status=status, summary=str(error))
+
+
+def combine(statuses: Iterable[Status]) -> Status:
+    """The weightiest status. Where nothing applied, nothing was checked."""
+    weightiest = max(statuses, key=list(Status).index, default=Status.NOT_APPLICABLE)
+    return Status.NOT_CHECKED if weightiest is Status.NOT_APPLICABLE else weightiest
+
+
+def overall(verdicts: Iterable[Verdict]) -> Status:
+    return combine(verdict.status for verdict in verdicts)

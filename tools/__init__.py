@@ -1,0 +1,1 @@
+"""Tools of a checkout, which are not installed with the package."""
