@@ -98,14 +98,14 @@ class Kernel {
         states_ = allocate(most * stride_);
         staged_ = allocate(most * stride_);
 
-        uint64_t fastest = UINT64_MAX;
+        uint64_t fastest = ENOUGH_TIME;
         for (const auto &[candidate, kernel] : offers_) {
             enter_candidate(candidate);
             for (size_t trial = 0; trial < 3; trial++) {
                 fastest = std::min(fastest, sample(candidate, trial));
             }
         }
-        batch_ = std::clamp<size_t>(ENOUGH_TIME / (fastest + 1), 1, most);
+        batch_ = std::clamp<size_t>(ENOUGH_TIME / std::max<uint64_t>(fastest, 1), 1, most);
     }
 
     uint64_t sample(size_t candidate, size_t index) {
@@ -139,7 +139,8 @@ class Kernel {
         for (const kembench_range &range : kernel.inputs) {
             const auto width = static_cast<uint64_t>(int64_t{range.max} - range.min + 1);
             for (int32_t i = 0; i < range.count; i++) {
-                const auto offset = static_cast<int64_t>((next_random(&random) >> 32) * width >> 32);
+                const auto offset =
+                    static_cast<int64_t>((next_random(&random) >> 32) * width >> 32);
                 operands_.push_back(static_cast<int32_t>(range.min + offset));
             }
         }
@@ -186,7 +187,8 @@ int main(int /*argc*/, char **argv) {
     schedule.seed = take_number(&args);
     schedule.rounds = take_number(&args);
     schedule.block = take_number(&args);
-    const auto compare = strcmp(take_text(&args), "kernels") == 0 ? compare_kernels : compare_operations;
+    const auto compare =
+        strcmp(take_text(&args), "kernels") == 0 ? compare_kernels : compare_operations;
 
     std::vector<plugin> plugins;
     while (*args.next != nullptr) {

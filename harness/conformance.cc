@@ -92,8 +92,9 @@ Outcome call(operation op, Values &values, uint64_t coins, size_t offset = 0) {
     outcome.status = plugin_call(&subject, op, &b);
     for (size_t f = 0; f < FIELDS; f++) {
         const auto describe = [&](const std::string &what) {
-            return what.empty() ? what
-                                : std::string(OPERATION_NAMES[op]) + " " + what + " " + FIELD_NAMES[f];
+            return what.empty()
+                       ? what
+                       : std::string(OPERATION_NAMES[op]) + " " + what + " " + FIELD_NAMES[f];
         };
         if (outcome.damage.empty()) {
             outcome.damage = describe(guarded[f].damage(subject.bytes[f]));
@@ -171,7 +172,8 @@ TEST(Kem, RoundTrips) {
         REQUIRE(call(DEC, values, seed + i).status == 0) << "dec refused a valid ciphertext";
         REQUIRE(values[SS] == sent) << "the two shared secrets differ in round trip " << i;
         for (size_t f = 0; f < FIELDS; f++) {
-            REQUIRE(seen[f].insert(values[f]).second) << FIELD_NAMES[f] << " repeats under new coins";
+            REQUIRE(seen[f].insert(values[f]).second)
+                << FIELD_NAMES[f] << " repeats under new coins";
         }
     }
 }
@@ -203,8 +205,9 @@ TEST(Kem, OutputsWritten) {
     const Values zeros = exchange(seed, 0, 0x00);
     const Values ones = exchange(seed, 0, 0xFF);
     for (size_t f = 0; f < FIELDS; f++) {
-        REQUIRE(zeros[f] == ones[f]) << first_difference(zeros[f], ones[f]) << " of " << FIELD_NAMES[f]
-                                     << " is not written, or not determined by the coins";
+        REQUIRE(zeros[f] == ones[f])
+            << first_difference(zeros[f], ones[f]) << " of " << FIELD_NAMES[f]
+            << " is not written, or not determined by the coins";
     }
 }
 
@@ -233,7 +236,8 @@ TEST(Kem, OverlappingBuffers) {
         for (const field over : {CT, SK}) {
             Values shared = values;
             shared[over].resize(std::max(subject.bytes[over], subject.bytes[SS]));
-            const int status = subject.dec(shared[over].data(), shared[CT].data(), shared[SK].data());
+            const int status =
+                subject.dec(shared[over].data(), shared[CT].data(), shared[SK].data());
             shared[over].resize(subject.bytes[SS]);
             REQUIRE((status == 0) == writes && (!writes || shared[over] == apart[SS]))
                 << "dec gives another result when ss is at the address of " << FIELD_NAMES[over];

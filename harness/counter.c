@@ -104,5 +104,5 @@ double counter_overhead(void) {
     for (int i = 0; i < MIDDLE; i++) {
         sum += times[MIDDLE / 2 + i];
     }
-    return (double)sum / MIDDLE;
+    return (double)sum / (double)MIDDLE;
 }

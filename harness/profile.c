@@ -27,7 +27,8 @@ static void call_subject(void) {
     plugin_call(&subject, current, &data);
 }
 
-static int call_nothing(unsigned char *pk, unsigned char *sk) { // NOLINT(readability-non-const-parameter)
+static int call_nothing(unsigned char *pk,
+                        unsigned char *sk) { // NOLINT(readability-non-const-parameter)
     (void)pk;
     (void)sk;
     return 0;
@@ -44,8 +45,8 @@ static size_t stack_used(uint8_t *stack, uint8_t paint) {
     makecontext(&callee, call_subject, 0);
     swapcontext(&caller, &callee);
     size_t untouched = 0;
-    while (memcmp(stack + untouched, stack + untouched + 1, 4096) == 0 && stack[untouched] == paint &&
-           untouched + 8192 < STACK_BYTES) {
+    while (memcmp(stack + untouched, stack + untouched + 1, 4096) == 0 &&
+           stack[untouched] == paint && untouched + 8192 < STACK_BYTES) {
         untouched += 4096;
     }
     while (stack[untouched] == paint) {
@@ -138,7 +139,8 @@ static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) 
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF};
     const struct itimerspec period = {{0, SAMPLE_NANOSECONDS}, {0, SAMPLE_NANOSECONDS}};
     timer_t timer;
-    if (sigaction(SIGPROF, &action, NULL) != 0 || timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
+    if (sigaction(SIGPROF, &action, NULL) != 0 ||
+        timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
         timer_settime(timer, 0, &period, NULL) != 0) {
         die("cannot start the sampling timer");
     }

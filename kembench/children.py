@@ -40,7 +40,7 @@ class Finished:
     hung: bool = False
 
     def require_success(self, *, quoting: bool = True) -> None:
-        """Raises ToolError if a harness program gave up, and PluginFault if the plug-in ended it."""
+        """Raises ToolError if a harness program gave up, PluginFault if the plug-in ended it."""
         last_line = "".join(self.output.strip().splitlines()[-1:])[:300]
         if self.status == EXIT_HARNESS and not self.limit:
             raise ToolError(last_line)

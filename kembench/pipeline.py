@@ -31,7 +31,7 @@ class Job:
     toolchains: Sequence[Toolchain]
     command: Sequence[str]
     samples: int
-    processes: int
+    processes: int | None
     kernels: bool
     dudect: Sequence[Plugin]  # the plug-ins that get it
     vectors: dict[Plugin, list[VectorFile]] = field(default_factory=dict)  # instead of kat/
@@ -89,7 +89,9 @@ class Pipeline:
             return verdicts + self._write_rsp(stage, binary)
 
         # In turn: the driver is the busy side here, and threads would only wait for each other.
-        self._record("kat", self._workspace.in_turn("Known answers", run, [*self._binaries.values()]))
+        self._record(
+            "kat", self._workspace.in_turn("Known answers", run, [*self._binaries.values()])
+        )
 
     def _write_rsp(self, stage: kat.KatStage, binary: Binary) -> list[Verdict]:
         if self._job.rsp_folder is None:
@@ -110,8 +112,12 @@ class Pipeline:
         binaries = list(self._binaries.values())
         self._record("ct", [[verdict] for verdict in stage.taint(binaries)])
         timed = [binary for binary in binaries if binary.plugin in self._job.dudect]
-        results = dict(zip(timed, stage.dudect(timed, self._job.samples), strict=True)) if timed else {}
-        left_out = Verdict(name="dudect", status=Status.NOT_APPLICABLE, summary="left out of this run")
+        results = (
+            dict(zip(timed, stage.dudect(timed, self._job.samples), strict=True)) if timed else {}
+        )
+        left_out = Verdict(
+            name="dudect", status=Status.NOT_APPLICABLE, summary="left out of this run"
+        )
         self._record("ct", [results.get(binary, [left_out]) for binary in binaries])
 
     def _bench(self) -> None:

@@ -30,7 +30,9 @@ def command_of(arguments: list[str]) -> str:
     if {"-h", "--help", "--version"} & set(arguments) and not OWN_COMMANDS.keys() & set(arguments):
         return "list"
     for before, word in zip(["", *arguments], arguments, strict=False):
-        is_value = before.startswith("--") and "=" not in before and before not in ("--yes", "--json")
+        is_value = (
+            before.startswith("--") and "=" not in before and before not in ("--yes", "--json")
+        )
         if not word.startswith("-") and not is_value:
             return word.lower()
     return ""

@@ -1,5 +1,6 @@
 /* A toy with the shape of a KEM and no security, in a clean form and with planted leaks.
  * `ct` gives no verdict unless it tells them apart. */
+#include "common/compiler.h"
 #include "common/ct.h"
 #include "common/keccak.h"
 #include "common/kem.h"

@@ -62,4 +62,8 @@ def hash_share(library: Path, offsets: Sequence[int], patterns: Sequence[str]) -
 
 
 def _is_function(info: dict[str, str]) -> bool:
-    return info["type"] == "STT_FUNC"
+    """Assembly often gives no type. Its local labels are then places within a function."""
+    return info["type"] == "STT_FUNC" or (info["type"], info["bind"]) == (
+        "STT_NOTYPE",
+        "STB_GLOBAL",
+    )

@@ -16,10 +16,11 @@ from kembench.workspace import Workspace
 
 PROGRAMS = ("calibrate", "profile", "bench")
 
-BLOCK = 15
-MAX_ROUNDS = 8
-SECONDS_PER_ENTRANT = 0.1  # in one process; slower plug-ins get fewer samples, not a long wait
-KERNEL_SCHEDULE = Schedule(processes=8, rounds=4, block=7)
+# Much of the variance lies between processes, so the time goes into many short ones.
+FULL_SCHEDULE = Schedule(processes=100, rounds=20, block=5)
+LEAST_PROCESSES = 8
+SECONDS_PER_ENTRANT = 4.0  # slower plug-ins get fewer samples, not a long wait
+KERNEL_SCHEDULE = Schedule(processes=10, rounds=6, block=5)
 
 
 @dataclass
@@ -34,11 +35,15 @@ class Outcome:
         self.problems.setdefault(entrant, []).append(Verdict.of_error(name, error))
 
 
-def plan(round_trip_seconds: Sequence[float], processes: int) -> Schedule:
+def plan(round_trip_seconds: Sequence[float], processes: int | None) -> Schedule:
+    """Gives up rounds first, then processes unless their number is given, and last the block."""
+    full = FULL_SCHEDULE
     trips = int(SECONDS_PER_ENTRANT * len(round_trip_seconds) / sum(round_trip_seconds))
-    block = min(max(trips // 2 - 1, 1), BLOCK)
-    rounds = min(max(trips // (block + 1), 2), MAX_ROUNDS)
-    return Schedule(processes=processes, rounds=rounds, block=block)
+    blocks = trips // (full.block + 1)
+    rounds = min(max(blocks // full.processes, 2), full.rounds)
+    affordable = min(max(blocks // rounds, LEAST_PROCESSES), full.processes)
+    block = min(max(trips // (affordable * rounds) - 1, 1), full.block)
+    return Schedule(processes=processes or affordable, rounds=rounds, block=block)
 
 
 class BenchStage:
@@ -47,7 +52,9 @@ class BenchStage:
         self._counter = choose_counter(workspace, programs["calibrate"])
         self._racer = Racer(workspace, programs["bench"], self._counter.name)
 
-    def run(self, entrants: Mapping[int, Binary], processes: int, *, kernels: bool) -> Outcome:
+    def run(
+        self, entrants: Mapping[int, Binary], processes: int | None, *, kernels: bool
+    ) -> Outcome:
         """Entrant 0 is the baseline. If it cannot be timed, no other takes its place."""
         outcome = Outcome()
         profiles = self._profiles(entrants, outcome)
@@ -59,23 +66,24 @@ class BenchStage:
         inner = self._race(offering, "kernels", KERNEL_SCHEDULE, outcome)
 
         for i in operations:
-            timings = _timings(operations, i, schedule)
+            timings = _timings(operations, i)
             ratio = None
             if 0 in operations:
                 own, baseline = (
-                    statistics.round_trip_blocks(list(operations[each].values()), schedule.block)
-                    for each in (i, 0)
+                    [statistics.times(operations[each][op]) for op in OPERATIONS] for each in (i, 0)
                 )
                 ratio = statistics.paired_ratio(own, baseline)
             outcome.measurements[i] = Measurements(
                 round_trip=round(sum(timings[op].median for op in OPERATIONS), 1),
                 ratio=ratio,
                 operations=timings,
-                kernels=_timings(inner, i, KERNEL_SCHEDULE),
+                kernels=_timings(inner, i),
                 footprint=profiles[i].footprint,
             )
         kernel_schedule = KERNEL_SCHEDULE if inner else None
-        outcome.race = Race(counter=self._counter, schedule=schedule, kernel_schedule=kernel_schedule)
+        outcome.race = Race(
+            counter=self._counter, schedule=schedule, kernel_schedule=kernel_schedule
+        )
         return outcome
 
     def _profiles(self, entrants: Mapping[int, Binary], outcome: Outcome) -> dict[int, Profile]:
@@ -103,9 +111,9 @@ class BenchStage:
         return {}
 
 
-def _timings(results: Results, entrant: int, schedule: Schedule) -> dict[str, Timing]:
+def _timings(results: Results, entrant: int) -> dict[str, Timing]:
     baseline = results.get(0, {})
     return {
-        name: statistics.timing(samples, baseline.get(name), schedule.block)
+        name: statistics.timing(samples, baseline.get(name))
         for name, samples in results.get(entrant, {}).items()
     }

@@ -15,10 +15,10 @@ TRIM = 0.2  # of the processes, at each end
 _LEAST_TIME = 1e-3  # a reading at or below the overhead; keeps ratios finite
 
 
-def times(samples: Sequence[Samples], block: int) -> Floats:
-    """The time of one call, indexed by process, round and place in the block."""
+def times(samples: Sequence[Samples]) -> Floats:
+    """The time of each call, with a row for each process."""
     per_call = [(np.array(s.readings, dtype=np.float64) - s.overhead) / s.batch for s in samples]
-    return np.maximum(np.array(per_call), _LEAST_TIME).reshape(len(samples), -1, block)
+    return np.maximum(np.array(per_call), _LEAST_TIME)
 
 
 def middle_mean(values: Floats) -> Floats:
@@ -42,20 +42,24 @@ def trimmed_interval(values: Floats) -> tuple[float, float]:
     return float(kept.mean()), float(stdtrit(len(kept) - 1, (1 + CONFIDENCE) / 2) * error)
 
 
-def paired_ratio(blocks: Floats, baseline: Floats) -> Ratio:
-    """Both hold one time for each process and round. The processes are the independent units."""
-    centre, half_width = trimmed_interval(middle_mean(np.log(blocks / baseline)))
-    value, low, high = np.exp([centre, centre - half_width, centre + half_width])
+def paired_ratio(own: Sequence[Floats], baseline: Sequence[Floats]) -> Ratio:
+    """The ratio of the total times of some operations, given the `times` of each.
+
+    A call is divided by the baseline's call in the same round with the same coins. That gives one
+    ratio for each process, and the processes are the independent units of the interval.
+    """
+    pairs = zip(own, baseline, strict=True)
+    ratios = np.exp([middle_mean(np.log(ours / theirs)) for ours, theirs in pairs])
+    weights = np.array([middle_mean(theirs) for theirs in baseline])
+    centre, half_width = trimmed_interval(np.log(np.average(ratios, axis=0, weights=weights)))
+    value, low, high = np.exp([centre, centre - half_width, centre + half_width]).round(6)
     return Ratio(value=value, low=low, high=high)
 
 
-def timing(samples: list[Samples], baseline: list[Samples] | None, block: int) -> Timing:
-    own = times(samples, block)
+def timing(samples: list[Samples], baseline: list[Samples] | None) -> Timing:
+    own = times(samples)
     q1, median, q3 = np.quantile(own, [0.25, 0.5, 0.75]).round(1)
-    ratio = baseline and paired_ratio(middle_mean(own), middle_mean(times(baseline, block)))
-    mean = round(float(own.mean()), 1)
-    return Timing(median=median, q1=q1, q3=q3, mean=mean, ratio=ratio or None, samples=samples)
-
-
-def round_trip_blocks(operations: Sequence[list[Samples]], block: int) -> Floats:
-    return np.sum([middle_mean(times(samples, block)) for samples in operations], axis=0)
+    ratio = paired_ratio([own], [times(baseline)]) if baseline else None
+    return Timing(
+        median=median, q1=q1, q3=q3, mean=own.mean().round(1), ratio=ratio, samples=samples
+    )

@@ -127,7 +127,9 @@ class Builder:
         self.graph.write()
         jobs = f"-j{machine.cores()}"
         command = ["ninja", "-C", str(self.graph.root), "-k0", jobs, *targets]
-        log = bytearray()  # all of it: a failure that went unseen would leave a stale library in use
+        log = (
+            bytearray()
+        )  # all of it: a failure that went unseen would leave a stale library in use
         with self._workspace.phase("Building", None) as advance:
 
             def follow(chunk: bytes) -> None:

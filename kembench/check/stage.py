@@ -5,7 +5,7 @@ from pathlib import Path
 
 from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
-from kembench.runner import Coins, Model, Runner, seeded_coins
+from kembench.runner import Coins, Model, Runner, flip, seeded_coins
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -69,9 +69,7 @@ class CheckStage:
             keys = runner.call("keypair", {}, Coins(more=draw)).outputs
             valid = runner.call("enc", keys, Coins(more=draw)).outputs["ct"]
         model = Model(binary.plugin.scheme)
-        parts, ct = [keys["sk"], valid], bytearray(valid)
-        for bit in range(8 * len(ct)):
-            ct[bit // 8] ^= 1 << bit % 8
-            parts.append(model.rejection_secret(keys["sk"], bytes(ct)))
-            ct[bit // 8] ^= 1 << bit % 8
-        return b"".join(parts)
+        secrets = (
+            model.rejection_secret(keys["sk"], flip(valid, b)) for b in range(8 * len(valid))
+        )
+        return b"".join([keys["sk"], valid, *secrets])

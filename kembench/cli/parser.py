@@ -45,7 +45,7 @@ class Options:
     seed: int = field(default_factory=lambda: secrets.randbits(32))
     deadline: float = DEFAULT_DEADLINE
     samples: int = 100_000
-    processes: int = 40
+    processes: int | None = None
     json: bool = False
     no_dudect: bool = False
     no_kernels: bool = False
@@ -77,15 +77,23 @@ _OPTIONS = (
     _Option("--from", (*_BUILDING, "list"), "add a manifest's plug-ins", "PATH", Path, True),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
-    _Option("--vectors", ("kat",), "run an .rsp, ACVP, Wycheproof or CCTV file", "FILE", Path, True),
+    _Option(
+        "--vectors", ("kat",), "run an .rsp, ACVP, Wycheproof or CCTV file", "FILE", Path, True
+    ),
     _Option("--write-rsp", ("kat",), "also write each plug-in's NIST .rsp file", "DIR", Path),
     _Option("--samples", (*_JOBS, "ct"), "for each dudect test", "N", _within(10_000, 10**8)),
     _Option("--no-dudect", (*_JOBS, "ct"), "run the taint check alone"),
-    _Option("--processes", (*_JOBS, "bench"), "in the race", "N", _within(8, 1000)),
+    _Option(
+        "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
+    ),
     _Option("--no-kernels", (*_JOBS, "bench"), "time the three operations alone"),
     _Option("--seed", _MEASURING, "replay the inputs of a run", "N", _within(0, 2**64 - 1)),
-    _Option("--deadline", _MEASURING, "before a plug-in counts as hung", "SECONDS", _within(1, 10**6)),
-    _Option("--junit", (*_MEASURING, "report"), "also write the verdicts as JUnit XML", "FILE", Path),
+    _Option(
+        "--deadline", _MEASURING, "before a plug-in counts as hung", "SECONDS", _within(1, 10**6)
+    ),
+    _Option(
+        "--junit", (*_MEASURING, "report"), "also write the verdicts as JUnit XML", "FILE", Path
+    ),
     _Option("--markdown", ("report",), "print Markdown instead of terminal tables"),
     _Option("--out", tuple(COMMANDS), "the folder for results/ and reports/", "DIR", Path),
     _Option("--json", tuple(COMMANDS), "print one JSON document and nothing else"),
@@ -109,7 +117,9 @@ def _parser(command: str) -> _Parser:
     words = {"report": " [RUN ...]", "doctor": ""}.get(command, " [SELECTOR ...]")
     parser = _Parser(
         usage=f"kembench {command or '[COMMAND]'}{words} [OPTIONS]",
-        description=COMMANDS[command] if command else f"Check and compare KEMs.\n\ncommands:{listing}",
+        description=COMMANDS[command]
+        if command
+        else f"Check and compare KEMs.\n\ncommands:{listing}",
         epilog=_EPILOG if "SELECTOR" in words else None,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         argument_default=argparse.SUPPRESS,

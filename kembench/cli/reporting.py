@@ -78,5 +78,7 @@ def report(options: Options) -> int:
     runs = [_named(word, output.results) for word in options.words] or [_latest(output.results)]
     if options.junit and len(runs) > 1:
         raise InputError("--junit takes one run")
-    present([(r, path, write_reports(r, options, output)) for r, path in runs], options, brief=False)
+    present(
+        [(r, path, write_reports(r, options, output)) for r, path in runs], options, brief=False
+    )
     return 0

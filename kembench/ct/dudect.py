@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from kembench.build import Binary
+from kembench.children import Command
 from kembench.ct.welch import max_t
 from kembench.errors import PluginFault, ToolError
 from kembench.verdict import Status, Verdict
@@ -47,7 +48,7 @@ class Dudect:
         seconds = self._workspace.deadline * max(1, samples // _SAMPLES_PER_DEADLINE)
         with self._workspace.children.new_folder() as folder:
             out = Path(folder, "samples")
-            command = [self._program, out, self._counter, str(seed), str(samples), test]
+            command: Command = [self._program, out, self._counter, seed, samples, test]
             self._workspace.children.run([*command, *binary.arguments()], seconds).require_success()
             pairs = np.fromfile(out, dtype="<u4").reshape(-1, 2)
         if len(pairs) != samples:

@@ -92,7 +92,8 @@ class Catalog:
                 raise _error(path, f"{key}.like", f"there is no scheme '{like}'.{hint}")
 
         entry = validate(SchemeEntry, _merge(parent, stated, path, key), path, key)
-        model = path.parent / manifest.model if manifest.model else parent and parent.model
+        inherited = parent.model if parent else None
+        model = path.parent / manifest.model if manifest.model else inherited
         if model and not model.is_file():
             raise _error(path, "model", f"{shown(model)} does not exist")
         family = parent.family if parent else path.parent.name
@@ -181,6 +182,7 @@ class Catalog:
         if entry.input_checks is not None or origin != scheme.manifest:
             claims["input_checks"] = entry.input_checks
 
+        symmetric = (scheme.entry.symmetric, entry.symmetric)
         common = data_root() / "schemes" / "common"
         plugin = Plugin(
             scheme=scheme,
@@ -190,7 +192,7 @@ class Catalog:
             origin=origin,
             claims=Claims(**claims),
             symbols=Symbols(**symbols),
-            symmetric=entry.symmetric and fill(entry.symmetric, "symmetric"),
+            symmetric=", ".join(filter(None, symmetric)) if entry.symmetric else None,
             library=locate(entry.library, "library") if entry.library else None,
             sources=tuple(locate(source, "sources") for source in entry.sources),
             common=tuple(locate(source, "common", common) for source in entry.common),
@@ -221,10 +223,10 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
                 cause = f"{parent.name} has no such parameter.{suggest(name, parent.parameters)}"
                 raise _error(path, f"{key}.parameters.{name}", cause)
     merged = _overlay(parent.entry.model_dump(exclude={"title"}), stated)
-    if "public_in_sk" not in stated and isinstance(sizes := merged["sizes"], dict):
-        # In a key of another size, the parent's offsets could declare secret bytes public.
-        if (sizes["pk"], sizes["sk"]) != (parent.sizes.pk, parent.sizes.sk):
-            merged["public_in_sk"] = []
+    sizes = merged["sizes"] if isinstance(merged["sizes"], dict) else dict(parent.sizes)
+    # In a key of another size, the parent's offsets could declare secret bytes public.
+    if (sizes["pk"], sizes["sk"]) != (parent.sizes.pk, parent.sizes.sk):
+        merged["public_in_sk"] = stated.get("public_in_sk", [])
     return merged
 
 

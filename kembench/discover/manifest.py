@@ -76,6 +76,7 @@ class SchemeEntry(Claims):
     like: Name | None = None
     title: Line | None = None
     rejection: Caseless[Rejection] = "unknown"
+    symmetric: Line | None = None
     sizes: Sizes
     public_in_sk: list[ByteRange] = Field(default_factory=list)
     parameters: dict[Identifier, Annotated[int | str, PlainValidator(_parameter)]] = Field(

@@ -3,19 +3,17 @@
 import random
 
 from kembench.kat.session import Mismatch, Session, first_difference
-from kembench.runner import Callee, Coins
+from kembench.runner import Callee, Coins, flip
 
 
 def _damage(ct: bytes, rng: random.Random, case: int) -> list[bytes]:
-    one_bit = bytearray(ct)
     # The first two cases take the two ends, where a comparison is most often cut short.
-    position = (0, len(ct) - 1)[case] if case < 2 else rng.randrange(len(ct))
-    one_bit[position] ^= 1 << rng.randrange(8)
-    return [bytes(one_bit), rng.randbytes(len(ct))]
+    byte = (0, len(ct) - 1)[case] if case < 2 else rng.randrange(len(ct))
+    return [flip(ct, 8 * byte + rng.randrange(8)), rng.randbytes(len(ct))]
 
 
 def compare_on_stream(callee: Callee, other: Callee, seed: int, cases: int) -> str | None:
-    """Raises Mismatch at the first differing byte. Returns how their requests differ, if they do."""
+    """Raises Mismatch at the first differing byte. Returns any difference in their requests."""
     rng = random.Random(seed)
     session = Session(callee, other)
     for case in range(cases):

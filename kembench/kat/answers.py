@@ -3,12 +3,13 @@
 import functools
 import re
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from kembench.discover import Scheme
 from kembench.discover.manifest import Line, Name
+from kembench.kat.generators import NIST_RECORDS, nist_seeds
 from kembench.paths import data_root
 from kembench.schema import Caseless, Table, load_toml
 
@@ -22,7 +23,7 @@ ORIGINS = {
     "model": "from a model, not from the authors",
 }
 _DIGEST_NAMES = {
-    "nist": "first_record|all_records|rsp_file",
+    "nist": "first_record|all_records|rsp_file|rejections",
     "supercop": "small|big",
     "accumulated": r"[1-9]\d{0,5}",
 }
@@ -33,7 +34,14 @@ class Answers(Table):
     origin: Caseless[Literal["official", "authors", "independent", "model"]]
     source: Line
     explains: Line | None = None  # set on digests that must not match
+    records: Annotated[int, Field(ge=1, le=1000)] = NIST_RECORDS
+    seeds: list[Annotated[str, Field(pattern="^[0-9A-Fa-f]{96}$")]] | None = None
     digests: dict[Name, dict[str, Caseless[str]]]
+
+    @property
+    def drbg_seeds(self) -> list[bytes]:
+        """For the method "nist": chosen seeds, or else the first of NIST's."""
+        return list(map(bytes.fromhex, self.seeds)) if self.seeds else nist_seeds(self.records)
 
     @model_validator(mode="after")
     def _well_formed(self) -> Self:

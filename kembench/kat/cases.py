@@ -9,7 +9,7 @@ from pathlib import Path
 from kembench.discover import Plugin, Scheme
 from kembench.kat.generators import NistDrbg, draw_as
 from kembench.kat.session import Mismatch, Session, first_difference, pattern
-from kembench.runner import Callee, Coins
+from kembench.runner import Callee, Coins, flip
 from kembench.verdict import Status, Verdict
 
 _SHOWN_FAILURES = 5
@@ -18,20 +18,22 @@ _FILE = "the file"
 
 @dataclass(frozen=True)
 class Case:
-    """Runs whatever its fields allow, and compares every one of pk, sk, ct and ss that it has.
+    """Runs whatever its fields allow, and compares each of pk, sk, ct, ss and ss_rej that it has.
 
     `seed` starts NIST's DRBG. `keypair_coins` and `enc_coins` are served as they are.
     """
 
     label: str
     fields: Mapping[str, bytes]
+    flip: int = 0  # the ciphertext bit to flip for the field ss_rej
     key_check: str | None = None  # "pk" or "sk": only whether that key is accepted counts
     valid: bool = True
     wrong_length: bool = False  # of coins, whose length no manifest states
 
     def fits(self, scheme: Scheme) -> bool:
         sized = ((self.fields.get(name), size) for name, size in scheme.sizes)
-        return not self.wrong_length and all(v is None or len(v) == size for v, size in sized)
+        fitting = not self.wrong_length and self.flip < 8 * scheme.sizes.ct
+        return fitting and all(v is None or len(v) == size for v, size in sized)
 
 
 @dataclass
@@ -72,6 +74,11 @@ def _compute(session: Session, case: Case, coins: Mapping[str, Coins]) -> None:
     if "sk" in values and "ct" in values:
         got = session.succeed("dec", sk=values["sk"], ct=values["ct"])
         _compare(session, "dec", got, case)
+    if "ss_rej" in values:
+        reply = session.call("dec", sk=values["sk"], ct=flip(values["ct"], case.flip))
+        _compare(
+            session, f"dec with bit {case.flip} flipped", {"ss_rej": reply.outputs["ss"]}, case
+        )
 
 
 def _splits(draws: tuple[int, ...]) -> list[tuple[int, ...]]:
@@ -93,7 +100,9 @@ def _other_pattern(session: Session, case: Case) -> str | None:
             _compute(session, case, coins)
         except Mismatch:
             continue
-        operation, ours, theirs = next(d for d in zip(coins, own, split, strict=True) if d[1] != d[2])
+        operation, ours, theirs = next(
+            d for d in zip(coins, own, split, strict=True) if d[1] != d[2]
+        )
         return (
             f"{case.label}: only the randombytes call pattern differs: {operation} draws "
             f"{pattern(ours)}, and the file was made with {pattern(theirs)}"
@@ -108,13 +117,17 @@ def _run(session: Session, case: Case, scheme: Scheme) -> None:
         if case.key_check == "pk":
             reply = session.call("enc", None, **key)
         else:
-            reply = session.call("dec", None, **key, ct=case.fields.get("ct", bytes(scheme.sizes.ct)))
+            reply = session.call(
+                "dec", None, **key, ct=case.fields.get("ct", bytes(scheme.sizes.ct))
+            )
         if (reply.status == 0) != case.valid:
             verb = "refuses a valid" if case.valid else "accepts an invalid"
             raise Mismatch(f"{case.label}: {verb} {case.key_check}")
     elif not case.valid:
         # The formats call other cases invalid only for their lengths, and this one's fit.
-        raise Mismatch(f"{case.label}: marked invalid, but it has valid lengths and no key to refuse")
+        raise Mismatch(
+            f"{case.label}: marked invalid, but it has valid lengths and no key to refuse"
+        )
     elif "seed" in case.fields:
         drbg = NistDrbg(case.fields["seed"])
         try:

@@ -7,6 +7,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from kembench.runner.calls import Draw
 
 SEED_BYTES = 48
+NIST_RECORDS = 100
 
 
 class NistDrbg:
@@ -31,7 +32,7 @@ class NistDrbg:
         return blocks[:count]
 
 
-def nist_seeds(count: int) -> list[bytes]:
+def nist_seeds(count: int = NIST_RECORDS) -> list[bytes]:
     master = NistDrbg(bytes(range(SEED_BYTES)))
     return [master(SEED_BYTES) for _ in range(count)]
 

@@ -66,7 +66,9 @@ def _document(text: str, path: Path) -> Json:
 def _tests(document: Json, path: Path) -> Iterator[tuple[Json, Json]]:
     groups = document.get("testgroups")
     if not isinstance(groups, list):
-        raise InputError(f"{shown(path)}: has no list 'testGroups', as ACVP and Wycheproof files do")
+        raise InputError(
+            f"{shown(path)}: has no list 'testGroups', as ACVP and Wycheproof files do"
+        )
     for g, raw in enumerate(groups):
         place = f"{shown(path)}: testGroups[{g}]"
         group = _lowered(raw, place)
@@ -102,4 +104,6 @@ def _case(label: str, kind: str, values: Json, place: str) -> Case:
 
     wrong_length = any(len(fields.get(n, bytes(size))) != size for n, size in _COIN_BYTES.items())
     checks_key = key is not None and (not valid or not answers)
-    return Case(label, fields, key if checks_key else None, valid, wrong_length)
+    return Case(
+        label, fields, key_check=key if checks_key else None, valid=valid, wrong_length=wrong_length
+    )

@@ -56,7 +56,8 @@ def _oracles(
 def compare_kernels(
     runner: Runner, model: Model | None, others: Sequence[Runner], seed: int
 ) -> Verdict:
-    compared, alone = [], []
+    compared: list[str] = []
+    alone: list[str] = []
     for kernel in runner.kernels():
         oracles = _oracles(kernel, model, others)
         known = any(_compare(runner, kernel, oracle, source, seed) for oracle, source in oracles)

@@ -3,43 +3,53 @@
 import functools
 import hashlib
 import struct
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from kembench.children import Children
 from kembench.discover import Scheme
-from kembench.kat.generators import KnownRandomBytes, NistDrbg, nist_seeds
+from kembench.kat.generators import KnownRandomBytes, NistDrbg
 from kembench.kat.session import Session
-from kembench.runner import Coins
+from kembench.runner import Coins, flip
 
-NIST_RECORDS = 100
 SUPERCOP_LOOPS = {"small": 8, "big": 64}
 _DAMAGES = 3
 
 
-def nist_records(session: Session) -> list[str]:
+def nist_records(session: Session, seeds: Sequence[bytes]) -> list[dict[str, bytes]]:
     records = []
-    for count, seed in enumerate(nist_seeds(NIST_RECORDS)):
+    for count, seed in enumerate(seeds):
         session.record = f"record {count}"
         drbg = NistDrbg(seed)
-        fields = {"seed": seed, **session.round_trip(Coins(more=drbg), Coins(more=drbg))}
-        lines = (f"{name} = {value.hex().upper()}\n" for name, value in fields.items())
-        records.append(f"count = {count}\n" + "".join(lines))
+        records.append({"seed": seed, **session.round_trip(Coins(more=drbg), Coins(more=drbg))})
     return records
 
 
-def rsp_file(title: str, records: Sequence[str]) -> str:
-    return f"# {title}\n\n" + "".join(f"{record}\n" for record in records)
+def _record_text(count: int, fields: Mapping[str, bytes]) -> str:
+    lines = (f"{name} = {value.hex().upper()}\n" for name, value in fields.items())
+    return f"count = {count}\n" + "".join(lines)
 
 
-def nist_digests(session: Session, scheme: Scheme) -> dict[str, str]:
-    records = nist_records(session)
-    texts = {
-        "first_record": records[0],
-        "all_records": "\n".join(records),
-        "rsp_file": rsp_file(scheme.title, records),
+def rsp_file(title: str, records: Sequence[Mapping[str, bytes]]) -> str:
+    return f"# {title}\n\n" + "".join(f"{_record_text(*each)}\n" for each in enumerate(records))
+
+
+def nist_digests(
+    session: Session, scheme: Scheme, seeds: Sequence[bytes], names: Collection[str]
+) -> dict[str, str]:
+    records = nist_records(session, seeds)
+    hashed = {
+        "first_record": _record_text(0, records[0]).encode(),
+        "all_records": "\n".join(_record_text(*each) for each in enumerate(records)).encode(),
+        "rsp_file": rsp_file(scheme.title, records).encode(),
     }
-    return {name: hashlib.sha256(text.encode()).hexdigest() for name, text in texts.items()}
+    if "rejections" in names:
+        hashed["rejections"] = b""
+        for count, record in enumerate(records):
+            session.record = f"record {count}, damaged ciphertext"
+            reply = session.call("dec", sk=record["sk"], ct=flip(record["ct"], 0))
+            hashed["rejections"] += reply.outputs.get("ss", b"")
+    return {name: hashlib.sha256(content).hexdigest() for name, content in hashed.items()}
 
 
 class Supercop:
@@ -78,7 +88,9 @@ class Supercop:
         return {name: states[loops * per_loop - 1] for name, loops in SUPERCOP_LOOPS.items()}
 
 
-def accumulated_digests(session: Session, scheme: Scheme, counts: Collection[int]) -> dict[str, str]:
+def accumulated_digests(
+    session: Session, scheme: Scheme, counts: Collection[int]
+) -> dict[str, str]:
     """C2SP CCTV's test: d, z, m and a random ciphertext for each case, from one SHAKE128 stream."""
     step = 96 + scheme.sizes.ct
     stream = hashlib.shake_128().digest(step * max(counts))

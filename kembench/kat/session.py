@@ -37,7 +37,9 @@ def disagreement(ours: Reply, theirs: Reply, source: str) -> str | None:
         return f"returns {ours.status}, but {theirs.status} in {source}"
     if ours.status != 0:
         return None  # what accompanies an error is not specified
-    differences = (first_difference(f, ours.outputs[f], v, source) for f, v in theirs.outputs.items())
+    differences = (
+        first_difference(f, ours.outputs[f], v, source) for f, v in theirs.outputs.items()
+    )
     return next(filter(None, differences), None)
 
 
@@ -59,7 +61,9 @@ class Session:
         if self.twin is not None:
             call = Call(operation, inputs, reply)
             echo = call.repeat_on(self.twin)
-            drew = f"draws {pattern(reply.draws)}, where {self.twin.name} draws {pattern(echo.draws)}"
+            drew = (
+                f"draws {pattern(reply.draws)}, where {self.twin.name} draws {pattern(echo.draws)}"
+            )
             if problem := disagreement(reply, echo, self.twin.name):
                 also = f"; it also {drew}" if sum(reply.draws) != sum(echo.draws) else ""
                 raise Mismatch(f"{self.record}, {operation}: {problem}{also}", call)

@@ -11,6 +11,7 @@ from kembench.files import write_atomically
 from kembench.kat.agreement import compare_on_stream, exchange
 from kembench.kat.answers import answers_for
 from kembench.kat.cases import VectorFile, run_file
+from kembench.kat.generators import nist_seeds
 from kembench.kat.kernels import compare_kernels
 from kembench.kat.known import KnownAnswer
 from kembench.kat.methods import Supercop, nist_records, rsp_file
@@ -52,9 +53,10 @@ class KatStage:
         path = folder / binary.plugin.id / f"PQCkemKAT_{scheme.sizes.sk}.rsp"
         with self._runner(binary) as runner:
             try:
-                write_atomically(path, rsp_file(scheme.title, nist_records(Session(runner))))
+                records = nist_records(Session(runner), nist_seeds())
             except Mismatch as mismatch:
                 raise PluginFault(str(mismatch)) from None
+        write_atomically(path, rsp_file(scheme.title, records))
         return path
 
     def _checks(
@@ -65,7 +67,9 @@ class KatStage:
         references: list[Callee] = [*others, *([model] if model else [])]
         answers = answers_for(scheme)
         if (references or answers) and not runner.call("keypair", {}, Coins()).draws:
-            raise ToolError("keypair does not call the loader's randombytes, so it cannot be replayed")
+            raise ToolError(
+                "keypair does not call the loader's randombytes, so it cannot be replayed"
+            )
 
         for expected in (a for a in answers if not a.explains):
             known = KnownAnswer(scheme, expected, answers, self._supercop)
@@ -96,10 +100,9 @@ def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) ->
         exchange(runner, other, seed + 1, EXCHANGES)
     except Mismatch as mismatch:
         # When two implementations differ, the model says whose finding it is.
-        call = mismatch.call
-        if model and other is not model and call:
-            if not disagreement(call.reply, call.repeat_on(model), model.name):
-                return _no_reference(name, "it differs from the model where this one does not")
+        call = mismatch.call if other is not model else None
+        if model and call and not disagreement(call.reply, call.repeat_on(model), model.name):
+            return _no_reference(name, "it differs from the model where this one does not")
         raise
     except ToolError as error:
         if other is model:

@@ -1,12 +1,13 @@
-"""Readers of the text formats: NIST's .rsp, and C2SP CCTV's ML-KEM files."""
+"""Readers of the text formats: NIST's .rsp, rejection secrets (.rej), and C2SP CCTV's ML-KEM files."""
 
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kembench.discover.manifest import MAX_SIZE
 from kembench.errors import InputError
 from kembench.kat.cases import Case, VectorFile
-from kembench.kat.generators import SEED_BYTES
+from kembench.kat.generators import NIST_RECORDS, SEED_BYTES, nist_seeds
 from kembench.paths import shown
 
 _RSP_FIELDS = ("seed", "pk", "sk", "ct", "ss")
@@ -48,7 +49,12 @@ def read_text_vectors(text: str, path: Path) -> VectorFile:
         records[-1].values[name] = (number, value.strip())
     if len(records) == 1 and "dk" in records[0].values:
         return _read_cctv(records[0], path)
-    return _read_rsp(records, comments[0] if comments else None, path)
+    if len(records) == 1 or records[0].values:
+        line = min((line for line, _ in records[0].values.values()), default=1)
+        raise InputError(f"{shown(path)}:{line}: expected 'count = ', which starts a record")
+    rejections = "seed" not in records[1].values and {"flip", "ss_rej"} & records[1].values.keys()
+    read = _read_rejections if rejections else _read_rsp
+    return read(records[1:], comments[0] if comments else None, path)
 
 
 def _hex_fields(record: _Record, names: dict[str, str], path: Path) -> dict[str, bytes]:
@@ -61,24 +67,45 @@ def _hex_fields(record: _Record, names: dict[str, str], path: Path) -> dict[str,
 
 def _read_rsp(records: list[_Record], title: str | None, path: Path) -> VectorFile:
     file = VectorFile(path)
-    if len(records) == 1 or records[0].values:
-        line = min((line for line, _ in records[0].values.values()), default=1)
-        raise InputError(f"{shown(path)}:{line}: expected 'count = ', which starts a record")
-    for record in records[1:]:
+    names = {name: name for name in (*_RSP_FIELDS, "ss_rej")}
+    for record in records:
         label = f"record {record.values['count'][1]}"
         place = f"{shown(path)}:{record.line}: {label}"
-        fields = _hex_fields(record, {name: name for name in _RSP_FIELDS}, path)
+        fields = _hex_fields(record, names, path)
         if absent := [name for name in _RSP_FIELDS if not fields.get(name)]:
             hint = " (a .req file holds no answers)" if path.suffix.lower() == ".req" else ""
             raise InputError(f"{place} has no value for {', '.join(absent)}{hint}")
         if len(fields["seed"]) != SEED_BYTES:
             raise InputError(f"{place}: seed has {len(fields['seed'])} bytes, not {SEED_BYTES}")
         for name, first in file.groups[title][0].fields.items() if file.groups else ():
-            if len(fields[name]) != len(first):
-                cause = f"{name} has {len(fields[name])} bytes, but {len(first)} in the first record"
+            if len(fields.setdefault(name, b"")) != len(first):
+                cause = (
+                    f"{name} has {len(fields[name])} bytes, but {len(first)} in the first record"
+                )
                 raise InputError(f"{place}: {cause}")
-        file.unread_fields |= record.values.keys() - {"count", *_RSP_FIELDS}
+        file.unread_fields |= record.values.keys() - {"count", *names}
         file.add(title, Case(label, fields))
+    return file
+
+
+def _number(record: _Record, name: str, limit: int, path: Path) -> int:
+    line, text = record.values.get(name, (record.line, "0"))
+    if not re.fullmatch("[0-9]{1,9}", text) or int(text) >= limit:
+        raise InputError(f"{shown(path)}:{line}: {name} should be a number below {limit}")
+    return int(text)
+
+
+def _read_rejections(records: list[_Record], title: str | None, path: Path) -> VectorFile:
+    """What dec gives for a record of NIST's own seeds, once ciphertext bit `flip` is flipped."""
+    file, seeds = VectorFile(path), nist_seeds()
+    for record in records:
+        count = _number(record, "count", NIST_RECORDS, path)
+        fields = _hex_fields(record, {"ss": "ss_rej", "ss_rej": "ss_rej"}, path)
+        if not fields.get("ss_rej"):
+            raise InputError(f"{shown(path)}:{record.line}: record {count} has no value for ss")
+        bit = _number(record, "flip", 8 * MAX_SIZE, path)
+        file.unread_fields |= record.values.keys() - {"count", "flip", "ss", "ss_rej"}
+        file.add(title, Case(f"record {count}", {"seed": seeds[count], **fields}, flip=bit))
     return file
 
 
@@ -109,5 +136,8 @@ def _read_invalid_keys(lines: list[tuple[int, str]], path: Path) -> VectorFile:
         raise InputError(f"{shown(path)}:{lines[0][0]}: not an .rsp, ACVP, Wycheproof or CCTV file")
     for number, line in lines:
         key = parse_hex(line, f"{shown(path)}:{number}: the key")
-        file.add(_cctv_parameter_set(path), Case(f"line {number}", {"pk": key}, "pk", valid=False))
+        file.add(
+            _cctv_parameter_set(path),
+            Case(f"line {number}", {"pk": key}, key_check="pk", valid=False),
+        )
     return file

@@ -24,7 +24,7 @@ def read_vectors(path: Path) -> VectorFile:
 
 
 def plugins_for(file: VectorFile, candidates: Sequence[Plugin], *, chosen: bool) -> list[Plugin]:
-    """Plug-ins that the user chose need only the right sizes; others, the name that the file has."""
+    """Plug-ins that the user chose need only the right sizes; others, the name in the file."""
     named = [plugin for plugin in candidates if file.named_for(plugin.scheme)]
     sized = [plugin for plugin in candidates if plugin in named or file.sized_for(plugin.scheme)]
     if not sized:

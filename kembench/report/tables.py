@@ -57,13 +57,16 @@ def _unlike(entry: Entry, baseline: Entry) -> str | None:
 def _marks(table: Table, entry: Entry, baseline: Entry) -> str:
     notes = [_unlike(entry, baseline)]
     if entry.bench and not all(entry.bench.footprint.coin_bytes[op] for op in ("keypair", "enc")):
-        notes.append("It does not draw from the loader's randombytes, so its own generator is timed.")
+        notes.append(
+            "It does not draw from the loader's randombytes, so its own generator is timed."
+        )
     return "".join(f" {table.footnote(note)}" for note in notes if note)
 
 
 def _hashing(table: Table, entry: Entry, bench: Measurements, baseline: Entry) -> str:
     share = bench.footprint.hash_share
-    unlike = "" if entry.symmetric == baseline.symmetric else ", unlike the baseline's"
+    differs = entry.symmetric and baseline.symmetric and entry.symmetric != baseline.symmetric
+    unlike = "; not the baseline's" if differs else ""
     mark = table.footnote(f"Symmetric code: {entry.symmetric or 'unknown'}{unlike}.")
     return f"{'unknown' if share is None else f'{share:.0%}'} {mark}"
 
@@ -90,12 +93,18 @@ def comparison(run: Run) -> Table:
                 _hashing(table, entry, bench, baseline),
             ]
         else:
-            problem = next(iter(entry.verdicts.get("build") or entry.verdicts.get("bench", [])), None)
-            label += " " + table.footnote(f"No figure: {problem.summary if problem else 'not timed'}.")
+            problem = next(
+                iter(entry.verdicts.get("build") or entry.verdicts.get("bench", [])), None
+            )
+            label += " " + table.footnote(
+                f"No figure: {problem.summary if problem else 'not timed'}."
+            )
         group = f"level {_claim(entry.claims.level)}" if len(levels) > 1 else ""
         table.add([label, *figures, *(status_word(entry.stage_status(s)) for s in stages)], group)
     if len(levels) > 1:
-        table.notes.append("Every ratio is to the one baseline, also across claimed security levels.")
+        table.notes.append(
+            "Every ratio is to the one baseline, also across claimed security levels."
+        )
     if unchecked := [stage for stage in STAGES if stage not in stages]:
         table.notes.append(f"Not checked in this run: {', '.join(unchecked)}.")
     return table

@@ -31,7 +31,9 @@ class Terminal:
         self._console.print(_text(text, style), soft_wrap=True)
 
     def table(self, table: Table) -> None:
-        shown = RichTable(box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        shown = RichTable(
+            box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
+        )
         for i, column in enumerate(table.columns):
             shown.add_column(_text(column), justify="right" if i in table.numeric else "left")
         for heading, rows in table.groups.items():
@@ -63,6 +65,8 @@ class Terminal:
             for verdict in shown:
                 word = status_word(verdict.status)
                 said = _text(f"  {verdict.name}: {verdict.summary}")
-                self._console.print(Text.assemble("  ", (word, _STYLES[word]), said), soft_wrap=True)
+                self._console.print(
+                    Text.assemble("  ", (word, _STYLES[word]), said), soft_wrap=True
+                )
                 for detail in verdict.details:
                     self.line(f"        {detail}")

@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 
 import kembench
 from kembench import machine
-from kembench.build import Binary, BuildFailure
+from kembench.build import Binary, BuildFailure, Toolchain
 from kembench.build.recipes import code_flags
+from kembench.discover import Plugin
 from kembench.errors import ToolError
 from kembench.paths import data_root
 from kembench.results.run import Claims, Commit, Compiler, Entry, Machine, Run
@@ -66,6 +67,11 @@ def new_run(workspace: Workspace, command: Sequence[str], entries: list[Entry]) 
     )
 
 
+def _compiler(plugin: Plugin, toolchain: Toolchain) -> Compiler:
+    flags = code_flags(plugin, toolchain)
+    return Compiler(label=toolchain.label, version=toolchain.version, flags=flags)
+
+
 def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
     plugin, toolchain = outcome.plugin, outcome.toolchain
     scheme = plugin.scheme
@@ -86,10 +92,7 @@ def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
             constant_time=plugin.entry.constant_time,
         ),
         symmetric=plugin.symmetric,
-        compiler=toolchain
-        and Compiler(
-            label=toolchain.label, version=toolchain.version, flags=code_flags(plugin, toolchain)
-        ),
+        compiler=_compiler(plugin, toolchain) if toolchain else None,
         built_with=plugin.entry.built_with,
         source_sha256=None,
         binary_sha256=None,

@@ -37,5 +37,7 @@ def load_run(path: Path) -> Run:
 
 
 def run_files(places: Iterable[Path]) -> list[Path]:
-    """The files named, and those in the folders named, oldest first: a name starts with its time."""
-    return [f for place in places for f in (sorted(place.glob("*.json")) if place.is_dir() else [place])]
+    """The files named, and those in the folders named, oldest first, as their names sort."""
+    return [
+        f for place in places for f in (sorted(place.glob("*.json")) if place.is_dir() else [place])
+    ]

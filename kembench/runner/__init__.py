@@ -1,6 +1,6 @@
 """Calling a plug-in or a model, through one interface."""
 
-from kembench.runner.calls import INPUTS, OUTPUTS, Callee, Coins, Reply, seeded_coins
+from kembench.runner.calls import INPUTS, OUTPUTS, Callee, Coins, Reply, flip, seeded_coins
 from kembench.runner.model import Model
 from kembench.runner.native import Kernel, Range, Runner
 
@@ -14,5 +14,6 @@ __all__ = [
     "Range",
     "Reply",
     "Runner",
+    "flip",
     "seeded_coins",
 ]

@@ -34,6 +34,12 @@ def seeded_coins(seed: int) -> Draw:
     return random.Random(seed).randbytes
 
 
+def flip(ct: bytes, bit: int) -> bytes:
+    damaged = bytearray(ct)
+    damaged[bit // 8] ^= 1 << bit % 8
+    return bytes(damaged)
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int

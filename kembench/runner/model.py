@@ -69,7 +69,9 @@ class Model:
                 result = None if secret is None else (secret,)
             else:
                 result = getattr(self._model, operation)(*arguments, randombytes)
-            outputs = dict(zip(OUTPUTS[operation], map(bytes, result), strict=True)) if result else {}
+            outputs = (
+                dict(zip(OUTPUTS[operation], map(bytes, result), strict=True)) if result else {}
+            )
         return Reply(0 if outputs else -1, outputs, tuple(draws), coins.served[: sum(draws)])
 
     def rejection_secret(self, sk: bytes, ct: bytes) -> bytes:

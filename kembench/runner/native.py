@@ -63,7 +63,8 @@ class Runner:
         if self._running:
             return
         self._child = self._workspace.children.start(self._command, interactive=True)
-        assert self._child.process.stdin and self._child.process.stdout
+        assert self._child.process.stdin
+        assert self._child.process.stdout
         self._requests, self._replies = self._child.process.stdin, self._child.process.stdout
         os.set_blocking(self._requests.fileno(), False)
         self._running = True

@@ -10,6 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/bytes.h"
+
 enum { SHAKE128_RATE = 168, KECCAK_SINK_SLACK = 16, KECCAK_MAX_JOBS = 32 };
 
 /* The rate in bytes, and above it the domain bits with the first bit of padding. */
@@ -19,11 +21,6 @@ typedef enum {
     SHA3_256 = 136 | 0x06 << 8,
     SHA3_512 = 72 | 0x06 << 8,
 } keccak_function;
-
-typedef struct {
-    const uint8_t *bytes;
-    size_t length;
-} byte_span;
 
 /* A set of the jobs of one batch; join sets with |. */
 typedef uint32_t keccak_jobs;

@@ -1,5 +1,6 @@
 /* The sponge construction as steps between permutations, for the back ends of keccak.h.
- * A state's word i is words[i * stride], so the same steps serve one way of an interleaved state. */
+ * A state's word i is words[i * stride], so the same steps serve one way of an interleaved state.
+ */
 #ifndef KEMBENCH_KECCAK_SPONGE_H
 #define KEMBENCH_KECCAK_SPONGE_H
 

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    size_t state_bytes; /* the state holds inputs and outputs, is 64-byte aligned and may be copied */
+    size_t
+        state_bytes; /* the state holds inputs and outputs, is 64-byte aligned and may be copied */
     kembench_range inputs[KEMBENCH_MAX_OPERANDS]; /* those not used have count 0 */
     kembench_range output;
     int32_t modulus; /* outputs are compared modulo this; 0 compares them exactly */

@@ -21,6 +21,7 @@ typedef struct {
 
 /* Adds the k^2 jobs that fill m->a with the transformed matrix, or its transpose, in [0, q).
  * rho is public, and must last until the batch has run. */
-void matrix_schedule(keccak_batch *batch, matrix *m, const uint8_t rho[SEED_BYTES], bool transposed);
+void matrix_schedule(keccak_batch *batch, matrix *m, const uint8_t rho[SEED_BYTES],
+                     bool transposed);
 
 #endif

@@ -34,7 +34,8 @@ enum {
 };
 
 _Static_assert(N == 256, "this NTT is for n = 256");
-_Static_assert(PARAM_ZETA < Q && ZETA_64 * ZETA_64 % Q == Q - 1, "zeta must have order 256 modulo q");
+_Static_assert(PARAM_ZETA < Q && ZETA_64 * ZETA_64 % Q == Q - 1,
+               "zeta must have order 256 modulo q");
 _Static_assert(DOT_BOUND <= INT16_MAX, "k q is too large for one reduction in poly_dot");
 
 /* Whether layer 1 to 7 of each direction, counted in the order it runs them, must reduce. */

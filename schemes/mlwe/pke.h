@@ -9,7 +9,8 @@
 enum { PKE_SPARE_JOBS = 4 };
 
 /* Algorithm 13, after G. `seeds` is rho || sigma. */
-void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES], const uint8_t seeds[2 * SEED_BYTES]);
+void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                 const uint8_t seeds[2 * SEED_BYTES]);
 
 /* Algorithm 14. It runs `batch` together with its own hashing, and reads m only afterwards.
  * `coins` is read once the jobs `coins_after` are done, so the batch may derive both. */

@@ -61,7 +61,7 @@ void poly_from_message(poly *a, const uint8_t m[SEED_BYTES]);
 void poly_sample_noise(poly *a, const uint8_t *in, int eta);
 
 /* For back ends: calls f(a, in, eta) with eta as a compile-time constant. */
-#define WITH_CONSTANT_ETA(eta, f, a, in)                                                                \
+#define WITH_CONSTANT_ETA(eta, f, a, in)                                                           \
     ((eta) == ETA1 ? f(a, in, ETA1) : (eta) == ETA2 ? f(a, in, ETA2) : f(a, in, ETA_E))
 
 enum { GROUP_BYTES = 2 * Q_BITS, GROUP_OVERREAD = 16 };

@@ -6,7 +6,8 @@
 
 enum { PK_RHO = PK_BYTES - SEED_BYTES };
 
-/* Writes element i of t = A s + e. `as` is transformed and |as| < q; e is not. Both are clobbered. */
+/* Writes element i of t = A s + e. `as` is transformed and |as| < q; e is not. Both are clobbered.
+ */
 void public_key_write(uint8_t pk[PK_BYTES], int i, poly *as, poly *e);
 
 /* Element i of t, transformed, with |t| < 2^Q_BITS. */

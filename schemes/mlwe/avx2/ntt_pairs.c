@@ -31,7 +31,11 @@ enum { VECTORS = N / LANES, HALF = VECTORS / 2 };
 #define FACTOR(i) TWICE(TWIDDLE(i))
 #define FACTOR_COMPANION(i) TWICE(TWIDDLE(i) * Q_INVERSE)
 #define TABLE(block)                                                                               \
-    {{REPEAT_64(FACTOR_##block, 0)}, {REPEAT_64(COMPANION_##block, 0)}}
+    {                                                                                              \
+        {REPEAT_64(FACTOR_##block, 0)}, {                                                          \
+            REPEAT_64(COMPANION_##block, 0)                                                        \
+        }                                                                                          \
+    }
 
 /* The inverse takes each layer's twiddles in reverse: block i of layer l uses 3 2^(l-1) - 1 - i. */
 #define FACTOR_F5(p) FACTOR(BLOCK_5(p))
@@ -229,8 +233,8 @@ void poly_inverse_ntt(poly *a) {
 /* For each residue (b0, b1), a factor holds R (b0, gamma b1) and, one vector on, R (b1, b0).
  * Each coefficient of a product is then a single multiply-add of pairs. */
 void poly_prepare(poly_factor *factor, const poly *a) {
-    const __m256i swap = _mm256_setr_epi8(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13, 2, 3,
-                                          0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13);
+    const __m256i swap = _mm256_setr_epi8(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13, 2,
+                                          3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13);
     __m256i *out = (__m256i *)factor->c;
     for (int i = 0; i < VECTORS; i++) {
         const __m256i b = ((const __m256i *)a->c)[i];

@@ -46,7 +46,8 @@ void poly_sample_noise(poly *a, const uint8_t *in, int eta) {
 }
 
 /* Entry m lists, from its low byte up, the offsets 2i of the lanes i whose bit is set in m. */
-#define PREPEND(m, i, rest) ((rest) << 8 * ((m) >> (i) & 1) | (uint64_t)(2 * (i) * ((m) >> (i) & 1)))
+#define PREPEND(m, i, rest)                                                                        \
+    ((rest) << 8 * ((m) >> (i) & 1) | (uint64_t)(2 * (i) * ((m) >> (i) & 1)))
 #define PREPEND_4(m, i, rest)                                                                      \
     PREPEND(m, i, PREPEND(m, (i) + 1, PREPEND(m, (i) + 2, PREPEND(m, (i) + 3, rest))))
 #define KEPT_LANES(m) PREPEND_4(m, 0, PREPEND_4(m, 4, (uint64_t)0))
@@ -62,7 +63,8 @@ unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigne
 
         const __m256i offsets = _mm256_set_m128i(_mm_loadl_epi64((const __m128i *)&KEPT[high]),
                                                  _mm_loadl_epi64((const __m128i *)&KEPT[low]));
-        const __m256i order = _mm256_add_epi16(_mm256_unpacklo_epi8(offsets, offsets), splat(0x100));
+        const __m256i order =
+            _mm256_add_epi16(_mm256_unpacklo_epi8(offsets, offsets), splat(0x100));
         const __m256i kept = _mm256_shuffle_epi8(x, order);
 
         _mm_storeu_si128((__m128i *)(a->c + count), _mm256_castsi256_si128(kept));

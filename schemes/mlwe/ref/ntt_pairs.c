@@ -58,7 +58,8 @@ void poly_inverse_ntt(poly *a) {
     }
 }
 
-/* A factor holds, times R, all the even coefficients, the odd ones, and gamma times the odd ones. */
+/* A factor holds, times R, all the even coefficients, the odd ones, and gamma times the odd ones.
+ */
 enum { EVEN = 0, ODD = N / 2, TWISTED = N };
 
 void poly_prepare(poly_factor *factor, const poly *a) {

@@ -57,7 +57,8 @@ static inline void derive_keys(uint8_t *pk, uint8_t *sk, const uint8_t d[SEED_BY
     ct_wipe(seeds, sizeof seeds);
 }
 
-/* Decrypts and encrypts again, running `batch` on the way. Returns 0xFF if ct is invalid, else 0. */
+/* Decrypts and encrypts again, running `batch` on the way. Returns 0xFF if ct is invalid, else 0.
+ */
 static inline uint8_t reencrypt(uint8_t key[SEED_BYTES], const uint8_t *ct, const uint8_t *sk,
                                 keccak_batch *batch) {
     struct {

@@ -1,0 +1,98 @@
+"""`./run.py lint`: ruff, mypy, clang-format, clang-tidy, and two compilers' warnings as errors.
+
+`--fix` first applies the formatters and ruff's safe fixes.
+"""
+
+import argparse
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from kembench import machine
+from kembench.build import Builder, Toolchain, recipes
+from kembench.discover import Catalog
+from kembench.paths import data_root
+from kembench.workspace import Workspace
+
+ROOT = data_root()
+NATIVE_FOLDERS = ("schemes", "harness", "ctcheck", "tests")
+WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror")
+
+
+def run(command: Sequence[str | Path]) -> bool:
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        print(f"$ {shlex.join(map(str, command))[:300]}\n{done.stdout}{done.stderr}", flush=True)
+    return done.returncode == 0
+
+
+def native_files(*suffixes: str) -> list[Path]:
+    files = (file for folder in NATIVE_FOLDERS for file in (ROOT / folder).rglob("*"))
+    return sorted(file for file in files if file.suffix in suffixes)
+
+
+def compilations() -> list[tuple[Path, list[str]]]:
+    """Each source with its flags, as the covering set, the fixtures and the harness compile it."""
+    fixtures = [*ROOT.glob("ctcheck/**/scheme.toml"), *ROOT.glob("tests/**/scheme.toml")]
+    plugins = [*Catalog.load().sets["covering"]]
+    for catalog in (Catalog([manifest]) for manifest in fixtures):
+        plugins += catalog.sets["covering"] or catalog.plugins.values()
+    with Workspace() as workspace:
+        builder = Builder(workspace)
+        gcc = Toolchain.find(workspace.children, "gcc")
+        for plugin in plugins:
+            recipes.add_plugin(builder.graph, plugin, gcc)
+        builder.add_programs(recipes.PROGRAMS)
+    steps = (step for step in builder.graph.steps.values() if step.rule == "compile")
+    known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-MMD")])) for s in steps]
+    unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]
+    return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
+
+
+def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
+    commands: list[list[str | Path]] = []
+    tidied = set()
+    for source, flags in compilations():
+        if only and not any(source.is_relative_to(path.resolve()) for path in only):
+            continue
+        commands += [
+            [compiler, *flags, *WARNINGS, "-fsyntax-only", source]
+            for compiler in ("gcc", "clang-19")
+        ]
+        if source not in tidied:
+            tidied.add(source)
+            commands.append(["clang-tidy-19", "--quiet", source, "--", *flags])
+    if not only and (left_out := set(native_files(".c", ".cc")) - tidied):
+        sys.exit(f"no plug-in of a covering set compiles {', '.join(map(str, sorted(left_out)))}")
+    return commands
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./run.py lint", description=__doc__)
+    parser.add_argument("--fix", action="store_true")
+    parser.add_argument("only", nargs="*", type=Path, help="compile only the C in these folders")
+    options = parser.parse_args()
+    python, sources = [sys.executable, "-m"], native_files(".c", ".cc", ".h")
+    if options.fix:
+        run([*python, "ruff", "check", "--fix-only"])
+        run([*python, "ruff", "format"])
+        run(["clang-format-19", "-i", *sources])
+
+    commands: list[list[str | Path]] = [
+        [*python, "mypy"],
+        [*python, "ruff", "check"],
+        [*python, "ruff", "format", "--check"],
+        ["clang-format-19", "--dry-run", "--Werror", *sources],
+        *native_checks(options.only),
+    ]
+    with ThreadPoolExecutor(machine.cores()) as pool:
+        failed = sum(not passed for passed in pool.map(run, commands))
+    print(f"lint: {failed} of {len(commands)} commands failed" if failed else "lint: clean")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
