@@ -1,4 +1,4 @@
-"""Readers of the text formats: NIST's .rsp, rejection secrets (.rej), and C2SP CCTV's ML-KEM files."""
+"""Readers of the text formats: NIST's .rsp, rejection secrets (.rej), and C2SP CCTV's files."""
 
 import re
 from dataclasses import dataclass, field
@@ -50,8 +50,8 @@ def read_text_vectors(text: str, path: Path) -> VectorFile:
     if len(records) == 1 and "dk" in records[0].values:
         return _read_cctv(records[0], path)
     if len(records) == 1 or records[0].values:
-        line = min((line for line, _ in records[0].values.values()), default=1)
-        raise InputError(f"{shown(path)}:{line}: expected 'count = ', which starts a record")
+        first = min((number for number, _ in records[0].values.values()), default=1)
+        raise InputError(f"{shown(path)}:{first}: expected 'count = ', which starts a record")
     rejections = "seed" not in records[1].values and {"flip", "ss_rej"} & records[1].values.keys()
     read = _read_rejections if rejections else _read_rsp
     return read(records[1:], comments[0] if comments else None, path)
