@@ -1,6 +1,8 @@
 """What `bench` measures, as a run stores it. Times are in the unit of the run's counter."""
 
-from pydantic import BaseModel
+from typing import Self
+
+from pydantic import BaseModel, model_validator
 
 from kembench.counter import Counter
 
@@ -45,6 +47,13 @@ class Measurements(BaseModel):
     operations: dict[str, Timing]
     kernels: dict[str, Timing]
     footprint: Footprint
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        for table in (self.operations, self.footprint.stack_bytes, self.footprint.coin_bytes):
+            if not table.keys() >= set(OPERATIONS):
+                raise ValueError(f"needs a figure for each of {', '.join(OPERATIONS)}")
+        return self
 
 
 class Schedule(BaseModel):

@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from kembench.build import Builder, toolchains
 from kembench.discover import Catalog, select
+from kembench.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -95,3 +97,48 @@ def vectors():
 def available(*selectors):
     """The names of the selected plug-ins that this CPU can run."""
     return [plugin.id for plugin in select(Catalog.load(), selectors) if plugin.available]
+
+
+@pytest.fixture
+def toy(tmp_path):
+    """Writes a manifest of the toy KEM with an implementation for each fault, named after it."""
+
+    def write(*faults, model=True, scheme="", sizes="pk = 32, sk = 32, ct = 64, ss = 32"):
+        clean = Catalog([ROOT / "tests" / "toy" / "scheme.toml"]).plugins["toy/clean"]
+        text = f"model = {json.dumps(str(clean.scheme.model))}\n" if model else ""
+        text += f"[schemes.toy]\nsizes = {{ {sizes} }}\n"
+        text += scheme or 'rejection = "implicit"'
+        for fault in faults:
+            text += f"""
+                [implementations.{fault}]
+                sources = {json.dumps(list(map(str, clean.sources)))}
+                common = {json.dumps(clean.entry.common)}
+                kernels = {json.dumps(str(clean.kernels))}
+                cflags = ["-Drandombytes=toy_randombytes", "-DFAULT={fault.upper()}"]
+                symbols = {{ keypair = "toy_keypair", enc = "toy_enc", dec = "toy_dec" }}
+            """
+        folder = tmp_path / "toy"
+        folder.mkdir(exist_ok=True)
+        (folder / "scheme.toml").write_text(text)
+        return folder
+
+    return write
+
+
+@pytest.fixture
+def workspace():
+    with Workspace(seed=1, quiet=True) as opened:
+        yield opened
+
+
+@pytest.fixture
+def build(workspace):
+    """Builds plug-ins and harness programs, for tests that call a stage's parts directly."""
+
+    def run(plugins, *programs):
+        (toolchain,) = toolchains(workspace.children)
+        with workspace.exclusive():
+            built = Builder(workspace).build(plugins, [toolchain], programs)
+        return [built.binary(plugin, toolchain) for plugin in plugins], built.programs
+
+    return run

@@ -1,0 +1,178 @@
+"""`bench`: what it refuses, what it records, and its statistics on synthetic samples."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from scipy import stats
+
+from kembench.bench import elf
+from kembench.bench.stage import FULL_SCHEDULE, plan
+from kembench.bench.statistics import paired_ratio, timing, trimmed_interval
+from kembench.counter import try_counter
+from kembench.errors import ToolError
+from kembench.measurements import Samples
+from kembench.results import load_run
+
+QUICK = ("--processes", 8)
+
+
+def test_entries_come_in_the_order_named_with_their_samples(passes, tmp_path):
+    names = ["kyber512/ref", "mlkem512/ref", "kyber512/ref"]
+    result = passes("bench", *names, *QUICK)
+    assert [entry["id"] for entry in result.json] == names
+    assert result.json[0]["ratio"] == 1
+    assert all(e["ratio_low"] <= e["ratio"] <= e["ratio_high"] for e in result.json)
+
+    run = load_run(next((tmp_path / "out/results").iterdir()))
+    assert [entry.label for entry in run.entries][2] == "kyber512/ref (copy 1)"
+    schedule, bench = run.race.schedule, run.entries[1].bench
+    for each in bench.operations.values():
+        assert [len(s.readings) for s in each.samples] == [schedule.rounds * schedule.block] * 8
+        assert 0 < each.q1 <= each.median <= each.q3
+    assert {"ntt", "keccak", "pke_enc"} <= bench.kernels.keys()
+    assert bench.footprint.coin_bytes == {"keypair": 64, "enc": 32, "dec": 0}
+    assert 0 < bench.footprint.hash_share < 1
+
+
+@pytest.mark.parametrize(
+    ("fault", "summary"),
+    [
+        ("secrets_differ", "the two shared secrets differ"),
+        ("secrets_differ_late", "the two shared secrets differ"),
+        ("writes_past_end", "keypair writes 33 bytes of pk, but sizes.pk is 32"),
+        ("crashes", "crashed: Aborted"),
+        ("exits", "ended the process"),
+        ("hangs", "did not finish within 2 s"),
+    ],
+)
+def test_faulty_code_gets_no_figure_and_the_rest_go_on(kembench, toy, fault, summary):
+    result = kembench("bench", "--from", toy("no_fault", fault), *QUICK, "--json", "--deadline=2")
+    clean, faulty = result.json
+    assert (result.status, clean["ratio"], faulty["bench"]) == (1, 1, None)
+    assert summary in faulty["verdicts"]["bench"][0]["summary"]
+
+
+def test_no_other_plugin_replaces_a_failed_baseline(kembench, toy):
+    result = kembench("bench", "--from", toy("secrets_differ", "no_fault"), *QUICK, "--json")
+    assert result.json[1]["bench"]["round_trip"] > 0
+    assert result.json[1]["ratio"] is None
+
+
+def test_an_overstated_size_gets_no_figure(kembench, toy):
+    folder = toy("no_fault", sizes="pk = 40, sk = 32, ct = 64, ss = 32")
+    assert "keypair writes 32 bytes of pk, but sizes.pk is 40" in kembench("bench", "--from", folder).stdout
+
+
+def test_stack_and_own_generators_show(kembench, toy):
+    folder = toy("no_fault", "uses_stack", "own_generator")
+    result = kembench("bench", "--from", folder, *QUICK, "--json")
+    clean, deep = (entry["bench"]["footprint"]["stack_bytes"] for entry in result.json[:2])
+    assert 50_000 <= deep["keypair"] < 50_500
+    assert clean["keypair"] < 2000
+    assert abs(deep["enc"] - clean["enc"]) < 100
+    assert "its own generator is timed" in kembench("report").stdout
+
+
+def test_a_prebuilt_library_joins_a_race(kembench, passes, toy, tmp_path):
+    library = kembench("build", "--from", toy("no_fault"), "--json").json[0]["library"]
+    shutil.copy(library, tmp_path / "peer lib.so")
+    manifest = tmp_path / "peer.toml"
+    text = """
+        [schemes.peer]
+        sizes = { pk = 32, sk = 32, ct = 64, ss = 32 }
+        [implementations.theirs]
+        library = "peer lib.so"
+        symbols = { keypair = "toy_keypair", enc = "toy_enc", dec = "toy_dec" }
+    """
+    manifest.write_text(text)
+    peer = passes("bench", "--from", manifest, "kyber512/ref", "peer", *QUICK).json[1]
+    assert (peer["id"], peer["compiler"], peer["claims"]["level"]) == ("peer/theirs", None, None)
+    assert peer["ratio"] > 0
+
+    manifest.write_text(text.replace("toy_enc", "toy_encaps"))
+    result = kembench("bench", "--from", manifest)
+    assert result.status == 2
+    assert "the library does not export toy_encaps" in result.stdout
+
+
+def test_hash_share_follows_symbols_assembly_included(tmp_path):
+    source = tmp_path / "a.s"
+    source.write_text(
+        ".text\n.globl my_keccak, ntt\nmy_keccak: .skip 16\ninner: .skip 16\nntt: .skip 16\n"
+    )
+    library = tmp_path / "a.so"
+    subprocess.run(["gcc", "-shared", "-nostdlib", source, "-o", library], check=True)
+    symbols = subprocess.run(["nm", library], capture_output=True, text=True, check=True).stdout
+    start = next(int(line[:16], 16) for line in symbols.splitlines() if "my_keccak" in line)
+    offsets = [start, start + 20, start + 40, 1 << 40]
+    assert elf.hash_share(library, offsets, elf.HASH_SYMBOLS) == 0.5
+    assert elf.hash_share(library, offsets, ["*blake*"]) is None
+    assert elf.code_bytes(library) == 48
+
+
+def test_counters_are_tested_before_use(workspace, build, tmp_path):
+    calibrate = build([], "calibrate")[1]["calibrate"]
+    assert try_counter(workspace, calibrate, "clock") == pytest.approx(1e9, rel=0.2)
+    stuck = tmp_path / "stuck"
+    reading = {"single": 900, "double": 900, "overhead": 20, "per_second": 1e9}
+    stuck.write_text(f"#!/bin/sh\necho '{json.dumps(reading)}'\n")
+    stuck.chmod(0o755)
+    with pytest.raises(ToolError, match="880 for some work and 880 for twice as much"):
+        try_counter(workspace, stuck, "cycles")
+
+
+def test_the_perf_event_path_reads_a_counter(workspace, build):
+    finished = workspace.children.run([build([], "calibrate")[1]["calibrate"], "task-clock"], 60)
+    if "perf_event_open" in finished.output:
+        pytest.skip(finished.output.strip())
+    assert json.loads(finished.output)["single"] > 0
+
+
+def test_the_docs_name_this_schedule():
+    schedule = FULL_SCHEDULE
+    words = f"{schedule.processes} processes of {schedule.rounds} rounds of {schedule.block} calls"
+    assert words in (ROOT / "docs/measuring.md").read_text()
+
+
+def simulated_race(rng, ratio, processes=24):
+    """A drifting machine, interrupts, a coarse counter, and now and then a badly placed copy."""
+    shape = (processes, 100)
+    drift = rng.uniform(1, 1.6, (processes, 20)).repeat(5, axis=1)
+
+    def candidate(cost):
+        placement = 1 + 0.004 * rng.standard_t(3, (processes, 1))
+        times = cost * drift * placement * rng.normal(1, 0.01, shape)
+        return (times + (rng.random(shape) < 0.02) * rng.exponential(1e5, shape)) // 26 * 26 + 13
+
+    costs = (20_000, 30_000, 50_000)
+    return [candidate(c * r) for c, r in zip(costs, ratio, strict=True)], [*map(candidate, costs)]
+
+
+def test_the_interval_holds_the_truth_as_often_as_it_claims():
+    rng = np.random.default_rng(1)
+    truth = (20_000 * 2 + 30_000 + 50_000 * 0.5) / 100_000
+    ratios = [paired_ratio(*simulated_race(rng, (2, 1, 0.5))) for _ in range(400)]
+    assert 0.92 <= np.mean([ratio.low <= truth <= ratio.high for ratio in ratios]) <= 0.98
+    assert np.median([ratio.high - ratio.low for ratio in ratios]) < 0.01
+
+
+def test_the_estimate_is_scipys_trimmed_mean():
+    values = np.random.default_rng(1).standard_t(2, 50)
+    assert trimmed_interval(values)[0] == pytest.approx(stats.trim_mean(values, 0.2))
+
+
+def test_overhead_and_batch_are_removed():
+    samples = [Samples(batch=4, overhead=40, readings=[440, 840, 1240, 1640, 8040])] * 8
+    result = timing(samples, None)
+    assert (result.q1, result.median, result.q3, result.mean) == (200, 300, 400, 600)
+
+
+def test_slow_code_gets_fewer_samples_but_eight_processes():
+    assert plan([1e-4], None) == FULL_SCHEDULE
+    slow = plan([0.5, 1e-4], None)
+    assert (slow.processes, slow.rounds, slow.block) == (8, 2, 1)
+    assert plan([0.5], 20).processes == 20

@@ -1,0 +1,94 @@
+"""Building: the face of a library, incremental builds, and failures."""
+
+import json
+import shutil
+from pathlib import Path
+
+from conftest import ROOT
+from elftools.elf.elffile import ELFFile
+
+from kembench.paths import build_root
+
+
+def copy_of_control(folder):
+    shutil.copytree(ROOT / "ctcheck/controls", folder)
+    return folder
+
+
+def test_a_library_exports_its_face_and_nothing_else(kembench):
+    for entry in kembench("build", "@covering", "--json").json:
+        assert Path(entry["library"]).is_absolute()
+        with open(entry["library"], "rb") as file:
+            elf = ELFFile(file)
+            symbols = [s for s in elf.get_section_by_name(".dynsym").iter_symbols() if s.name]
+            writable = sum(elf.get_section_by_name(name)["sh_size"] for name in (".data", ".bss"))
+        exported = {s.name for s in symbols if s["st_shndx"] != "SHN_UNDEF"}
+        imported = {s.name for s in symbols if s["st_info"]["bind"] == "STB_GLOBAL"} - exported
+        assert exported == {"crypto_kem_keypair", "crypto_kem_enc", "crypto_kem_dec"}
+        assert {name for name in imported if not name.startswith(("mem", "__"))} <= {
+            "randombytes",
+            "crypto_declassify",
+        }
+        assert writable <= 16  # the C runtime's own two words
+
+
+def test_builds_are_incremental_and_share_common_objects(kembench, tmp_path):
+    folder = copy_of_control(tmp_path / "a $folder: with 'odd' #characters")
+    header = folder / "extra.h"
+    header.write_text("")
+    source = folder / "control.c"
+    source.write_text('#include "extra.h"\n' + source.read_text())
+
+    def check():
+        return kembench("check", "--from", folder, "control-clean", "--json").json[0]
+
+    first = check()
+    assert first["status"] == "pass"
+    assert check()["source_sha256"] == first["source_sha256"]
+    header.write_text("#define planted_leak another_name\n#define PARAM_LEAK_INDEX\n")
+    changed = check()
+    assert changed["source_sha256"] != first["source_sha256"]
+    assert changed["binary_sha256"] != first["binary_sha256"]
+
+    library = Path(kembench("build", "mlkem512/ref", "kyber768/ref", "--json").json[0]["library"])
+    before = library.stat().st_mtime_ns
+    kembench("build", "mlkem512/ref", "kyber768/ref")
+    assert library.stat().st_mtime_ns == before
+    files = [Path(c["file"]).name for c in json.loads((build_root() / "compile_commands.json").read_text())]
+    assert (files.count("keccak_f1600.c"), files.count("pke.c")) == (1, 2)
+
+
+def test_a_compile_error_stays_with_its_plugin_and_no_stale_library_runs(kembench, tmp_path):
+    folder = copy_of_control(tmp_path / "broken")
+    assert kembench("check", "--from", folder).status == 0
+    with (folder / "control.c").open("a") as source:
+        source.write("#ifdef PARAM_LEAK_INDEX\n#error planted\n#endif\n")
+    result = kembench("check", "--from", folder, "--json")
+    assert result.status == 2
+    assert [entry["status"] for entry in result.json] == ["pass", "pass", "not checked"]
+    assert "#error planted" in result.verdicts("control-index/ref")["build"]["details"][0]
+    assert result.json[2]["binary_sha256"] is None
+    assert kembench("build", "--from", folder).status == 2
+
+
+def test_a_sweep_builds_each_combination(passes, toy):
+    result = passes("check", "--from", toy("no_fault"), "--cflags", "-O0", "--cflags=-O2")
+    assert [entry["label"] for entry in result.json] == [
+        "toy/no_fault (gcc -O0)",
+        "toy/no_fault (gcc -O2)",
+    ]
+    assert result.json[0]["binary_sha256"] != result.json[1]["binary_sha256"]
+    assert result.json[0]["source_sha256"] == result.json[1]["source_sha256"]
+
+
+def test_flags_reach_no_shell(kembench, toy, tmp_path):
+    marker = tmp_path / "marker"
+    result = kembench("build", "--from", toy("no_fault"), f"--cflags=-DX='$(touch {marker}); `id`'")
+    assert (result.status, marker.exists()) == (0, False)
+
+
+def test_wrong_sizes_do_not_compile(kembench, tmp_path):
+    (tmp_path / "scheme.toml").write_text('[schemes.v]\nlike = "kyber512"\nparameters = { dv = 5 }')
+    result = kembench("build", "v/ref", "--from", tmp_path)
+    assert result.status == 2
+    assert "sizes.ct must be" in result.stderr

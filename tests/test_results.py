@@ -1,0 +1,125 @@
+"""Stored runs, and the reports made from them."""
+
+import json
+import os
+import shutil
+import xml.etree.ElementTree as ET
+
+import pytest
+from conftest import ROOT
+from markdown_it import MarkdownIt
+
+import kembench as package
+from kembench.errors import InputError
+from kembench.report import junit, markdown, tables
+from kembench.results import load_run, save_run
+from kembench.verdict import Status, Verdict, combine
+
+# Written by the first release. It must open whole in every later one, so never edit it.
+FORMAT_1 = ROOT / "tests/data/run-format-1.json"
+
+
+@pytest.fixture
+def run():
+    return load_run(FORMAT_1)
+
+
+def contains(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and contains(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(contains, whole, part))
+    return whole == part
+
+
+def test_a_released_run_opens_whole(run, tmp_path):
+    again = json.loads(save_run(run, tmp_path).read_text())
+    assert contains(again, json.loads(FORMAT_1.read_text()))
+
+
+def test_a_run_records_its_provenance(passes, toy, tmp_path):
+    passes("check", "--from", toy("no_fault"))
+    stored = load_run(next((tmp_path / "out/results").iterdir()))
+    (entry,) = stored.entries
+    assert (stored.command[0], stored.seed) == ("check", 1)
+    assert stored.machine.cpu
+    assert "-falign-functions=64" in entry.compiler.flags
+    assert entry.compiler.version == stored.tools["gcc"]
+    assert len(entry.source_sha256) == len(entry.binary_sha256) == 64
+
+
+def test_a_failed_write_leaves_nothing(run, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="cannot write: No space left"):
+        save_run(run, tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:5000], "not valid JSON"),
+        (lambda text: "[]", "not a kembench run"),
+        (lambda text: text.replace('"format":1', '"format":99'), "its format is 99"),
+        (lambda text: text.replace('"pk_bytes"', '"pk"'), "a damaged run: entries.0.pk_bytes"),
+        (lambda text: text.replace('"enc":{"median"', '"e":{"median"'), "a damaged run"),
+    ],
+)
+def test_a_damaged_run_is_named_and_the_rest_still_report(kembench, tmp_path, damage, message):
+    folder = tmp_path / "out/results"
+    folder.mkdir(parents=True)
+    shutil.copy(FORMAT_1, folder / "1.json")
+    (folder / "2.json").write_text(damage(FORMAT_1.read_text()))
+    named = kembench("report", folder / "2.json")
+    assert named.status == 2
+    assert f"2.json: {message}" in named.stderr
+    latest = kembench("report")
+    assert (latest.status, "2.json" in latest.stderr, "round trip" in latest.stdout) == (0, True, True)
+    with pytest.warns(UserWarning, match="2.json"):
+        assert package.load_runs(folder)["run"].nunique() == 1
+
+
+def test_the_data_frame(run):
+    frame = package.load_runs(FORMAT_1)
+    row = frame[(frame["id"] == run.entries[1].id) & (frame["operation"] == "enc")].iloc[0]
+    timing = run.entries[1].bench.operations["enc"]
+    assert (row["median"], row["ratio_low"]) == (timing.median, timing.ratio.low)
+    assert (row["kat"], row["unit"]) == ("pass", "TSC ticks")
+
+
+def test_unlike_work_and_unlike_hashing_are_footnoted(run):
+    notes = " ".join(tables.comparison(run).notes)
+    assert "ciphertext hashed: yes (baseline: no); input checks: no (baseline: yes)" in notes
+    assert "portable code; not the baseline's" in notes
+
+
+def test_rows_are_grouped_by_level(run):
+    run.entries[0].claims.level = 5
+    assert list(tables.comparison(run).groups) == ["level 1", "level 5"]
+
+
+@pytest.mark.parametrize("verdicts", [[], [Status.NOT_APPLICABLE], [Status.PASS, Status.NOT_CHECKED]])
+def test_not_checked_never_shows_as_passed(run, verdicts):
+    run.entries[0].verdicts["ct"] = [Verdict(name="x", status=s, summary="") for s in verdicts]
+    assert combine(verdicts) is run.status is Status.NOT_CHECKED
+    assert tables.comparison(run).groups[""][0][-1] == "not checked"
+    assert ET.fromstring(junit.render(run)).get("errors") == "1"
+
+
+@pytest.mark.parametrize("text", ["a_b&<c>", "a|b", "*x* _y_ `z`", "[l](u) <b>", "\\", "~~s~~ &amp;"])
+def test_text_stays_text(run, text):
+    run.entries[1].label = run.entries[1].symmetric = text
+    run.entries[1].verdicts["kat"][0].summary = text
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown.render(run))
+    inline = [[(c.type, c.content) for c in t.children] for t in tokens if t.type == "inline"]
+    assert [("text", text)] in inline
+    assert not any(kind in ("html_inline", "link_open", "s_open") for i in inline for kind, _ in i)
+    assert ET.fromstring(junit.render(run))[1].get("name") == text
+
+
+def test_text_cannot_drive_the_terminal(kembench, run, tmp_path):
+    run.entries[1].label = "[red]x[/]\x1b[2J"
+    assert "[red]x[/]?[2J" in kembench("report", save_run(run, tmp_path)).stdout

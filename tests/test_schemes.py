@@ -1,0 +1,52 @@
+"""Every shipped plug-in, through the commands that users run."""
+
+import shutil
+
+import pytest
+from conftest import available
+
+from kembench.discover import Catalog
+
+CATALOG = Catalog.load()
+FAMILIES = sorted({scheme.family for scheme in CATALOG.schemes.values()})
+
+
+def of_family(family, selector="*"):
+    return [name for name in available(selector) if CATALOG.plugins[name].scheme.family == family]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_known_answers(passes, family):
+    for entry in passes("kat", *of_family(family)).json:
+        verdicts = entry["verdicts"]["kat"]
+        passed = {verdict["name"] for verdict in verdicts if verdict["status"] == "pass"}
+        assert "against the model" in passed
+        assert any("origin" in verdict["data"] for verdict in verdicts), entry["id"]
+        assert all(verdict["status"] == "pass" for verdict in verdicts), entry["id"]
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_conformance(passes, family):
+    for entry in passes("check", *of_family(family, "@covering")).json:
+        assert {verdict["status"] for verdict in entry["verdicts"]["check"]} == {"pass"}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize(("cc", "cflags"), [("gcc", ""), ("gcc", "-Os"), ("clang-19", "-Os")])
+def test_no_secret_branch_or_address(passes, family, cc, cflags):
+    if not shutil.which(cc):
+        pytest.skip(f"{cc} is not installed")
+    plugins = of_family(family, "@covering")
+    result = passes("ct", "--no-dudect", "--cc", cc, f"--cflags={cflags}", *plugins)
+    assert [result.verdicts(name)["taint"]["status"] for name in plugins] == ["pass"] * len(plugins)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_no_undefined_behaviour(passes, family):
+    flags = "--cflags=-O1 -fsanitize=undefined -fsanitize-undefined-trap-on-error"
+    assert passes("check", flags, *of_family(family, "@covering")).json
+
+
+def test_headline_and_covering_sets_reach_every_family():
+    for members in CATALOG.sets.values():
+        assert {plugin.scheme.family for plugin in members} == set(FAMILIES)

@@ -1,0 +1,164 @@
+/* Wraps the clean control of `ct`, and plants one fault in it. */
+#undef randombytes
+
+#include "faults.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "common/compiler.h"
+#include "common/ct.h"
+#include "common/keccak.h"
+#include "common/kem.h"
+
+enum { BYTES = 32, CT_BYTES = 64 };
+
+static volatile unsigned calls;
+
+int toy_randombytes(uint8_t *out, size_t length) {
+    if (PLANTED(OWN_GENERATOR)) {
+        return getrandom(out, length, 0) < 0;
+    }
+    const size_t first = PLANTED(SPLIT_DRAWS) ? length / 2 : length;
+    randombytes(out, first);
+    if (first < length) {
+        randombytes(out + first, length - first);
+    }
+    if (PLANTED(CONSTANT_COINS)) {
+        memset(out, 7, length);
+    }
+    if (PLANTED(DECLASSIFIES_COINS)) {
+        crypto_declassify(out, length);
+    }
+    if (PLANTED(RARE_WRONG_KEY) && out[0] < 16) {
+        out[5] ^= 1;
+    }
+    return 0;
+}
+
+static NEVER_INLINE void use_stack(void) {
+    uint8_t frame[50000];
+    ct_wipe(frame, sizeof frame);
+}
+
+static void misbehave(void) {
+    if (PLANTED(CRASHES)) {
+        abort();
+    }
+    if (PLANTED(ILLEGAL_INSTRUCTION)) {
+        __builtin_trap();
+    }
+    if (PLANTED(EXITS)) {
+        exit(0);
+    }
+    if (PLANTED(PRINTS)) {
+        puts("debugging output");
+    }
+    if (PLANTED(USES_STACK)) {
+        use_stack();
+    }
+    while (PLANTED(HANGS)) {
+        calls = calls + 1;
+    }
+    while (PLANTED(EATS_MEMORY)) {
+        ct_wipe(malloc(1 << 24), 1 << 24); // NOLINT(clang-analyzer-unix.Malloc)
+    }
+}
+
+int toy_keypair(unsigned char *pk, unsigned char *sk) {
+    misbehave();
+    const uint8_t before = sk[BYTES - 1];
+    crypto_kem_keypair(pk, sk);
+    if (PLANTED(WRITES_PAST_END)) {
+        pk[BYTES] = (uint8_t)~pk[BYTES];
+    }
+    if (PLANTED(LEAVES_BYTE_UNWRITTEN)) {
+        sk[BYTES - 1] = before;
+    }
+    return 0;
+}
+
+int toy_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
+    crypto_kem_enc(ct, ss, pk);
+    if (PLANTED(WRITES_BEFORE_START)) {
+        ct[-3] = (uint8_t)~ct[-3];
+    }
+    if (PLANTED(WRONG_CT_BYTE)) {
+        ct[40] ^= 0x10;
+    }
+    if (PLANTED(NEEDS_ALIGNMENT) && (uintptr_t)ct % 32 == 17) {
+        ct[0] ^= 1;
+    }
+    if (PLANTED(READS_PAST_END)) {
+        calls = pk[BYTES];
+    }
+    if (PLANTED(DECLASSIFIES_SECRET)) {
+        crypto_declassify(ss, BYTES);
+    }
+    return 0;
+}
+
+/* The toy has no security, so the valid ciphertext with this first half is easily made again. */
+static void valid_neighbour(uint8_t *valid_ct, uint8_t *ss, const uint8_t *ct, const uint8_t *sk) {
+    uint8_t pk[BYTES];
+    uint8_t m[BYTES];
+    uint8_t tag_and_secret[2 * BYTES];
+    keccak_run_one((keccak_job){SHAKE256, 0, {{sk, BYTES}}, pk, BYTES, NULL});
+    for (size_t i = 0; i < BYTES; i++) {
+        m[i] = ct[i] ^ pk[i];
+    }
+    keccak_run_one((keccak_job){SHAKE256, 0, {{m, BYTES}, {pk, BYTES}}, tag_and_secret, 64, NULL});
+    memcpy(valid_ct, ct, BYTES);
+    memcpy(valid_ct + BYTES, tag_and_secret, BYTES);
+    memcpy(ss, tag_and_secret + BYTES, BYTES);
+}
+
+int toy_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
+    uint8_t valid_ct[CT_BYTES];
+    uint8_t accepted[BYTES];
+    uint8_t result[BYTES];
+    if (PLANTED(CLEARS_OUTPUT_FIRST)) {
+        memset(ss, 0, BYTES);
+    }
+    valid_neighbour(valid_ct, accepted, ct, sk);
+    crypto_kem_dec(result, ct, sk);
+    const uint8_t invalid = ct_differ(ct, valid_ct, CT_BYTES);
+
+    if (PLANTED(IGNORES_LAST_BYTE) && memcmp(ct, valid_ct, CT_BYTES - 1) == 0) {
+        memcpy(result, accepted, BYTES);
+    }
+    if (PLANTED(REJECTS_ONE_BIT_A_BYTE)) {
+        ct_move(result, accepted, BYTES, 0xFE);
+    }
+    if (PLANTED(CONSTANT_REJECTION)) {
+        ct_move(result, sk, BYTES, invalid);
+    }
+    if (PLANTED(OTHER_REJECTION_SECRET)) {
+        result[9] ^= invalid;
+    }
+    if (PLANTED(CRASHES_ON_REJECTION) && invalid) {
+        abort();
+    }
+    if (PLANTED(BRANCHES_ON_REJECTION) && invalid) { /* the planted branch */
+        for (int i = 0; i < 300; i++) {
+            calls = calls + 1;
+        }
+    }
+    if (PLANTED(INDEXES_BY_KEY)) {
+        calls = valid_ct[sk[0] % CT_BYTES]; /* the planted index */
+    }
+    if (PLANTED(SECRETS_DIFFER)) {
+        result[3] ^= 1;
+    }
+    if (PLANTED(SECRETS_DIFFER_LATE) && (calls = calls + 1) == 50) {
+        result[3] ^= 1;
+    }
+    if (PLANTED(CHANGES_INPUT)) {
+        ((unsigned char *)ct)[2] ^= 1;
+    }
+    memcpy(ss, result, BYTES);
+    return PLANTED(REVEALS_REJECTION) && invalid ? -1 : 0;
+}
