@@ -4,13 +4,17 @@
 
 #include "common/bytes.h"
 
+/* Sends a copy or fill to libc. For a length it can bound, gcc emits `rep`, which starts slowly. */
+static inline size_t unbounded(size_t length) {
+    __asm__("" : "+r"(length));
+    return length;
+}
+
 /* Moves up to `room` bytes off the front of `from`, and returns their number. */
 static inline size_t take_bytes(uint8_t *to, size_t room, byte_span *from) {
-    size_t length = from->length < room ? from->length : room;
+    const size_t length = from->length < room ? from->length : room;
     if (length > 0) {
-        /* Hides the bound, for which gcc would emit `rep movs`, which is slow to start. */
-        __asm__("" : "+r"(length));
-        memcpy(to, from->bytes, length);
+        memcpy(to, from->bytes, unbounded(length));
         from->bytes += length;
         from->length -= length;
     }
@@ -22,9 +26,7 @@ static inline size_t take_block(uint8_t *block, size_t size, byte_span *a, byte_
     size_t used = take_bytes(block, size, a);
     used += take_bytes(block + used, size - used, b);
     if (used < size) {
-        size_t rest = size - used;
-        __asm__("" : "+r"(rest)); /* likewise for `rep stos` */
-        memset(block + used, 0, rest);
+        memset(block + used, 0, unbounded(size - used));
     }
     return used;
 }

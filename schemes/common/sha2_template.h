@@ -33,8 +33,6 @@ static NEVER_INLINE void NAME(_compress)(WORD hash[restrict 8], WORD w[restrict 
     for (const uint64_t *k = K + 16; k < K + ROUNDS; k += 16) {
         UNROLL
         for (unsigned t = 0; t < 16; t++) {
-            /* Keeps the schedule in `w`, so that the registers are left to `v`. */
-            __asm__ volatile("" : : "r"(w) : "memory");
             w[t] += SIGMA0(w[(t + 1) % 16]) + w[(t + 9) % 16] + SIGMA1(w[(t + 14) % 16]);
             NAME(_round)(v, t, UPPER(k[t]) + w[t]);
         }
@@ -56,7 +54,7 @@ void NAME()(uint8_t out[8 * sizeof(WORD)], byte_span a, byte_span b) {
     }
 
     size_t used;
-    while ((used = take_block(block, BLOCK_BYTES, &a, &b)) == BLOCK_BYTES) {
+    while ((used = take_block(block, BLOCK_BYTES, &a, &b)) >= BLOCK_BYTES) {
         NAME(_compress)(state.hash, state.w);
     }
     block[used] = 0x80;

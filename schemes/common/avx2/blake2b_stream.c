@@ -59,7 +59,13 @@ void blake2b_stream(uint8_t *out, size_t length, const uint8_t seed[32], uint8_t
     memcpy(state.seed, seed, sizeof state.seed);
     size_t done = 0;
     for (uint32_t counter = 0; done < length; counter += 4) {
-        blake2b_stream_x4(state.blocks, state.seed, nonce, counter);
+        if (length - done > 64) {
+            blake2b_stream_x4(state.blocks, state.seed, nonce, counter);
+        } else { /* The scalar code is faster for a lone block. */
+            const uint64_t suffix = nonce | (uint64_t)counter << 8;
+            blake2b((uint8_t *)state.blocks, 64, (byte_span){(const uint8_t *)state.seed, 32},
+                    (byte_span){(const uint8_t *)&suffix, 5});
+        }
         byte_span blocks = {(const uint8_t *)state.blocks, sizeof state.blocks};
         done += take_bytes(out + done, length - done, &blocks);
     }
