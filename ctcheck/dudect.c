@@ -47,10 +47,11 @@ int main(int argc, char **argv) {
     if (fault != NULL) {
         die("%s", fault);
     }
-    uint8_t *pool = allocate(POOL * ct_bytes + SPARE_BYTES);
+    uint8_t *pool = allocate(POOL * ct_bytes);
     for (size_t i = 0; i < POOL; i++) {
         coins_seed(next_random(&random));
-        p.enc(pool + i * ct_bytes, b.of[SS], b.of[PK]);
+        plugin_call(&p, ENC, &b);
+        memcpy(pool + i * ct_bytes, b.of[CT], ct_bytes);
     }
     if (op == ENC && coins_drawn() == 0) {
         die("enc does not call randombytes, so its coins cannot be fixed");

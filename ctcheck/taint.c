@@ -6,7 +6,7 @@
 #include <string.h>
 #include <valgrind/memcheck.h>
 
-#include "common/kem.h"
+#include "common/loader.h"
 #include "plugin.h"
 
 static uint64_t generator;
@@ -42,7 +42,7 @@ static void report_taint(field f) {
             tainted += undefined[i] != 0;
         }
     }
-    VALGRIND_PRINTF("kembench taint %s %zu %zu\n", FIELD_NAMES[f], tainted, secret);
+    VALGRIND_PRINTF("kembench taint %s %zu %zu\n", field_name(&subject, f), tainted, secret);
     VALGRIND_MAKE_MEM_DEFINED(data.of[f], length);
     free(undefined);
 }
@@ -90,16 +90,17 @@ int main(int argc, char **argv) {
     /* Memcheck reports each stack once, so each path has a call site of its own. */
     for (uint64_t loop = 0; loop < loops; loop++) {
         begin("keypair", KEYPAIR);
-        end(subject.keypair(data.of[PK], data.of[SK]), SK);
+        end(plugin_call(&subject, KEYPAIR, &data), SK);
         begin("enc", ENC);
-        end(subject.enc(data.of[CT], data.of[SS], data.of[PK]), SS);
+        /* A message is tainted before it is encrypted, so there the ciphertext is the proof. */
+        end(plugin_call(&subject, ENC, &data), subject.encrypt != NULL ? CT : SS);
         begin("dec", DEC);
-        end(subject.dec(data.of[SS], data.of[CT], data.of[SK]), SS);
+        end(plugin_call(&subject, DEC, &data), SS);
 
         const uint64_t bit = next_random(&generator) % (8 * subject.bytes[CT]);
         data.of[CT][bit / 8] ^= (uint8_t)(1 << bit % 8);
         begin("dec_rejected", DEC);
-        end(subject.dec(data.of[SS], data.of[CT], data.of[SK]), SS);
+        end(plugin_call(&subject, DEC, &data), SS);
     }
     VALGRIND_PRINTF("kembench end\n");
     return 0;

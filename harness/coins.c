@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "common/kem.h"
+#include "common/loader.h"
 #include "support.h"
 
 enum { CAPACITY = 1 << 16, WORD = sizeof(uint64_t) };

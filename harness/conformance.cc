@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "coins.h"
+#include "guarded.h"
 #include "plugin.h"
 
 namespace {
 
-using Bytes = std::vector<uint8_t>;
 using Values = std::array<Bytes, FIELDS>;
 
 plugin subject;
@@ -21,49 +21,14 @@ uint64_t seed;
 std::string rejection;
 std::string expected_path;
 
-// A buffer at a chosen offset from a 64-byte boundary, between two canaries.
-class Guarded {
-  public:
-    Guarded(const Bytes &contents, size_t offset, uint64_t pattern)
-        : size_(contents.size()), memory_(size_ + 2 * CANARY + 128) {
-        const auto address = reinterpret_cast<uintptr_t>(memory_.data());
-        start_ = CANARY + (64 - address % 64) % 64 + offset;
-        std::generate(memory_.begin(), memory_.end(),
-                      [&] { return static_cast<uint8_t>(next_random(&pattern)); });
-        std::copy(contents.begin(), contents.end(), data());
-        before_ = memory_;
-    }
+std::string name(size_t f) {
+    return field_name(&subject, static_cast<field>(f));
+}
 
-    uint8_t *data() {
-        return &memory_[start_];
-    }
-
-    [[nodiscard]] Bytes contents() const {
-        return {&memory_[start_], &memory_[start_ + size_]};
-    }
-
-    // Describes the first changed byte outside the `writable` first bytes; empty if there is none.
-    [[nodiscard]] std::string damage(size_t writable) const {
-        for (size_t i = 0; i < memory_.size(); i++) {
-            if (memory_[i] == before_[i] || (i >= start_ && i < start_ + writable)) {
-                continue;
-            }
-            if (i < start_) {
-                return "wrote " + std::to_string(start_ - i) + " bytes before the start of";
-            }
-            return (i < start_ + size_ ? "changed byte " : "wrote past the end, at byte ") +
-                   std::to_string(i - start_) + " of";
-        }
-        return "";
-    }
-
-  private:
-    static constexpr size_t CANARY = 4096;
-    size_t size_;
-    Bytes memory_;
-    Bytes before_;
-    size_t start_ = 0;
-};
+int dec(uint8_t *ss, uint8_t *ct, uint8_t *sk) {
+    const buffers b = {{nullptr, sk, ct, ss}};
+    return plugin_call(&subject, DEC, &b);
+}
 
 Values filled(uint8_t byte) {
     Values values;
@@ -92,9 +57,8 @@ Outcome call(operation op, Values &values, uint64_t coins, size_t offset = 0) {
     outcome.status = plugin_call(&subject, op, &b);
     for (size_t f = 0; f < FIELDS; f++) {
         const auto describe = [&](const std::string &what) {
-            return what.empty()
-                       ? what
-                       : std::string(OPERATION_NAMES[op]) + " " + what + " " + FIELD_NAMES[f];
+            return what.empty() ? what
+                                : std::string(OPERATION_NAMES[op]) + " " + what + " " + name(f);
         };
         if (outcome.damage.empty()) {
             outcome.damage = describe(guarded[f].damage(subject.bytes[f]));
@@ -160,7 +124,7 @@ std::vector<Outcome> every_path(uint64_t coins) {
     return outcomes;
 }
 
-TEST(Kem, RoundTrips) {
+TEST(Any, RoundTrips) {
     summarise("200, and no key, ciphertext or secret repeats");
     std::array<std::set<Bytes>, FIELDS> seen;
     for (uint64_t i = 0; i < 200; i++) {
@@ -172,13 +136,12 @@ TEST(Kem, RoundTrips) {
         REQUIRE(call(DEC, values, seed + i).status == 0) << "dec refused a valid ciphertext";
         REQUIRE(values[SS] == sent) << "the two shared secrets differ in round trip " << i;
         for (size_t f = 0; f < FIELDS; f++) {
-            REQUIRE(seen[f].insert(values[f]).second)
-                << FIELD_NAMES[f] << " repeats under new coins";
+            REQUIRE(seen[f].insert(values[f]).second) << name(f) << " repeats under new coins";
         }
     }
 }
 
-TEST(Kem, Canaries) {
+TEST(Any, Canaries) {
     summarise("nothing is written within 4096 bytes of a buffer");
     for (uint64_t i = 0; i < 8; i++) {
         for (const Outcome &outcome : every_path(seed + i)) {
@@ -187,7 +150,7 @@ TEST(Kem, Canaries) {
     }
 }
 
-TEST(Kem, UnchangedInputs) {
+TEST(Any, UnchangedInputs) {
     summarise("pk, sk and ct are only read");
     for (uint64_t i = 0; i < 8; i++) {
         for (const Outcome &outcome : every_path(seed + i)) {
@@ -196,7 +159,7 @@ TEST(Kem, UnchangedInputs) {
     }
 }
 
-TEST(Kem, OutputsWritten) {
+TEST(Any, OutputsWritten) {
     if (!is_replayable()) {
         summarise("it does not draw its coins from the loader's randombytes");
         GTEST_SKIP();
@@ -205,13 +168,12 @@ TEST(Kem, OutputsWritten) {
     const Values zeros = exchange(seed, 0, 0x00);
     const Values ones = exchange(seed, 0, 0xFF);
     for (size_t f = 0; f < FIELDS; f++) {
-        REQUIRE(zeros[f] == ones[f])
-            << first_difference(zeros[f], ones[f]) << " of " << FIELD_NAMES[f]
-            << " is not written, or not determined by the coins";
+        REQUIRE(zeros[f] == ones[f]) << first_difference(zeros[f], ones[f]) << " of " << name(f)
+                                     << " is not written, or not determined by the coins";
     }
 }
 
-TEST(Kem, MisalignedBuffers) {
+TEST(Any, MisalignedBuffers) {
     summarise("offsets 1 to 63");
     const bool replayable = is_replayable();
     const Values aligned = exchange(seed);
@@ -219,7 +181,7 @@ TEST(Kem, MisalignedBuffers) {
         const Values shifted = exchange(seed, offset);
         for (size_t f = 0; f < FIELDS; f++) {
             REQUIRE(!replayable || shifted[f] == aligned[f])
-                << FIELD_NAMES[f] << " changes when the buffers are at offset " << offset;
+                << name(f) << " changes when the buffers are at offset " << offset;
         }
         REQUIRE(decapsulate(shifted, offset) == shifted[SS])
             << "the shared secrets differ when the buffers are at offset " << offset;
@@ -227,7 +189,7 @@ TEST(Kem, MisalignedBuffers) {
 }
 
 // As in SUPERCOP, dec may be asked to write its secret over either input.
-TEST(Kem, OverlappingBuffers) {
+TEST(Any, OverlappingBuffers) {
     summarise("ss over ct, and over sk");
     const Values valid = exchange(seed);
     for (const Values &values : {valid, damaged(valid)}) {
@@ -236,11 +198,10 @@ TEST(Kem, OverlappingBuffers) {
         for (const field over : {CT, SK}) {
             Values shared = values;
             shared[over].resize(std::max(subject.bytes[over], subject.bytes[SS]));
-            const int status =
-                subject.dec(shared[over].data(), shared[CT].data(), shared[SK].data());
+            const int status = dec(shared[over].data(), shared[CT].data(), shared[SK].data());
             shared[over].resize(subject.bytes[SS]);
             REQUIRE((status == 0) == writes && (!writes || shared[over] == apart[SS]))
-                << "dec gives another result when ss is at the address of " << FIELD_NAMES[over];
+                << "dec gives another result when ss is at the address of " << name(over);
         }
     }
 }
@@ -275,7 +236,7 @@ std::vector<Bytes> read_expected(Values &values) {
     return secrets;
 }
 
-TEST(Kem, EveryBitFlipped) {
+TEST(Any, EveryBitFlipped) {
     if (rejection == "none") {
         summarise("the scheme does not claim to reject");
         GTEST_SKIP();
@@ -283,8 +244,9 @@ TEST(Kem, EveryBitFlipped) {
     Values values = exchange(seed);
     const std::vector<Bytes> expected = read_expected(values);
     summarise(std::to_string(8 * subject.bytes[CT]) + " flips, each " +
-              (expected.empty() ? "rejected (there is no model to give the exact secret)"
-                                : "giving the model's rejection secret"));
+              (subject.encrypt != nullptr ? "refused"
+               : expected.empty()         ? "rejected (there is no model to give the exact secret)"
+                                          : "giving the model's rejection secret"));
     std::set<Bytes> seen;
     for (size_t bit = 0; bit < 8 * subject.bytes[CT]; bit++) {
         const std::string where = "with bit " + std::to_string(bit % 8) + " of ciphertext byte " +
@@ -292,8 +254,9 @@ TEST(Kem, EveryBitFlipped) {
         Bytes ct = values[CT];
         Bytes ss(subject.bytes[SS]);
         ct[bit / 8] ^= static_cast<uint8_t>(1 << bit % 8);
-        const int status = subject.dec(ss.data(), ct.data(), values[SK].data());
+        const int status = dec(ss.data(), ct.data(), values[SK].data());
 
+        REQUIRE(status != WRONG_LENGTH) << where << "gives a message of another length";
         REQUIRE(rejection != "implicit" || status == 0) << where << "reveals the rejection";
         REQUIRE(rejection != "explicit" || status != 0) << where << "does not return an error";
         REQUIRE(ss != values[SS]) << where << "gives the true secret";
@@ -304,6 +267,65 @@ TEST(Kem, EveryBitFlipped) {
         REQUIRE(expected.empty() || ss == expected[bit])
             << where << "differs from the model's rejection secret at "
             << first_difference(ss, expected[bit]);
+    }
+}
+
+struct Crypted {
+    int status;
+    Bytes out;
+    std::string damage;
+};
+
+// Calls encrypt or open with `room` bytes for the output, which may be at the input's address.
+Crypted crypt(encrypt_function *function, Bytes in, const Bytes &key, size_t room, bool in_place) {
+    Bytes initial = in_place ? in : Bytes();
+    initial.resize(std::max(room, initial.size()));
+    Guarded out(initial, 1, seed);
+    unsigned long long length = 0;
+    coins_seed(seed);
+    const int status =
+        function(out.data(), &length, in_place ? out.data() : in.data(), in.size(), key.data());
+    Bytes written = out.contents();
+    written.resize(status == 0 ? std::min<size_t>(length, room + 1) : 0);
+    return {status, written, out.damage(room)};
+}
+
+TEST(Encryption, MessageLengths) {
+    const size_t longest = subject.bytes[SS];
+    summarise("0 to " + std::to_string(longest) + " bytes, in place too");
+    const Values values = exchange(seed);
+    // Every length at both ends, and a stride between them.
+    for (size_t length = 0; length <= longest;
+         length += length < 300 || length + 1000 > longest ? 1 : 701) {
+        const Bytes m(values[SS].data(), values[SS].data() + length);
+        for (const bool in_place : {false, true}) {
+            const std::string what =
+                "a message of " + std::to_string(length) + " bytes" + (in_place ? " in place" : "");
+            const Crypted ct = crypt(subject.encrypt, m, values[PK], subject.bytes[CT], in_place);
+            REQUIRE(ct.status == 0) << "enc refuses " << what;
+            REQUIRE(ct.damage.empty()) << "enc " << ct.damage << " ct, for " << what;
+            const Crypted back = crypt(subject.open, ct.out, values[SK], longest, in_place);
+            REQUIRE(back.damage.empty()) << "dec " << back.damage << " m, for " << what;
+            REQUIRE(back.status == 0 && back.out == m) << "dec does not recover " << what;
+        }
+    }
+}
+
+TEST(Encryption, WrongLengths) {
+    summarise("a message that is too long, and a shortened or extended ciphertext, are refused");
+    const Values values = exchange(seed);
+    for (const size_t excess : {1U, 256U, 65536U}) {
+        const Bytes m(subject.bytes[SS] + excess);
+        const Crypted ct = crypt(subject.encrypt, m, values[PK], subject.bytes[CT] + excess, false);
+        REQUIRE(ct.status != 0) << "enc accepts a message of " << m.size() << " bytes";
+    }
+    for (const size_t length : {size_t{0}, subject.bytes[CT] - 1, subject.bytes[CT] + 1}) {
+        Bytes ct = values[CT];
+        ct.resize(length);
+        const Crypted back = crypt(subject.open, ct, values[SK], subject.bytes[SS], false);
+        REQUIRE(back.status != 0 || rejection == "none")
+            << "dec accepts a ciphertext of " << length << " bytes";
+        REQUIRE(back.damage.empty()) << "dec " << back.damage << " m";
     }
 }
 

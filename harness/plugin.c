@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/loader.h"
+
 const char *const OPERATION_NAMES[OPERATIONS] = {"keypair", "enc", "dec"};
-const char *const FIELD_NAMES[FIELDS] = {"pk", "sk", "ct", "ss"};
 const unsigned READS[OPERATIONS] = {0, 1U << PK, 1U << CT | 1U << SK};
 const unsigned WRITES[OPERATIONS] = {1U << PK | 1U << SK, 1U << CT | 1U << SS, 1U << SS};
 
@@ -51,19 +52,38 @@ static void find_kernels(plugin *p, void *library) {
 plugin plugin_load(arguments *args) {
     plugin p = {0};
     const struct link_map *map = NULL;
+    const int encrypts = strcmp(take_text(args), "encrypt") == 0;
     void *library = dlopen(take_text(args), RTLD_NOW | RTLD_LOCAL);
     if (library == NULL || dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) != 0) {
         die("%s", dlerror());
     }
     p.base = map->l_addr;
     find_function((void *)&p.keypair, library, map, take_text(args));
-    find_function((void *)&p.enc, library, map, take_text(args));
-    find_function((void *)&p.dec, library, map, take_text(args));
+    find_function(encrypts ? (void *)&p.encrypt : (void *)&p.enc, library, map, take_text(args));
+    find_function(encrypts ? (void *)&p.open : (void *)&p.dec, library, map, take_text(args));
     for (int f = 0; f < FIELDS; f++) {
         p.bytes[f] = take_number(args);
     }
     find_kernels(&p, library);
     return p;
+}
+
+const char *field_name(const plugin *p, field f) {
+    static const char *const names[FIELDS] = {"pk", "sk", "ct", "ss"};
+    return f == SS && p->encrypt != NULL ? "m" : names[f];
+}
+
+int encryption_as_kem(const plugin *p, operation op, const buffers *b) {
+    unsigned long long length = 0;
+    int status;
+    if (op == ENC) {
+        randombytes(b->of[SS], p->bytes[SS]);
+        status = p->encrypt(b->of[CT], &length, b->of[SS], p->bytes[SS], b->of[PK]);
+    } else {
+        status = p->open(b->of[SS], &length, b->of[CT], p->bytes[CT], b->of[SK]);
+    }
+    /* No branch: under the taint check both may still be marked secret. */
+    return status | ((status == 0) & (length != p->bytes[op == ENC ? CT : SS])) * WRONG_LENGTH;
 }
 
 buffers buffers_allocate(const size_t bytes[FIELDS], size_t spare) {
@@ -91,7 +111,8 @@ const char *plugin_round_trip(const plugin *p, const buffers *b) {
     for (size_t i = 0; i < p->bytes[SS]; i++) {
         received[i] = (uint8_t)~b->of[SS][i];
     }
-    const int status = p->dec(received, b->of[CT], b->of[SK]);
+    const buffers receiver = {{b->of[PK], b->of[SK], b->of[CT], received}};
+    const int status = plugin_call(p, DEC, &receiver);
     const int difference = memcmp(received, b->of[SS], p->bytes[SS]);
     free(received);
     if (status != 0) {

@@ -12,21 +12,30 @@ extern "C" {
 typedef enum { KEYPAIR, ENC, DEC, OPERATIONS } operation;
 extern const char *const OPERATION_NAMES[OPERATIONS];
 
+/* For an encryption scheme, SS is a message of the greatest length. */
 typedef enum { PK, SK, CT, SS, FIELDS } field;
-extern const char *const FIELD_NAMES[FIELDS];
 
+typedef int encrypt_function(unsigned char *out, unsigned long long *out_length,
+                             const unsigned char *in, unsigned long long in_length,
+                             const unsigned char *key);
+
+/* Either enc and dec are set, or encrypt and open. */
 typedef struct {
     int (*keypair)(unsigned char *pk, unsigned char *sk);
     int (*enc)(unsigned char *ct, unsigned char *ss, const unsigned char *pk);
     int (*dec)(unsigned char *ss, const unsigned char *ct, const unsigned char *sk);
+    encrypt_function *encrypt;
+    encrypt_function *open;
     size_t bytes[FIELDS];
     const kembench_kernel *kernels;
     size_t kernel_count;
     uintptr_t base; /* where the library was loaded */
 } plugin;
 
-/* Takes eight arguments: the library, its three symbols, and the sizes of pk, sk, ct and ss. */
+/* Takes nine arguments: the kind, the library, its three symbols, and the four sizes. */
 plugin plugin_load(arguments *args);
+
+const char *field_name(const plugin *p, field f);
 
 /* One buffer for each field. */
 typedef struct {
@@ -39,7 +48,15 @@ enum { SPARE_BYTES = 1 << 16 };
 buffers buffers_allocate(const size_t bytes[FIELDS], size_t spare);
 void buffers_free(buffers *b);
 
+/* An encryption scheme is measured and checked as the KEM that encrypts a random message.
+ * The status is WRONG_LENGTH if it reports success with another length than the manifest's. */
+enum { WRONG_LENGTH = 1 << 30 };
+int encryption_as_kem(const plugin *p, operation op, const buffers *b);
+
 static inline int plugin_call(const plugin *p, operation op, const buffers *b) {
+    if (p->encrypt != NULL && op != KEYPAIR) {
+        return encryption_as_kem(p, op, b);
+    }
     switch (op) {
     case KEYPAIR:
         return p->keypair(b->of[PK], b->of[SK]);

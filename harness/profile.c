@@ -101,7 +101,8 @@ static bool sizes_hold(FILE *out, uint64_t seed) {
         const size_t written = extent(op, f, seed);
         if (written > subject.bytes[f] || (written < subject.bytes[f] && f != SK)) {
             fprintf(out, "{\"fault\": \"%s writes %zu bytes of %s, but sizes.%s is %zu\"}\n",
-                    OPERATION_NAMES[op], written, FIELD_NAMES[f], FIELD_NAMES[f], subject.bytes[f]);
+                    OPERATION_NAMES[op], written, field_name(&subject, f), field_name(&subject, f),
+                    subject.bytes[f]);
             return false;
         }
     }

@@ -2,11 +2,12 @@
  *
  * A message is its length, a code, and fields, each with its length; all numbers are 32-bit
  * little-endian. docs/architecture.md lists the requests and replies. */
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "common/kem.h"
+#include "common/loader.h"
 #include "plugin.h"
 
 enum { LIST_KERNELS = OPERATIONS, RUN_KERNEL };
@@ -120,8 +121,39 @@ void crypto_declassify(const void *value, unsigned long long length) {
     (void)length;
 }
 
+static message result(const int32_t *status) {
+    message reply = {.code = REPLY_RESULT};
+    add_field(&reply, status, WORD);
+    add_field(&reply, draws, draw_count * WORD);
+    return reply;
+}
+
+/* The request holds the key, and then a message or a ciphertext of any length. */
+static void serve_encryption(const plugin *p, const buffers *b, const message *request) {
+    const bool opens = request->code == DEC;
+    const field key = opens ? SK : PK;
+    const span in = request->fields[2];
+    const size_t room = p->bytes[CT] + in.length + SPARE_BYTES;
+    uint8_t *out = allocate(room);
+    unsigned long long length = 0;
+    copy_field(b->of[key], p->bytes[key], request, 1);
+    const int32_t status =
+        (opens ? p->open : p->encrypt)(out, &length, in.bytes, in.length, b->of[key]);
+
+    message reply = result(&status);
+    add_field(&reply, out, status != 0 ? 0 : length < room ? length : room);
+    send_message(&reply);
+    free(out);
+}
+
 static void serve_operation(const plugin *p, const buffers *b, const message *request) {
     const operation op = (operation)request->code;
+    coins = request->fields[0];
+    draw_count = 0;
+    if (p->encrypt != NULL && op != KEYPAIR) {
+        serve_encryption(p, b, request);
+        return;
+    }
     size_t next = 1;
     for (int f = 0; f < FIELDS; f++) {
         if (READS[op] >> f & 1) {
@@ -130,13 +162,9 @@ static void serve_operation(const plugin *p, const buffers *b, const message *re
             memset(b->of[f], 0, p->bytes[f]);
         }
     }
-    coins = request->fields[0];
-    draw_count = 0;
     const int32_t status = plugin_call(p, op, b);
 
-    message reply = {.code = REPLY_RESULT};
-    add_field(&reply, &status, WORD);
-    add_field(&reply, draws, draw_count * WORD);
+    message reply = result(&status);
     for (int f = 0; f < FIELDS; f++) {
         if (WRITES[op] >> f & 1) {
             add_field(&reply, b->of[f], p->bytes[f]);

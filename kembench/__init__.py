@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from kembench.errors import KembenchError, PluginFault, Refused
 
 if TYPE_CHECKING:
-    from kembench.api import Kem, load_runs, open_plugin
+    from kembench.api import LoadedPlugin, load_runs, open_plugin
 
 __version__ = "0.1.0"
-__all__ = ["Kem", "KembenchError", "PluginFault", "Refused", "load_runs", "open_plugin"]
+__all__ = ["KembenchError", "LoadedPlugin", "PluginFault", "Refused", "load_runs", "open_plugin"]
 
 
 def __getattr__(name: str) -> object:

@@ -45,14 +45,15 @@ def load_runs(*places: StrPath) -> "pd.DataFrame":
     return to_frame(runs())
 
 
-class Kem:
+class LoadedPlugin:
     """A plug-in in a child process. `coins` are served first, and os.urandom after them."""
 
     def __init__(self, plugin: Plugin, cc: str | None, cflags: str) -> None:
         self.id = plugin.id
+        self.kind = plugin.scheme.entry.kind
         sizes = plugin.scheme.sizes
-        self.pk_bytes, self.sk_bytes = sizes.pk, sizes.sk
-        self.ct_bytes, self.ss_bytes = sizes.ct, sizes.ss
+        self.pk_bytes, self.sk_bytes, self.ct_bytes = sizes.pk, sizes.sk, sizes.ct
+        self.ss_bytes, self.m_bytes = sizes.ss, sizes.m
         self._lock = threading.Lock()
 
         workspace = Workspace(quiet=True)
@@ -66,17 +67,25 @@ class Kem:
 
     def keypair(self, coins: bytes = b"") -> tuple[bytes, bytes]:
         """(pk, sk)"""
-        pk, sk = self._call("keypair", coins)
+        pk, sk = self._call(self.kind, "keypair", coins)
         return pk, sk
 
     def enc(self, pk: bytes, coins: bytes = b"") -> tuple[bytes, bytes]:
         """(ct, ss)"""
-        ct, ss = self._call("enc", coins, pk=pk)
+        ct, ss = self._call("kem", "enc", coins, pk=pk)
         return ct, ss
 
     def dec(self, sk: bytes, ct: bytes) -> bytes:
         """ss"""
-        return self._call("dec", b"", sk=sk, ct=ct)[0]
+        return self._call("kem", "dec", b"", sk=sk, ct=ct)[0]
+
+    def encrypt(self, pk: bytes, m: bytes, coins: bytes = b"") -> bytes:
+        """ct"""
+        return self._call("encrypt", "enc", coins, pk=pk, m=m)[0]
+
+    def decrypt(self, sk: bytes, ct: bytes) -> bytes:
+        """m"""
+        return self._call("encrypt", "dec", b"", sk=sk, ct=ct)[0]
 
     def close(self) -> None:
         self._runner.close()
@@ -88,11 +97,15 @@ class Kem:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _call(self, operation: str, coins: bytes, **inputs: bytes) -> list[bytes]:
+    def _call(self, kind: str, operation: str, coins: bytes, **inputs: bytes) -> list[bytes]:
         if not self._finalizer.alive:
             raise ValueError(f"{self.id} is closed")
+        if kind != self.kind:
+            methods = "enc and dec" if self.kind == "kem" else "encrypt and decrypt"
+            raise TypeError(f"{self.id} is of kind '{self.kind}', and has {methods}")
         for name, value in inputs.items():
-            if len(value) != (size := getattr(self, f"{name}_bytes")):
+            fixed = kind == "kem" or name in ("pk", "sk")
+            if fixed and len(value) != (size := getattr(self, f"{name}_bytes")):
                 raise ValueError(f"{name} has {len(value)} bytes, but {self.id} takes {size}")
         with self._lock:
             try:
@@ -107,11 +120,11 @@ class Kem:
 
 def open_plugin(
     name: str, *, sources: Sequence[StrPath] = (), cc: str | None = None, cflags: str = ""
-) -> Kem:
+) -> LoadedPlugin:
     """Builds and loads one plug-in. `sources` are manifests or folders, as for --from."""
     plugins = select(Catalog.load([Path(source) for source in sources]), [name])
     if len(plugins) > 1:
         raise InputError(f"'{name}' is more than one plug-in: {', '.join(p.id for p in plugins)}")
     if not plugins[0].available:
         raise InputError(f"{plugins[0].id} is unavailable: {plugins[0].why_unavailable}")
-    return Kem(plugins[0], cc, cflags)
+    return LoadedPlugin(plugins[0], cc, cflags)

@@ -13,6 +13,7 @@ class Status(StrEnum):
 
     NOT_APPLICABLE = "not applicable"
     PASS = "pass"
+    EXPECTED = "expected leak"  # in a plug-in that declares constant_time = false
     NOT_CHECKED = "not checked"
     FAIL = "fail"
 

@@ -13,6 +13,7 @@ from kembench.discover import Catalog, select
 from kembench.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent
+KEM_SYMBOLS = 'symbols = { keypair = "toy_keypair", enc = "toy_enc", dec = "toy_dec" }'
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -103,7 +104,9 @@ def available(*selectors):
 def toy(tmp_path):
     """Writes a manifest of the toy KEM with an implementation for each fault, named after it."""
 
-    def write(*faults, model=True, scheme="", sizes="pk = 32, sk = 32, ct = 64, ss = 32"):
+    def write(
+        *faults, model=True, scheme="", sizes="pk = 32, sk = 32, ct = 64, ss = 32", each=KEM_SYMBOLS
+    ):
         clean = Catalog([ROOT / "tests" / "toy" / "scheme.toml"]).plugins["toy/clean"]
         text = f"model = {json.dumps(str(clean.scheme.model))}\n" if model else ""
         text += f"[schemes.toy]\nsizes = {{ {sizes} }}\n"
@@ -115,7 +118,7 @@ def toy(tmp_path):
                 common = {json.dumps(clean.entry.common)}
                 kernels = {json.dumps(str(clean.kernels))}
                 cflags = ["-Drandombytes=toy_randombytes", "-DFAULT={fault.upper()}"]
-                symbols = {{ keypair = "toy_keypair", enc = "toy_enc", dec = "toy_dec" }}
+                {each}
             """
         folder = tmp_path / "toy"
         folder.mkdir(exist_ok=True)

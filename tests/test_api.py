@@ -19,9 +19,9 @@ def test_a_plugin_is_an_object():
             kem.enc(pk[1:])
         with pytest.raises(kembench.Refused):
             kem.enc(b"\xff\xff" + pk[2:])
-        assert kem.dec(sk, bytes(768)) == Model(Catalog.load().schemes["mlkem512"]).rejection_secret(
-            sk, bytes(768)
-        )
+        assert kem.dec(sk, bytes(768)) == Model(
+            Catalog.load().schemes["mlkem512"]
+        ).rejection_secret(sk, bytes(768))
     with pytest.raises(ValueError, match="closed"):
         kem.keypair()
 

@@ -64,7 +64,10 @@ def test_no_other_plugin_replaces_a_failed_baseline(kembench, toy):
 
 def test_an_overstated_size_gets_no_figure(kembench, toy):
     folder = toy("no_fault", sizes="pk = 40, sk = 32, ct = 64, ss = 32")
-    assert "keypair writes 32 bytes of pk, but sizes.pk is 40" in kembench("bench", "--from", folder).stdout
+    assert (
+        "keypair writes 32 bytes of pk, but sizes.pk is 40"
+        in kembench("bench", "--from", folder).stdout
+    )
 
 
 def test_stack_and_own_generators_show(kembench, toy):

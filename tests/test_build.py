@@ -7,6 +7,7 @@ from pathlib import Path
 from conftest import ROOT
 from elftools.elf.elffile import ELFFile
 
+from kembench.discover.manifest import STANDARD_SYMBOLS
 from kembench.paths import build_root
 
 
@@ -24,7 +25,7 @@ def test_a_library_exports_its_face_and_nothing_else(kembench):
             writable = sum(elf.get_section_by_name(name)["sh_size"] for name in (".data", ".bss"))
         exported = {s.name for s in symbols if s["st_shndx"] != "SHN_UNDEF"}
         imported = {s.name for s in symbols if s["st_info"]["bind"] == "STB_GLOBAL"} - exported
-        assert exported == {"crypto_kem_keypair", "crypto_kem_enc", "crypto_kem_dec"}
+        assert exported in map(set, STANDARD_SYMBOLS.values())
         assert {name for name in imported if not name.startswith(("mem", "__"))} <= {
             "randombytes",
             "crypto_declassify",
@@ -54,7 +55,10 @@ def test_builds_are_incremental_and_share_common_objects(kembench, tmp_path):
     before = library.stat().st_mtime_ns
     kembench("build", "mlkem512/ref", "kyber768/ref")
     assert library.stat().st_mtime_ns == before
-    files = [Path(c["file"]).name for c in json.loads((build_root() / "compile_commands.json").read_text())]
+    files = [
+        Path(c["file"]).name
+        for c in json.loads((build_root() / "compile_commands.json").read_text())
+    ]
     assert (files.count("keccak_f1600.c"), files.count("pke.c")) == (1, 2)
 
 

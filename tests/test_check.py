@@ -38,7 +38,9 @@ def test_a_fault_is_caught_without_a_model(kembench, toy, fault, test, summary):
 
 def test_the_model_pins_the_rejection_secret(kembench, toy):
     result = kembench("check", "--from", toy("other_rejection_secret"), "--json")
-    assert "differs from the model's rejection secret at byte 9" in result.verdicts()[FLIPS]["summary"]
+    assert (
+        "differs from the model's rejection secret at byte 9" in result.verdicts()[FLIPS]["summary"]
+    )
 
 
 def test_explicit_rejection_must_return_an_error(kembench, toy):

@@ -112,7 +112,8 @@ def wait_for(condition):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 @pytest.mark.parametrize(
-    ("stage", "busy"), [("kat", "bin/runner /"), ("check", "--gtest_filter"), ("build", "sleep 999")]
+    ("stage", "busy"),
+    [("kat", "bin/runner kem"), ("check", "--gtest_filter"), ("build", "sleep 999")],
 )
 def test_a_signal_leaves_no_child_and_no_run(toy, tmp_path, number, stage, busy):
     arguments = command(tmp_path, stage, "--from", toy("hangs"))
@@ -130,7 +131,9 @@ def test_a_signal_leaves_no_child_and_no_run(toy, tmp_path, number, stage, busy)
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     ) as driver:
-        wait_for(lambda: any(busy in line and "kembench " not in line for line in marked_processes(mark)))
+        wait_for(
+            lambda: any(busy in line and "kembench " not in line for line in marked_processes(mark))
+        )
         reaper = next(line for line in marked_processes(mark) if "kembench-reaper" in line)
         driver.send_signal(number)
         assert "Traceback" not in driver.communicate()[1]

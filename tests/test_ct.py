@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import KEM_SYMBOLS, ROOT
 from scipy import stats
 
 from kembench.ct import control_plugins
@@ -27,7 +27,10 @@ def taint(kembench, toy):
 
 @pytest.mark.parametrize(
     ("fault", "kind", "marker"),
-    [("branches_on_rejection", "a branch", "planted branch"), ("indexes_by_key", "an address", "planted index")],
+    [
+        ("branches_on_rejection", "a branch", "planted branch"),
+        ("indexes_by_key", "an address", "planted index"),
+    ],
 )
 def test_a_leak_is_named_with_function_file_and_line(taint, fault, kind, marker):
     status, verdict = taint(fault)
@@ -36,6 +39,15 @@ def test_a_leak_is_named_with_function_file_and_line(taint, fault, kind, marker)
         f"dec, dec_rejected: {kind} depends on a secret "
         f"in toy_dec (tests/toy/faults.c:{line_of(marker)})"
     )
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome"),
+    [("indexes_by_key", (0, "expected leak")), ("reads_past_end", (1, "fail"))],
+)
+def test_a_declared_leak_is_expected_but_a_memory_error_is_not(taint, fault, outcome):
+    status, verdict = taint(fault, each=f"{KEM_SYMBOLS}\nconstant_time = false")
+    assert (status, verdict["status"]) == outcome
 
 
 def test_a_read_past_a_buffer_is_a_finding(taint):
@@ -85,7 +97,9 @@ def test_no_verdict_when_a_control_misbehaves(taint):
 def test_no_verdict_when_a_planted_leak_is_missed(workspace, build):
     (clean,), programs = build([control_plugins()["clean"]], "taint", "dudect")
     blind = dict.fromkeys(control_plugins(), clean)
-    assert "planted secret branch was missed" in Taint(workspace, programs["taint"]).why_unsound(blind)
+    assert "planted secret branch was missed" in Taint(workspace, programs["taint"]).why_unsound(
+        blind
+    )
     dudect = Dudect(workspace, programs["dudect"], "clock")
     assert "planted delay was missed" in dudect.why_unsound(blind, "rejection")
 
@@ -116,7 +130,10 @@ def test_t_is_welchs():
     classes = np.arange(2000, dtype=np.uint32) % 2
     times = np.random.default_rng(2).integers(0, 100, 2000, dtype=np.uint32) + 1000 * classes
     first, second = times[classes == 0] * 1.0, times[classes == 1] * 1.0
-    assert max_t(classes, times) >= abs(stats.ttest_ind(first, second, equal_var=False).statistic) - 1e-6
+    assert (
+        max_t(classes, times)
+        >= abs(stats.ttest_ind(first, second, equal_var=False).statistic) - 1e-6
+    )
     assert max_t(classes, np.full(2000, 7, dtype=np.uint32)) == 0
     assert max_t(classes, classes + 7) > LEAK
 

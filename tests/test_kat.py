@@ -61,7 +61,11 @@ def test_clean_code_passes(passes, toy):
         ("reveals_rejection", "against the model", "dec: returns -1, but 0 in the model"),
         ("crashes_on_rejection", "against the model", "dec crashed: Aborted"),
         ("kernel_overflows", "kernels", r"sum, greatest operands: output 0 is -\d+"),
-        ("kernel_leaves_range", "kernels", r"least operands: .* outside its stated range \[0, 96\]"),
+        (
+            "kernel_leaves_range",
+            "kernels",
+            r"least operands: .* outside its stated range \[0, 96\]",
+        ),
         ("crashes", "kat", "keypair crashed: Aborted"),
         ("exits", "kat", "keypair ended the process"),
         ("hangs", "kat", "keypair did not finish within 2 s"),
@@ -121,7 +125,9 @@ def test_a_digest_mismatch_is_located_and_explained(kembench, toy, recorded):
     assert [v["status"] for v in (clean, split, rare)] == ["pass", "fail", "fail"]
     assert "from a model, not from the authors" in clean["summary"]
     assert split["summary"].startswith("only the randombytes call pattern differs")
-    assert re.match(r"record [1-9]\d*, (keypair: pk|enc: ct) first differs at byte \d+", rare["summary"])
+    assert re.match(
+        r"record [1-9]\d*, (keypair: pk|enc: ct) first differs at byte \d+", rare["summary"]
+    )
 
 
 def test_vectors_tell_a_call_pattern_from_a_real_difference(kembench, toy, recorded):

@@ -50,8 +50,12 @@ def load(tmp_path):
 )
 def test_a_manifest_reads_alike_however_it_was_saved(load, saved):
     (plugin,), (clean,) = load(saved), load(PEER)
-    assert (plugin.id, plugin.entry, plugin.scheme.entry) == (clean.id, clean.entry, clean.scheme.entry)
-    assert plugin.symbols.enc == "Peer_enc"
+    assert (plugin.id, plugin.entry, plugin.scheme.entry) == (
+        clean.id,
+        clean.entry,
+        clean.scheme.entry,
+    )
+    assert plugin.symbols[1] == "Peer_enc"
 
 
 @pytest.mark.parametrize(
@@ -90,7 +94,9 @@ def test_a_huge_manifest_is_refused(load):
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
 @given(st.data())
 def test_any_damage_gives_a_plugin_or_a_clear_error(load, data):
-    pieces = re.findall(r'"[^"]*"|\{[^}]*\}|\w+|\W', PEER + '[schemes.b]\nlike = "peer"\nsizes = {}')
+    pieces = re.findall(
+        r'"[^"]*"|\{[^}]*\}|\w+|\W', PEER + '[schemes.b]\nlike = "peer"\nsizes = {}'
+    )
     values = st.sampled_from(["", "1", "[]", "{}", '""', "true", "1.5", "[1]", "like", "sizes"])
     pieces[data.draw(st.integers(0, len(pieces) - 1))] = data.draw(values | st.text(max_size=3))
     try:
@@ -118,7 +124,7 @@ def test_a_variant_is_a_few_lines(load, passes, tmp_path):
     assert [plugin.id for plugin in plugins] == ["wide/ref", "wide/avx2"]
     assert plugins[0].scheme.entry.public_in_sk == []
     assert passes("kat", "--from", tmp_path).verdicts()["against the model"]["status"] == "pass"
-    with pytest.raises(InputError, match="parameters.eat1: .* Did you mean 'eta1'"):
+    with pytest.raises(InputError, match=r"parameters.eat1: .* Did you mean 'eta1'"):
         load(text.replace("eta1", "eat1"))
 
 

@@ -16,7 +16,12 @@ FEATURES = {"ref": [], "avx2": ["avx2", "bmi1", "bmi2", "popcnt", "aes"]}
 def test_common(tmp_path, backend):
     if not set(FEATURES[backend]) <= set(machine.features()):
         pytest.skip(f"this CPU cannot run {backend}")
-    flags = ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", f"-I{COMMON.parent}"]
+    flags = [
+        "-O1",
+        "-fsanitize=address,undefined",
+        "-fno-sanitize-recover=all",
+        f"-I{COMMON.parent}",
+    ]
     flags += [machine.FEATURES[feature].flag for feature in FEATURES[backend]]
     sources = [*ROOT.glob("tests/native/*.cc"), *COMMON.glob("*.c"), *COMMON.glob(f"{backend}/*.c")]
 

@@ -92,7 +92,7 @@ class OtherKeypair:
     name = "a lookalike"
 
     def __init__(self, mlkem, keypair):
-        self.mlkem, self.keypair = mlkem, keypair
+        self.mlkem, self.keypair, self.scheme = mlkem, keypair, mlkem.scheme
 
     def call(self, operation, inputs, coins):
         if operation == "keypair":

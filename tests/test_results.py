@@ -77,7 +77,11 @@ def test_a_damaged_run_is_named_and_the_rest_still_report(kembench, tmp_path, da
     assert named.status == 2
     assert f"2.json: {message}" in named.stderr
     latest = kembench("report")
-    assert (latest.status, "2.json" in latest.stderr, "round trip" in latest.stdout) == (0, True, True)
+    assert (latest.status, "2.json" in latest.stderr, "round trip" in latest.stdout) == (
+        0,
+        True,
+        True,
+    )
     with pytest.warns(UserWarning, match="2.json"):
         assert package.load_runs(folder)["run"].nunique() == 1
 
@@ -101,7 +105,9 @@ def test_rows_are_grouped_by_level(run):
     assert list(tables.comparison(run).groups) == ["level 1", "level 5"]
 
 
-@pytest.mark.parametrize("verdicts", [[], [Status.NOT_APPLICABLE], [Status.PASS, Status.NOT_CHECKED]])
+@pytest.mark.parametrize(
+    "verdicts", [[], [Status.NOT_APPLICABLE], [Status.PASS, Status.NOT_CHECKED]]
+)
 def test_not_checked_never_shows_as_passed(run, verdicts):
     run.entries[0].verdicts["ct"] = [Verdict(name="x", status=s, summary="") for s in verdicts]
     assert combine(verdicts) is run.status is Status.NOT_CHECKED
@@ -109,7 +115,9 @@ def test_not_checked_never_shows_as_passed(run, verdicts):
     assert ET.fromstring(junit.render(run)).get("errors") == "1"
 
 
-@pytest.mark.parametrize("text", ["a_b&<c>", "a|b", "*x* _y_ `z`", "[l](u) <b>", "\\", "~~s~~ &amp;"])
+@pytest.mark.parametrize(
+    "text", ["a_b&<c>", "a|b", "*x* _y_ `z`", "[l](u) <b>", "\\", "~~s~~ &amp;"]
+)
 def test_text_stays_text(run, text):
     run.entries[1].label = run.entries[1].symmetric = text
     run.entries[1].verdicts["kat"][0].summary = text

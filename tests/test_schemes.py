@@ -38,7 +38,9 @@ def test_no_secret_branch_or_address(passes, family, cc, cflags):
         pytest.skip(f"{cc} is not installed")
     plugins = of_family(family, "@covering")
     result = passes("ct", "--no-dudect", "--cc", cc, f"--cflags={cflags}", *plugins)
-    assert [result.verdicts(name)["taint"]["status"] for name in plugins] == ["pass"] * len(plugins)
+    for name in plugins:
+        expected = "pass" if CATALOG.plugins[name].entry.constant_time else "expected leak"
+        assert result.verdicts(name)["taint"]["status"] == expected, name
 
 
 @pytest.mark.parametrize("family", FAMILIES)

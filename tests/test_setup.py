@@ -25,7 +25,9 @@ def fresh(tmp_path):
 
     def run(*arguments, programs=(), answer=""):
         for name in programs:
-            script = 'exec "$@"' if name == "sudo" else f'echo "$@" >> {tmp_path}/{name}.log; exit 1'
+            script = (
+                'exec "$@"' if name == "sudo" else f'echo "$@" >> {tmp_path}/{name}.log; exit 1'
+            )
             (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
             (tmp_path / "bin" / name).chmod(0o755)
         (tmp_path / "bin" / "env").symlink_to(shutil.which("env"))

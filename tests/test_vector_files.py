@@ -159,10 +159,23 @@ def test_rejection_secrets(kembench, tmp_path):
     assert summaries(result) == ["1 failed, 1 passed"]
 
 
+def test_records_without_a_seed_are_decapsulated(kembench, tmp_path):
+    record = f"ct = {HEX['c']}\nss = {HEX['K']}\n"
+    path = tmp_path / "reject.rsp"
+    path.write_text(
+        f"# mlkem512: altered ciphertexts\nsk = {HEX['dk']}\n"
+        f"count = 0\ncase = unaltered\n{record}ret = 0\ncount = 1\n{record}ret = 1\n"
+    )
+    (verdict,) = kembench("kat", "--vectors", path, "--json").verdicts().values()
+    assert verdict["details"] == ["record 1, dec: returns 0, but an error in the file"]
+
+
 def test_a_file_that_fits_two_schemes_needs_a_selector(kembench, tmp_path):
     path = tmp_path / "untitled.rsp"
     path.write_text(RSP.partition("\n")[2])
     result = kembench("kat", "--vectors", path)
     assert result.status == 2
     assert "its sizes fit mlkem512 and kyber512" in result.stderr
-    assert "no selected plug-in has the sizes" in kembench("kat", "kyber768", "--vectors", path).stderr
+    assert (
+        "no selected plug-in has the sizes" in kembench("kat", "kyber768", "--vectors", path).stderr
+    )

@@ -48,7 +48,11 @@ def compilations() -> list[tuple[Path, list[str]]]:
         builder.add_programs(recipes.PROGRAMS)
     steps = (step for step in builder.graph.steps.values() if step.rule == "compile")
     known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-MMD")])) for s in steps]
-    unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}", *["-mavx2"] * ("avx2" in machine.features())]
+    unit_tests = [
+        "-std=c++17",
+        f"-I{ROOT / 'schemes'}",
+        *["-mavx2"] * ("avx2" in machine.features()),
+    ]
     return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
 
 

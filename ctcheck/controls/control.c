@@ -66,7 +66,7 @@ int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
     uint8_t pk[BYTES];
     uint8_t m[BYTES];
-    uint8_t again[CRYPTO_CIPHERTEXTBYTES];
+    uint8_t again[2 * BYTES];
     uint8_t key[BYTES];
     uint8_t rejection[BYTES];
     hash(pk, BYTES, sk, NULL, 0);

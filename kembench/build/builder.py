@@ -37,9 +37,14 @@ class Binary:
     source_sha256: str | None
 
     def arguments(self, library: Path | None = None) -> list[str | int | Path]:
-        """The eight arguments that name it to a harness program."""
-        symbols, sizes = dict(self.plugin.symbols), dict(self.plugin.scheme.sizes)
-        return [library or self.library, *symbols.values(), *sizes.values()]
+        """The arguments that name it to a harness program."""
+        scheme = self.plugin.scheme
+        return [
+            scheme.entry.kind,
+            library or self.library,
+            *self.plugin.symbols,
+            *scheme.lengths.values(),
+        ]
 
     @property
     def binary_sha256(self) -> str:

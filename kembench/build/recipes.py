@@ -14,6 +14,7 @@ _SIZE_MACROS = {
     "sk": "CRYPTO_SECRETKEYBYTES",
     "ct": "CRYPTO_CIPHERTEXTBYTES",
     "ss": "CRYPTO_BYTES",
+    "m": "CRYPTO_MESSAGEBYTES",
 }
 
 
@@ -51,7 +52,7 @@ def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
 
 
 def definitions(plugin: Plugin) -> list[str]:
-    macros = [f"{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.sizes]
+    macros = [f"{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
     for name, value in plugin.scheme.parameters.items():
         suffix = f"_{value.upper()}=1" if isinstance(value, str) else f"={int(value)}"
         macros.append(f"PARAM_{name.upper()}{suffix}")
@@ -68,7 +69,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     objects = [graph.compile(toolchain, own, source) for source in plugin.sources]
     objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
 
-    exports = f"{{ global: {'; '.join(dict(plugin.symbols).values())}; kembench*; local: *; }};\n"
+    exports = f"{{ global: {'; '.join(plugin.symbols)}; kembench*; local: *; }};\n"
     script = f"exports/{short_digest(exports)}.map"
     write_if_changed(graph.root / script, exports)
     flags = [

@@ -20,11 +20,12 @@ class CheckStage:
         self._workspace = workspace
         self._programs = programs
         listing = workspace.children.output_of([programs["conformance"], "--gtest_list_tests"])
-        self._tests: list[str] = re.findall(r"^  (\w+)", listing, re.MULTILINE)
+        suites = re.findall(r"^(\w+)\.\n((?:  \w+\n)+)", listing, re.MULTILINE)
+        self._tests: dict[str, list[str]] = {suite: tests.split() for suite, tests in suites}
 
     def run(self, binary: Binary) -> list[Verdict]:
         verdicts = []
-        for test in self._tests:
+        for test in self._tests["Any"] + self._tests["Encryption"] * binary.plugin.scheme.encrypts:
             name = re.sub("(?<=.)([A-Z])", r" \1", test).lower()
             try:
                 with self._workspace.children.new_folder() as folder:
@@ -39,8 +40,10 @@ class CheckStage:
         scheme = binary.plugin.scheme
         seed = self._workspace.seed_for("check", scheme.name)
         rejection = "none" if scheme.entry.security == "cpa" else scheme.entry.rejection
+        if scheme.encrypts and rejection == "unknown":
+            rejection = "explicit"
         expected: Path | str = "-"
-        if test == _FLIP_TEST and scheme.model and rejection != "none":
+        if test == _FLIP_TEST and scheme.model and rejection != "none" and not scheme.encrypts:
             expected = folder / "expected"
             expected.write_bytes(self._rejection_secrets(binary, seed))
 

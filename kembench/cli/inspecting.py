@@ -26,6 +26,7 @@ def _describe(plugin: Plugin, catalog: Catalog) -> dict[str, object]:
         "scheme": plugin.scheme.name,
         "implementation": plugin.implementation,
         "family": plugin.scheme.family,
+        "kind": plugin.scheme.entry.kind,
         "available": plugin.available,
         "missing_features": plugin.missing_features,
         **{f"{name}_bytes": size for name, size in plugin.scheme.sizes},
@@ -43,11 +44,11 @@ def list_plugins(options: Options) -> int:
     if options.json:
         print_json([_describe(plugin, catalog) for plugin in plugins])
         return 0
-    columns = ["plug-in", "level", "pk", "sk", "ct", "ss", "sets", "available"]
+    columns = ["plug-in", "level", "pk", "sk", "ct", "ss or m", "sets", "available"]
     table = Table("Plug-ins, with sizes in bytes", columns, range(1, 6))
     for plugin in plugins:
         level = "unknown" if plugin.claims.level is None else str(plugin.claims.level)
-        sizes = (str(size) for _, size in plugin.scheme.sizes)
+        sizes = map(str, plugin.scheme.lengths.values())
         available = "yes" if plugin.available else f"no: {plugin.why_unavailable}"
         table.add([plugin.id, level, *sizes, ", ".join(_sets(plugin, catalog)), available])
     Terminal().table(table)

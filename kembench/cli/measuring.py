@@ -16,7 +16,7 @@ from kembench.results import STAGES, save_run
 from kembench.verdict import Status
 from kembench.workspace import Workspace
 
-_EXIT_STATUS = {Status.PASS: 0, Status.FAIL: 1, Status.NOT_CHECKED: 2}
+_EXIT_STATUS = {Status.PASS: 0, Status.EXPECTED: 0, Status.FAIL: 1, Status.NOT_CHECKED: 2}
 
 
 def _vectors(options: Options, plugins: Sequence[Plugin]) -> dict[Plugin, list[VectorFile]]:

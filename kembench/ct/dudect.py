@@ -7,6 +7,7 @@ import numpy as np
 
 from kembench.build import Binary
 from kembench.children import Command
+from kembench.ct.taint import leak_status
 from kembench.ct.welch import max_t
 from kembench.errors import PluginFault, ToolError
 from kembench.verdict import Status, Verdict
@@ -66,7 +67,7 @@ class Dudect:
         }[status]
         return Verdict(
             name=name_of(test),
-            status=status,
+            status=leak_status(binary) if status is Status.FAIL else status,
             summary=f"{outcome} ({TESTS[test]}; max |t| {', '.join(f'{t:.1f}' for t in t_values)})",
             data={"samples": samples, "max_t": list(t_values), "counter": self._counter},
         )

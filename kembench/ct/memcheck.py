@@ -27,6 +27,11 @@ class Finding:
     kind: str
     place: Place
 
+    @property
+    def is_leak(self) -> bool:
+        """As opposed to a memory error."""
+        return self.kind in _KINDS.values()
+
 
 @dataclass(frozen=True)
 class Arrival:

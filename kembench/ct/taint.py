@@ -32,6 +32,10 @@ _OPTIONS = (
 )
 
 
+def leak_status(binary: Binary) -> Status:
+    return Status.EXPECTED if binary.plugin.entry.constant_time is False else Status.FAIL
+
+
 class Taint:
     def __init__(self, workspace: Workspace, program: Path) -> None:
         self._workspace, self._program = workspace, program
@@ -89,13 +93,16 @@ class Taint:
             for part in binary.plugin.scheme.entry.public_in_sk
         ]
         if findings:
-            status = Status.FAIL
+            only_leaks = log.ended and all(finding.is_leak for finding in log.findings)
+            status = leak_status(binary) if only_leaks else Status.FAIL
             summary = findings[0] + (f" (and {len(findings) - 1} more)" if findings[1:] else "")
         elif gap := _where_taint_is_missing(log):
             status, summary = Status.NOT_CHECKED, gap
         else:
             status = Status.PASS
-            summary = "no branch or address depends on a secret, and sk and ss come out tainted"
+            summary = (
+                "no branch or address depends on a secret, and the secret outputs come out tainted"
+            )
         details = findings[1:] + declassified
         return Verdict(name=NAME, status=status, summary=summary, details=details, data=_data(log))
 
@@ -109,8 +116,8 @@ def _where_taint_is_missing(log: Log) -> str | None:
             if arrival.path == "dec_rejected":
                 continue  # explicit rejection owes no secret
             return f"{arrival.path} returned {arrival.status} for valid input"
-        # A secret key may hold constants and public parts that the manifest does not mark.
-        needed = arrival.secret // 2 + 1 if arrival.output == "sk" else arrival.secret
+        # Keys and ciphertexts may hold constants, and public parts that the manifest does not mark.
+        needed = arrival.secret // 2 + 1 if arrival.output in ("sk", "ct") else arrival.secret
         if arrival.tainted < needed:
             return (
                 f"the taint did not arrive: after {arrival.path}, {arrival.tainted} of the "

@@ -8,11 +8,11 @@ from typing import Any
 
 from kembench.discover.manifest import (
     FORMAT,
+    STANDARD_SYMBOLS,
     Claims,
     ImplementationEntry,
     Manifest,
     SchemeEntry,
-    Symbols,
 )
 from kembench.discover.plugin import Plugin, Scheme
 from kembench.errors import InputError, suggest
@@ -172,7 +172,8 @@ class Catalog:
                 raise _error(origin, f"{key}.{field}", cause)
             return file.resolve()
 
-        symbols = {op: fill(symbol, f"symbols.{op}") for op, symbol in entry.symbols}
+        stated = zip(entry.symbols, STANDARD_SYMBOLS[scheme.entry.kind], strict=True)
+        symbols = {op: fill(symbol or usual, f"symbols.{op}") for (op, symbol), usual in stated}
         for op, symbol in symbols.items():
             if not re.fullmatch(r"[A-Za-z_]\w*", symbol, re.ASCII):
                 raise _error(manifest, f"{key}.symbols.{op}", f"{symbol!r} is not a C identifier")
@@ -191,7 +192,7 @@ class Catalog:
             manifest=manifest,
             origin=origin,
             claims=Claims(**claims),
-            symbols=Symbols(**symbols),
+            symbols=tuple(symbols.values()),
             symmetric=", ".join(filter(None, symmetric)) if entry.symmetric else None,
             library=locate(entry.library, "library") if entry.library else None,
             sources=tuple(locate(source, "sources") for source in entry.sources),

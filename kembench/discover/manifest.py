@@ -52,7 +52,8 @@ class Sizes(Table):
     pk: Size
     sk: Size
     ct: Size
-    ss: Size
+    ss: Size | None = None  # of a KEM
+    m: Size | None = None  # the longest message of an encryption scheme; ct is for that one
 
 
 class ByteRange(Table):
@@ -74,6 +75,7 @@ class SchemeEntry(Claims):
     """A scheme, after everything it takes from `like` has been filled in."""
 
     like: Name | None = None
+    kind: Caseless[Literal["kem", "encrypt"]] = "kem"
     title: Line | None = None
     rejection: Caseless[Rejection] = "unknown"
     symmetric: Line | None = None
@@ -84,16 +86,27 @@ class SchemeEntry(Claims):
     )
 
     @model_validator(mode="after")
-    def _ranges_fit(self) -> Self:
+    def _sizes_fit(self) -> Self:
+        needed, other = ("ss", "m") if self.kind == "kem" else ("m", "ss")
+        if getattr(self.sizes, needed) is None or getattr(self.sizes, other) is not None:
+            raise ValueError(
+                f"a scheme of kind '{self.kind}' needs sizes.{needed}, not sizes.{other}"
+            )
         if any(part.offset + part.bytes > self.sizes.sk for part in self.public_in_sk):
             raise ValueError(f"public_in_sk reaches past the {self.sizes.sk} bytes of sizes.sk")
         return self
 
 
 class Symbols(Table):
-    keypair: Line = "crypto_kem_keypair"
-    enc: Line = "crypto_kem_enc"
-    dec: Line = "crypto_kem_dec"
+    keypair: Line | None = None
+    enc: Line | None = None
+    dec: Line | None = None
+
+
+STANDARD_SYMBOLS = {
+    "kem": ("crypto_kem_keypair", "crypto_kem_enc", "crypto_kem_dec"),
+    "encrypt": ("crypto_encrypt_keypair", "crypto_encrypt", "crypto_encrypt_open"),
+}
 
 
 class ImplementationEntry(Table):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench import machine
-from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Symbols
+from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +26,15 @@ class Scheme:
         return self.entry.sizes
 
     @property
+    def lengths(self) -> dict[str, int]:
+        """pk, sk, ct, and then ss or m."""
+        return self.sizes.model_dump(exclude_none=True)
+
+    @property
+    def encrypts(self) -> bool:
+        return self.entry.kind == "encrypt"
+
+    @property
     def parameters(self) -> Mapping[str, int | str]:
         return self.entry.parameters
 
@@ -38,7 +47,7 @@ class Plugin:
     manifest: Path  # the one that declares the implementation
     origin: Path  # the one that brings this plug-in about
     claims: Claims
-    symbols: Symbols
+    symbols: tuple[str, ...]  # of keypair, enc and dec
     symmetric: str | None
     library: Path | None
     sources: tuple[Path, ...]

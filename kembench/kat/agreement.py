@@ -2,8 +2,12 @@
 
 import random
 
-from kembench.kat.session import Mismatch, Session, first_difference
+from kembench.kat.session import Session
 from kembench.runner import Callee, Coins, flip
+
+
+def _message(callee: Callee, rng: random.Random) -> bytes:
+    return rng.randbytes(rng.randint(0, callee.scheme.sizes.m or 0))
 
 
 def _damage(ct: bytes, rng: random.Random, case: int) -> list[bytes]:
@@ -18,7 +22,9 @@ def compare_on_stream(callee: Callee, other: Callee, seed: int, cases: int) -> s
     session = Session(callee, other)
     for case in range(cases):
         session.record = f"case {case}"
-        trip = session.round_trip(Coins(more=rng.randbytes), Coins(more=rng.randbytes))
+        trip = session.round_trip(
+            Coins(more=rng.randbytes), Coins(more=rng.randbytes), _message(callee, rng)
+        )
         session.record = f"case {case}, damaged ciphertext"
         for ct in _damage(trip["ct"], rng, case):
             session.call("dec", sk=trip["sk"], ct=ct)
@@ -33,8 +39,7 @@ def exchange(first: Callee, second: Callee, seed: int, cases: int) -> None:
         record = f"exchange {case} ({owner.callee.name}'s key, {sender.callee.name}'s ciphertext)"
         owner.record = sender.record = record
         keys = owner.succeed("keypair", Coins(more=rng.randbytes))
-        sent = sender.succeed("enc", Coins(more=rng.randbytes), pk=keys["pk"])
+        sent = sender.send(keys["pk"], Coins(more=rng.randbytes), _message(first, rng))
         for side in (owner, sender):
-            received = side.succeed("dec", sk=keys["sk"], ct=sent["ct"])["ss"]
-            if problem := first_difference("ss", received, sent["ss"], "enc"):
-                raise Mismatch(f"{record}, dec by {side.callee.name}: {problem}")
+            side.record = f"{record}, opened by {side.callee.name}"
+            side.receive(keys["sk"], sent)

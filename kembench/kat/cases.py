@@ -18,7 +18,7 @@ _FILE = "the file"
 
 @dataclass(frozen=True)
 class Case:
-    """Runs whatever its fields allow, and compares each of pk, sk, ct, ss and ss_rej that it has.
+    """Runs whatever its fields allow, and compares each of pk, sk, ct, ss, m and ss_rej it has.
 
     `seed` starts NIST's DRBG. `keypair_coins` and `enc_coins` are served as they are.
     """
@@ -28,12 +28,20 @@ class Case:
     flip: int = 0  # the ciphertext bit to flip for the field ss_rej
     key_check: str | None = None  # "pk" or "sk": only whether that key is accepted counts
     valid: bool = True
+    refused: bool = False  # dec must return an error
     wrong_length: bool = False  # of coins, whose length no manifest states
 
     def fits(self, scheme: Scheme) -> bool:
-        sized = ((self.fields.get(name), size) for name, size in scheme.sizes)
-        fitting = not self.wrong_length and self.flip < 8 * scheme.sizes.ct
-        return fitting and all(v is None or len(v) == size for v, size in sized)
+        if self.wrong_length or self.flip >= 8 * scheme.sizes.ct:
+            return False
+        if scheme.encrypts != ("m" in self.fields):
+            return False
+        varying = ("m", "ct") if scheme.encrypts else ()
+        return all(
+            len(value) <= size if name in varying else len(value) == size
+            for name, size in scheme.lengths.items()
+            if (value := self.fields.get(name)) is not None
+        )
 
 
 @dataclass
@@ -66,14 +74,20 @@ def _compare(session: Session, operation: str, got: Mapping[str, bytes], case: C
 
 def _compute(session: Session, case: Case, coins: Mapping[str, Coins]) -> None:
     values = dict(case.fields)
-    for operation, inputs in (("keypair", ()), ("enc", ("pk",))):
-        if operation in coins:
-            got = session.succeed(operation, coins[operation], **{n: values[n] for n in inputs})
-            _compare(session, operation, got, case)
-            values |= got
+    if "keypair" in coins:
+        values |= (got := session.succeed("keypair", coins["keypair"]))
+        _compare(session, "keypair", got, case)
+    if "enc" in coins:
+        values |= (got := session.send(values["pk"], coins["enc"], values.get("m", b"")))
+        _compare(session, "enc", got, case)
     if "sk" in values and "ct" in values:
-        got = session.succeed("dec", sk=values["sk"], ct=values["ct"])
-        _compare(session, "dec", got, case)
+        reply = session.call("dec", sk=values["sk"], ct=values["ct"])
+        if (reply.status != 0) != case.refused:
+            expected = "an error" if case.refused else 0
+            raise Mismatch(
+                f"{session.record}, dec: returns {reply.status}, but {expected} in {_FILE}"
+            )
+        _compare(session, "dec", reply.outputs, case)
     if "ss_rej" in values:
         reply = session.call("dec", sk=values["sk"], ct=flip(values["ct"], case.flip))
         _compare(
@@ -92,7 +106,8 @@ def _other_pattern(session: Session, case: Case) -> str | None:
     """Looks for a split of the DRBG's requests under which the plug-in does give this record."""
     drbg = NistDrbg(case.fields["seed"])
     keys = session.call("keypair", Coins(more=drbg))
-    own = (keys.draws, session.call("enc", Coins(more=drbg), pk=keys.outputs["pk"]).draws)
+    sent = session.call("enc", Coins(more=drbg), pk=keys.outputs["pk"], m=case.fields.get("m", b""))
+    own = (keys.draws, sent.draws)
     for split in [(first, second) for first in _splits(own[0]) for second in _splits(own[1])][1:]:
         drbg = NistDrbg(case.fields["seed"])
         coins = dict(zip(("keypair", "enc"), (Coins(draw_as(drbg, s)) for s in split), strict=True))

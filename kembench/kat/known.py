@@ -18,6 +18,8 @@ class KnownAnswer:
         self, scheme: Scheme, answers: Answers, others: Sequence[Answers], supercop: Supercop
     ) -> None:
         self.name = TITLES[answers.method] + (", chosen seeds" if answers.seeds else "")
+        if list(answers.digests[scheme.name]) == ["rejections"]:
+            self.name += ", rejections"
         self._scheme, self._answers, self._supercop = scheme, answers, supercop
         self._expected = answers.digests[scheme.name]
         self._lookalikes = [a for a in others if a.explains and a.method == answers.method]
@@ -45,6 +47,8 @@ class KnownAnswer:
     def _compute(self, session: Session) -> dict[str, str]:
         if self._answers.method == "nist":
             return nist_digests(session, self._scheme, self._answers.drbg_seeds, self._expected)
+        if self._scheme.encrypts:
+            raise ToolError(f"the method '{self._answers.method}' is for KEMs")
         if self._answers.method == "supercop":
             return self._supercop.digests(session)
         return accumulated_digests(session, self._scheme, set(map(int, self._expected)))

@@ -16,17 +16,27 @@ SUPERCOP_LOOPS = {"small": 8, "big": 64}
 _DAMAGES = 3
 
 
+def _message(count: int, records: int, longest: int) -> bytes:
+    """For an encryption scheme: from the empty message to the longest, in equal steps."""
+    return bytes((17 * count + j) % 256 for j in range(count * longest // max(records - 1, 1)))
+
+
 def nist_records(session: Session, seeds: Sequence[bytes]) -> list[dict[str, bytes]]:
     records = []
     for count, seed in enumerate(seeds):
         session.record = f"record {count}"
         drbg = NistDrbg(seed)
-        records.append({"seed": seed, **session.round_trip(Coins(more=drbg), Coins(more=drbg))})
+        message = _message(count, len(seeds), session.callee.scheme.sizes.m or 0)
+        trip = session.round_trip(Coins(more=drbg), Coins(more=drbg), message)
+        records.append({"seed": seed, **trip})
     return records
 
 
 def _record_text(count: int, fields: Mapping[str, bytes]) -> str:
-    lines = (f"{name} = {value.hex().upper()}\n" for name, value in fields.items())
+    lines = (
+        f"{'msg' if name == 'm' else name} = {value.hex().upper()}\n"
+        for name, value in fields.items()
+    )
     return f"count = {count}\n" + "".join(lines)
 
 

@@ -79,11 +79,21 @@ class Session:
             raise Mismatch(f"{self.record}, {operation}: returns {reply.status} for valid input")
         return reply.outputs
 
-    def round_trip(self, keypair_coins: Coins, enc_coins: Coins) -> dict[str, bytes]:
-        """pk, sk, ct and ss, once both sides have the same secret."""
+    def send(self, pk: bytes, coins: Coins, message: bytes) -> dict[str, bytes]:
+        """ct, with the secret or the message that it holds. A KEM has no use for `message`."""
+        plaintext = {"m": message} if self.callee.scheme.encrypts else {}
+        return {**plaintext, **self.succeed("enc", coins, pk=pk, **plaintext)}
+
+    def receive(self, sk: bytes, sent: Mapping[str, bytes]) -> None:
+        for field, received in self.succeed("dec", sk=sk, ct=sent["ct"]).items():
+            if problem := first_difference(field, received, sent[field], "enc"):
+                raise Mismatch(f"{self.record}, dec: {problem}")
+
+    def round_trip(
+        self, keypair_coins: Coins, enc_coins: Coins, message: bytes = b""
+    ) -> dict[str, bytes]:
+        """pk, sk, and what `send` gives, once dec has recovered it."""
         keys = self.succeed("keypair", keypair_coins)
-        sent = self.succeed("enc", enc_coins, pk=keys["pk"])
-        received = self.succeed("dec", sk=keys["sk"], ct=sent["ct"])
-        if problem := first_difference("ss", received["ss"], sent["ss"], "enc"):
-            raise Mismatch(f"{self.record}, dec: {problem}")
+        sent = self.send(keys["pk"], enc_coins, message)
+        self.receive(keys["sk"], sent)
         return {**keys, **sent}

@@ -50,7 +50,7 @@ class KatStage:
 
     def write_rsp(self, binary: Binary, folder: Path) -> Path:
         scheme = binary.plugin.scheme
-        path = folder / binary.plugin.id / f"PQCkemKAT_{scheme.sizes.sk}.rsp"
+        path = folder / binary.plugin.id / f"PQC{scheme.entry.kind}KAT_{scheme.sizes.sk}.rsp"
         with self._runner(binary) as runner:
             try:
                 records = nist_records(Session(runner), nist_seeds())

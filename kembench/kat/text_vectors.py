@@ -10,7 +10,11 @@ from kembench.kat.cases import Case, VectorFile
 from kembench.kat.generators import NIST_RECORDS, SEED_BYTES, nist_seeds
 from kembench.paths import shown
 
-_RSP_FIELDS = ("seed", "pk", "sk", "ct", "ss")
+_RSP_FIELDS = {name: name for name in ("seed", "pk", "sk", "ct", "ss", "ss_rej")} | {
+    "msg": "m",
+    "c": "ct",
+}
+_RSP_REMARKS = ("count", "case", "ret", "mlen", "clen")
 _CCTV_FIELDS = {"d": "d", "z": "z", "ek": "pk", "dk": "sk", "m": "enc_coins", "c": "ct", "k": "ss"}
 _HEX = re.compile("(?:0[xX])?((?:[0-9a-fA-F]{2})*)")
 
@@ -49,12 +53,17 @@ def read_text_vectors(text: str, path: Path) -> VectorFile:
         records[-1].values[name] = (number, value.strip())
     if len(records) == 1 and "dk" in records[0].values:
         return _read_cctv(records[0], path)
-    if len(records) == 1 or records[0].values:
-        first = min((number for number, _ in records[0].values.values()), default=1)
+    # One secret key may stand before the records, for all of them.
+    shared = records[0].values
+    if len(records) == 1 or shared.keys() - {"sk"}:
+        first = min((number for name, (number, _) in shared.items() if name != "sk"), default=1)
         raise InputError(f"{shown(path)}:{first}: expected 'count = ', which starts a record")
+    for record in records:
+        record.values = shared | record.values
     rejections = "seed" not in records[1].values and {"flip", "ss_rej"} & records[1].values.keys()
     read = _read_rejections if rejections else _read_rsp
-    return read(records[1:], comments[0] if comments else None, path)
+    # A title may go on with a remark, as in "# name: how the file was made".
+    return read(records[1:], re.split(r":| \(", comments[0])[0] if comments else None, path)
 
 
 def _hex_fields(record: _Record, names: dict[str, str], path: Path) -> dict[str, bytes]:
@@ -66,25 +75,31 @@ def _hex_fields(record: _Record, names: dict[str, str], path: Path) -> dict[str,
 
 
 def _read_rsp(records: list[_Record], title: str | None, path: Path) -> VectorFile:
+    """Records without a seed are decapsulated or decrypted, and `ret` gives the return value."""
     file = VectorFile(path)
-    names = {name: name for name in (*_RSP_FIELDS, "ss_rej")}
+    first = _hex_fields(records[0], _RSP_FIELDS, path)
+    needed = ["sk", "ct"] + ["ss"] * ("m" not in first) + ["pk"] * ("seed" in first)
     for record in records:
         label = f"record {record.values['count'][1]}"
         place = f"{shown(path)}:{record.line}: {label}"
-        fields = _hex_fields(record, names, path)
-        if absent := [name for name in _RSP_FIELDS if not fields.get(name)]:
+        fields = _hex_fields(record, _RSP_FIELDS, path)
+        absent = [name for name in needed if not fields.get(name)] or [
+            *first.keys() - fields.keys()
+        ]
+        if absent:
             hint = " (a .req file holds no answers)" if path.suffix.lower() == ".req" else ""
-            raise InputError(f"{place} has no value for {', '.join(absent)}{hint}")
-        if len(fields["seed"]) != SEED_BYTES:
+            raise InputError(f"{place} has no value for {', '.join(sorted(absent))}{hint}")
+        if "seed" in fields and len(fields["seed"]) != SEED_BYTES:
             raise InputError(f"{place}: seed has {len(fields['seed'])} bytes, not {SEED_BYTES}")
-        for name, first in file.groups[title][0].fields.items() if file.groups else ():
-            if len(fields.setdefault(name, b"")) != len(first):
-                cause = (
-                    f"{name} has {len(fields[name])} bytes, but {len(first)} in the first record"
-                )
+        for name in first.keys() - ({"m", "ct"} if "m" in first else set()):
+            if (length := len(fields[name])) != len(first[name]):
+                cause = f"{name} has {length} bytes, but {len(first[name])} in the first record"
                 raise InputError(f"{place}: {cause}")
-        file.unread_fields |= record.values.keys() - {"count", *names}
-        file.add(title, Case(label, fields))
+        line, returned = record.values.get("ret", (0, "0"))
+        if not re.fullmatch("-?[0-9]{1,10}", returned):
+            raise InputError(f"{shown(path)}:{line}: ret should be a number")
+        file.unread_fields |= record.values.keys() - {*_RSP_FIELDS, *_RSP_REMARKS}
+        file.add(title, Case(label, fields, refused=int(returned) != 0))
     return file
 
 

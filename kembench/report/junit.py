@@ -6,7 +6,12 @@ import xml.etree.ElementTree as ET
 from kembench.results import Run
 from kembench.verdict import Status, Verdict
 
-_TAGS = {Status.FAIL: "failure", Status.NOT_CHECKED: "error", Status.NOT_APPLICABLE: "skipped"}
+_TAGS = {
+    Status.FAIL: "failure",
+    Status.NOT_CHECKED: "error",
+    Status.EXPECTED: "skipped",
+    Status.NOT_APPLICABLE: "skipped",
+}
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
 

@@ -10,6 +10,7 @@ from kembench.verdict import Status
 ABSENT = "-"
 
 _BUYS = {
+    "kind": "kind",
     "security": "security",
     "hashes_public_key": "public key hashed",
     "hashes_ciphertext": "ciphertext hashed",
@@ -45,7 +46,7 @@ def _unit(run: Run) -> str:
 
 def _unlike(entry: Entry, baseline: Entry) -> str | None:
     """How the work of `entry` differs from the baseline's; the level is shown by the grouping."""
-    ours, theirs = dict(entry.claims), dict(baseline.claims)
+    ours, theirs = ({"kind": each.kind, **dict(each.claims)} for each in (entry, baseline))
     differences = [
         f"{words}: {_claim(ours[key])} (baseline: {_claim(theirs[key])})"
         for key, words in _BUYS.items()

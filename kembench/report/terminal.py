@@ -13,7 +13,13 @@ from kembench.report.tables import status_word
 from kembench.results import Entry
 from kembench.verdict import Status
 
-_STYLES = {"pass": "green", "FAIL": "bold red", "not checked": "yellow", "not applicable": "dim"}
+_STYLES = {
+    "pass": "green",
+    "FAIL": "bold red",
+    "expected leak": "magenta",
+    "not checked": "yellow",
+    "not applicable": "dim",
+}
 _RULE_UNDER_HEAD = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
@@ -52,7 +58,7 @@ class Terminal:
             self.line(note)
 
     def verdicts(self, entries: Iterable[Entry], *, problems_only: bool) -> None:
-        hidden = (Status.PASS, Status.NOT_APPLICABLE) if problems_only else ()
+        hidden = (Status.PASS, Status.EXPECTED, Status.NOT_APPLICABLE) if problems_only else ()
         for entry in entries:
             shown = [
                 verdict

@@ -81,11 +81,13 @@ def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
         scheme=scheme.name,
         implementation=plugin.implementation,
         family=scheme.family,
+        kind=scheme.entry.kind,
         parameters=dict(scheme.parameters),
         pk_bytes=scheme.sizes.pk,
         sk_bytes=scheme.sizes.sk,
         ct_bytes=scheme.sizes.ct,
         ss_bytes=scheme.sizes.ss,
+        m_bytes=scheme.sizes.m,
         claims=Claims(
             **dict(plugin.claims),
             rejection=scheme.entry.rejection,

@@ -54,11 +54,13 @@ class Entry(BaseModel):
     scheme: str
     implementation: str
     family: str
+    kind: str
     parameters: dict[str, bool | int | str]
     pk_bytes: int
     sk_bytes: int
     ct_bytes: int
-    ss_bytes: int
+    ss_bytes: int | None  # of a KEM
+    m_bytes: int | None  # the message that an encryption scheme is timed on, its longest
     claims: Claims
     symmetric: str | None
     compiler: Compiler | None  # None for a prebuilt library

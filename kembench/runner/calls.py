@@ -1,13 +1,23 @@
-"""A call of one KEM operation, and its coins."""
+"""A call of one operation, and its coins."""
 
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-# In the order of the runner's protocol.
-INPUTS = {"keypair": (), "enc": ("pk",), "dec": ("sk", "ct")}
-OUTPUTS = {"keypair": ("pk", "sk"), "enc": ("ct", "ss"), "dec": ("ss",)}
+from kembench.discover import Scheme
+
+# The inputs and outputs of each operation, by kind of scheme, in the runner's order.
+_SIGNATURES = {
+    "kem": {"keypair": ("", "pk sk"), "enc": ("pk", "ct ss"), "dec": ("sk ct", "ss")},
+    "encrypt": {"keypair": ("", "pk sk"), "enc": ("pk m", "ct"), "dec": ("sk ct", "m")},
+}
+
+
+def signature(scheme: Scheme, operation: str) -> tuple[list[str], list[str]]:
+    inputs, outputs = _SIGNATURES[scheme.entry.kind][operation]
+    return inputs.split(), outputs.split()
+
 
 Draw = Callable[[int], bytes]
 
@@ -50,5 +60,6 @@ class Reply:
 
 class Callee(Protocol):
     name: str
+    scheme: Scheme
 
     def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply: ...

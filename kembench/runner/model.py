@@ -12,8 +12,9 @@ from pathlib import Path
 from kembench.discover import Scheme
 from kembench.errors import ToolError
 from kembench.paths import short_digest, shown
-from kembench.runner.calls import INPUTS, OUTPUTS, Coins, Reply
+from kembench.runner.calls import Coins, Reply, signature
 
+_ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}
 _IMPORTING = threading.Lock()
 
 
@@ -36,7 +37,7 @@ class Model:
 
     def __init__(self, scheme: Scheme) -> None:
         assert scheme.model is not None
-        self._path = scheme.model
+        self.scheme, self._path = scheme, scheme.model
         with self._explained():
             self._model = _import(scheme.model).Model(dict(scheme.parameters))
 
@@ -62,16 +63,13 @@ class Model:
                 coins.more(missing)
             return coins.served[start : start + count]
 
-        arguments = [inputs[field] for field in INPUTS[operation]]
+        reads, writes = signature(self.scheme, operation)
+        arguments = [*(inputs[field] for field in reads), *[randombytes] * (operation != "dec")]
+        method = _ENCRYPTION_METHODS[operation] if self.scheme.encrypts else operation
         with self._explained():
-            if operation == "dec":
-                secret = self._model.dec(*arguments)
-                result = None if secret is None else (secret,)
-            else:
-                result = getattr(self._model, operation)(*arguments, randombytes)
-            outputs = (
-                dict(zip(OUTPUTS[operation], map(bytes, result), strict=True)) if result else {}
-            )
+            result = getattr(self._model, method)(*arguments)
+            values = () if result is None else (result,) if len(writes) == 1 else result
+            outputs = dict(zip(writes, map(bytes, values), strict=result is not None))
         return Reply(0 if outputs else -1, outputs, tuple(draws), coins.served[: sum(draws)])
 
     def rejection_secret(self, sk: bytes, ct: bytes) -> bytes:

@@ -11,7 +11,7 @@ from typing import NamedTuple, NoReturn, Self
 from kembench.build import Binary
 from kembench.errors import PluginFault
 from kembench.files import MIB
-from kembench.runner.calls import INPUTS, OUTPUTS, Coins, Reply
+from kembench.runner.calls import Coins, Reply, signature
 from kembench.workspace import Workspace
 
 _REQUESTS = {"keypair": 0, "enc": 1, "dec": 2, "list kernels": 3, "run kernel": 4, "coins": 5}
@@ -41,7 +41,7 @@ class Runner:
     def __init__(
         self, workspace: Workspace, program: Path, binary: Binary, library: Path | None = None
     ) -> None:
-        self.name = binary.plugin.id
+        self.name, self.scheme = binary.plugin.id, binary.plugin.scheme
         self._workspace = workspace
         self._command = [program, *binary.arguments(library)]
         self._doing = "loading"
@@ -74,7 +74,8 @@ class Runner:
         self._receive()
 
     def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
-        self._begin(operation, [coins.ahead, *(inputs[field] for field in INPUTS[operation])])
+        reads, writes = signature(self.scheme, operation)
+        self._begin(operation, [coins.ahead, *(inputs[field] for field in reads)])
         code, fields = self._receive()
         while code == _MORE_COINS:
             (count,) = _WORD.unpack(fields[0])
@@ -85,7 +86,7 @@ class Runner:
             self._send("coins", [coins.more(count)])
             code, fields = self._receive()
         status, draws = _integers(fields[0])[0], _integers(fields[1])
-        outputs = dict(zip(OUTPUTS[operation], fields[2:], strict=True))
+        outputs = dict(zip(writes, fields[2:], strict=True))
         return Reply(status, outputs, draws, coins.served[: sum(draws)])
 
     def kernels(self) -> list[Kernel]:

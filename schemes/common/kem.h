@@ -3,17 +3,11 @@
 #ifndef KEMBENCH_KEM_H
 #define KEMBENCH_KEM_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "common/loader.h"
 
 /* Each returns 0 for success. The output of crypto_kem_dec may overlap its inputs. */
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk);
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk);
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk);
-
-/* The loader provides these two. randombytes always returns 0. crypto_declassify tells the taint
- * check that a value derived from secrets is public. */
-int randombytes(uint8_t *out, size_t length);
-void crypto_declassify(const void *value, unsigned long long length);
 
 #endif

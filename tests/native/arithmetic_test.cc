@@ -59,7 +59,8 @@ TEST(Modular, CompressionIsExact) {
             const int32_t factor = COMPRESS_FACTOR(d, q);
             for (int i = INT16_MIN; i <= INT16_MAX; i++) {
                 const int64_t exact = ((modulo(i, q) << d) + q / 2) / q % (1 << d);
-                ASSERT_EQ(mod_compress(static_cast<int16_t>(i), d, q, factor), exact) << q << " " << d;
+                ASSERT_EQ(mod_compress(static_cast<int16_t>(i), d, q, factor), exact)
+                    << q << " " << d;
                 EXPECT_VECTOR(mod_compress16(splat(i), d, q, factor), exact);
             }
             for (int y = 0; y < 1 << d; y++) {

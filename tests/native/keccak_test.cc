@@ -48,7 +48,8 @@ Bytes random_bytes(std::mt19937 &random, size_t length) {
 }
 
 keccak_job job_for(const Function &function, const Bytes &a, const Bytes &b, Bytes &out) {
-    return {function.ours, 0, {{a.data(), a.size()}, {b.data(), b.size()}}, out.data(), out.size(), nullptr};
+    return {function.ours, 0,          {{a.data(), a.size()}, {b.data(), b.size()}},
+            out.data(),    out.size(), nullptr};
 }
 
 TEST(Keccak, EveryLengthUpToThreeBlocks) {

@@ -40,6 +40,11 @@ typedef enum {
     EATS_MEMORY,
     PRINTS,
     USES_STACK,
+    /* as an encryption scheme */
+    TAKES_LONG_MESSAGE,
+    IGNORES_TRAILING_BYTES,
+    LOSES_EMPTY_MESSAGE,
+    RELEASES_PLAINTEXT,
     /* kernels */
     KERNEL_OVERFLOWS,
     KERNEL_LEAVES_RANGE,

@@ -24,7 +24,14 @@ static void store(int32_t *output, const void *state) {
 }
 
 static const kembench_kernel KERNELS[] = {
-    {"sum", COUNT * sizeof(int16_t), {{COUNT, 0, LIMIT}}, {1, 0, MODULUS - 1}, MODULUS, load, run, store},
+    {"sum",
+     COUNT * sizeof(int16_t),
+     {{COUNT, 0, LIMIT}},
+     {1, 0, MODULUS - 1},
+     MODULUS,
+     load,
+     run,
+     store},
 };
 
 KEMBENCH_EXPORT_KERNELS(KERNELS);

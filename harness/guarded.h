@@ -1,0 +1,57 @@
+#ifndef KEMBENCH_GUARDED_H
+#define KEMBENCH_GUARDED_H
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support.h"
+
+using Bytes = std::vector<uint8_t>;
+
+// A buffer at a chosen offset from a 64-byte boundary, between two canaries.
+class Guarded {
+  public:
+    Guarded(const Bytes &contents, size_t offset, uint64_t pattern)
+        : size_(contents.size()), memory_(size_ + 2 * CANARY + 128) {
+        const auto address = reinterpret_cast<uintptr_t>(memory_.data());
+        start_ = CANARY + (64 - address % 64) % 64 + offset;
+        std::generate(memory_.begin(), memory_.end(),
+                      [&] { return static_cast<uint8_t>(next_random(&pattern)); });
+        std::copy(contents.begin(), contents.end(), data());
+        before_ = memory_;
+    }
+
+    uint8_t *data() {
+        return &memory_[start_];
+    }
+
+    [[nodiscard]] Bytes contents() const {
+        return {&memory_[start_], &memory_[start_ + size_]};
+    }
+
+    // Describes the first changed byte outside the `writable` first bytes; empty if there is none.
+    [[nodiscard]] std::string damage(size_t writable) const {
+        for (size_t i = 0; i < memory_.size(); i++) {
+            if (memory_[i] == before_[i] || (i >= start_ && i < start_ + writable)) {
+                continue;
+            }
+            if (i < start_) {
+                return "wrote " + std::to_string(start_ - i) + " bytes before the start of";
+            }
+            return (i < start_ + size_ ? "changed byte " : "wrote past the end, at byte ") +
+                   std::to_string(i - start_) + " of";
+        }
+        return "";
+    }
+
+  private:
+    static constexpr size_t CANARY = 4096;
+    size_t size_;
+    Bytes memory_;
+    Bytes before_;
+    size_t start_ = 0;
+};
+
+#endif
