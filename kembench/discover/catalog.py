@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
 from kembench.discover.manifest import (
     FORMAT,
@@ -105,7 +104,8 @@ class Catalog:
         """Another manifest may name a known scheme again, but not change it."""
         if scheme.manifest != path:
             key = f"schemes.{scheme.name}"
-            again = validate(SchemeEntry, _overlay(scheme.entry.model_dump(), stated), path, key)
+            merged = _merge(scheme, {"title": scheme.entry.title} | stated, path, key)
+            again = validate(SchemeEntry, merged, path, key)
             for field, value in again:
                 if value != (first := getattr(scheme.entry, field)):
                     cause = f"{shown(scheme.manifest)} declares this scheme with {first}"
@@ -206,14 +206,6 @@ def _error(path: Path, key: str, cause: str) -> InputError:
     return InputError(f"{shown(path)}: {key}: {cause}")
 
 
-def _overlay(base: dict[str, Any], stated: dict[str, object]) -> dict[str, Any]:
-    merged = base | stated
-    for table in ("sizes", "parameters"):
-        if isinstance(changes := stated.get(table), dict):
-            merged[table] = base[table] | changes
-    return merged
-
-
 def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: str) -> object:
     if parent is None:
         return stated
@@ -223,7 +215,11 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
             if name not in parent.parameters:
                 cause = f"{parent.name} has no such parameter.{suggest(name, parent.parameters)}"
                 raise _error(path, f"{key}.parameters.{name}", cause)
-    merged = _overlay(parent.entry.model_dump(exclude={"title"}), stated)
+    inherited = parent.entry.model_dump(exclude={"title"})
+    merged = inherited | stated
+    for table in ("sizes", "parameters"):
+        if isinstance(changes := stated.get(table), dict):
+            merged[table] = inherited[table] | changes
     sizes = merged["sizes"] if isinstance(merged["sizes"], dict) else dict(parent.sizes)
     # In a key of another size, the parent's offsets could declare secret bytes public.
     if (sizes["pk"], sizes["sk"]) != (parent.sizes.pk, parent.sizes.sk):
