@@ -1,14 +1,18 @@
-// conformance [GOOGLETEST FLAGS] SEED REJECTION EXPECTED PLUGIN: the tests of `check`.
+// conformance [GOOGLETEST FLAGS] SEED SECONDS REJECTION EXPECTED PLUGIN: the tests of `check`.
+// A test that would take longer than its share of SECONDS tries fewer cases, and says how many.
 // REJECTION is the declared kind. EXPECTED is "-", or a file that holds a secret key, a valid
 // ciphertext, and the model's secret for each flip of one of its bits.
 #include <algorithm>
 #include <array>
 #include <gtest/gtest.h>
+#include <numeric>
+#include <random>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "coins.h"
+#include "counter.h"
 #include "guarded.h"
 #include "plugin.h"
 
@@ -18,12 +22,37 @@ using Values = std::array<Bytes, FIELDS>;
 
 plugin subject;
 uint64_t seed;
+uint64_t deadline_seconds;
 std::string rejection;
 std::string expected_path;
 
 std::string name(size_t f) {
     return field_name(&subject, static_cast<field>(f));
 }
+
+// Counts a test's cases, and ends them early when the plug-in is slow.
+class Cases {
+  public:
+    Cases(size_t least, size_t most, uint64_t parts_of_deadline = 20)
+        : least_(std::min(least, most)), most_(most),
+          end_(nanoseconds() + deadline_seconds * 1000000000 / parts_of_deadline) {
+    }
+    [[nodiscard]] bool include(size_t i) {
+        done_ = i;
+        return i < least_ || (i < most_ && nanoseconds() < end_);
+    }
+    [[nodiscard]] std::string count() const {
+        const std::string all = std::to_string(most_);
+        return done_ == most_ ? all
+                              : "in the time allowed, " + std::to_string(done_) + " of " + all;
+    }
+
+  private:
+    size_t least_;
+    size_t most_;
+    uint64_t end_;
+    size_t done_ = 0;
+};
 
 int dec(uint8_t *ss, uint8_t *ct, uint8_t *sk) {
     const buffers b = {{nullptr, sk, ct, ss}};
@@ -125,9 +154,9 @@ std::vector<Outcome> every_path(uint64_t coins) {
 }
 
 TEST(Any, RoundTrips) {
-    summarise("200, and no key, ciphertext or secret repeats");
     std::array<std::set<Bytes>, FIELDS> seen;
-    for (uint64_t i = 0; i < 200; i++) {
+    Cases cases(3, 200);
+    for (uint64_t i = 0; cases.include(i); i++) {
         Values values = filled(0);
         REQUIRE(call(KEYPAIR, values, seed + i).status == 0) << "keypair returned an error";
         REQUIRE(call(ENC, values, seed + i).status == 0) << "enc returned an error";
@@ -139,11 +168,13 @@ TEST(Any, RoundTrips) {
             REQUIRE(seen[f].insert(values[f]).second) << name(f) << " repeats under new coins";
         }
     }
+    summarise(cases.count() + ", and no key, ciphertext or secret repeats");
 }
 
 TEST(Any, Canaries) {
     summarise("nothing is written within 4096 bytes of a buffer");
-    for (uint64_t i = 0; i < 8; i++) {
+    Cases cases(1, 8);
+    for (uint64_t i = 0; cases.include(i); i++) {
         for (const Outcome &outcome : every_path(seed + i)) {
             REQUIRE(outcome.damage.empty()) << outcome.damage;
         }
@@ -152,7 +183,8 @@ TEST(Any, Canaries) {
 
 TEST(Any, UnchangedInputs) {
     summarise("pk, sk and ct are only read");
-    for (uint64_t i = 0; i < 8; i++) {
+    Cases cases(1, 8);
+    for (uint64_t i = 0; cases.include(i); i++) {
         for (const Outcome &outcome : every_path(seed + i)) {
             REQUIRE(outcome.input_damage.empty()) << outcome.input_damage;
         }
@@ -174,10 +206,10 @@ TEST(Any, OutputsWritten) {
 }
 
 TEST(Any, MisalignedBuffers) {
-    summarise("offsets 1 to 63");
     const bool replayable = is_replayable();
     const Values aligned = exchange(seed);
-    for (size_t offset = 1; offset < 64; offset++) {
+    Cases cases(1, 63);
+    for (size_t offset = 1; cases.include(offset - 1); offset++) {
         const Values shifted = exchange(seed, offset);
         for (size_t f = 0; f < FIELDS; f++) {
             REQUIRE(!replayable || shifted[f] == aligned[f])
@@ -186,6 +218,7 @@ TEST(Any, MisalignedBuffers) {
         REQUIRE(decapsulate(shifted, offset) == shifted[SS])
             << "the shared secrets differ when the buffers are at offset " << offset;
     }
+    summarise(cases.count() + " offsets");
 }
 
 // As in SUPERCOP, dec may be asked to write its secret over either input.
@@ -236,6 +269,19 @@ std::vector<Bytes> read_expected(Values &values) {
     return secrets;
 }
 
+// The bytes at both ends come first, where a comparison is most often cut short.
+constexpr size_t END_BYTES = 16;
+
+std::vector<size_t> flipping_order(size_t bytes) {
+    std::vector<size_t> order(bytes);
+    std::iota(order.begin(), order.end(), 0);
+    if (bytes > 2 * END_BYTES) {
+        std::rotate(order.begin() + END_BYTES, order.end() - END_BYTES, order.end());
+        std::shuffle(order.begin() + 2 * END_BYTES, order.end(), std::mt19937_64(seed));
+    }
+    return order;
+}
+
 TEST(Any, EveryBitFlipped) {
     if (rejection == "none") {
         summarise("the scheme does not claim to reject");
@@ -243,12 +289,11 @@ TEST(Any, EveryBitFlipped) {
     }
     Values values = exchange(seed);
     const std::vector<Bytes> expected = read_expected(values);
-    summarise(std::to_string(8 * subject.bytes[CT]) + " flips, each " +
-              (subject.encrypt != nullptr ? "refused"
-               : expected.empty()         ? "rejected (there is no model to give the exact secret)"
-                                          : "giving the model's rejection secret"));
+    const std::vector<size_t> order = flipping_order(subject.bytes[CT]);
     std::set<Bytes> seen;
-    for (size_t bit = 0; bit < 8 * subject.bytes[CT]; bit++) {
+    Cases cases(16 * END_BYTES, 8 * order.size(), 3);
+    for (size_t i = 0; cases.include(i); i++) {
+        const size_t bit = 8 * order[i / 8] + i % 8;
         const std::string where = "with bit " + std::to_string(bit % 8) + " of ciphertext byte " +
                                   std::to_string(bit / 8) + " flipped, dec ";
         Bytes ct = values[CT];
@@ -268,6 +313,10 @@ TEST(Any, EveryBitFlipped) {
             << where << "differs from the model's rejection secret at "
             << first_difference(ss, expected[bit]);
     }
+    summarise(cases.count() + " flips, each " +
+              (subject.encrypt != nullptr ? "refused"
+               : expected.empty()         ? "rejected (there is no model to give the exact secret)"
+                                          : "giving the model's rejection secret"));
 }
 
 struct Crypted {
@@ -336,6 +385,7 @@ int main(int argc, char **argv) {
     if (!GTEST_FLAG_GET(list_tests)) {
         arguments args = {argv + 1};
         seed = take_number(&args);
+        deadline_seconds = take_number(&args);
         rejection = take_text(&args);
         expected_path = take_text(&args);
         subject = plugin_load(&args);

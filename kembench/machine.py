@@ -52,6 +52,13 @@ def features() -> list[str]:
     return [name for name, feature in FEATURES.items() if feature.cpuinfo in flags]
 
 
+def has_header(name: str) -> bool:
+    """Looks where the compiler would, without the wait for running it."""
+    added = f"{os.environ.get('CPATH', '')}:{os.environ.get('C_INCLUDE_PATH', '')}".split(":")
+    usual = ("/usr/local/include", f"/usr/include/{platform.machine()}-linux-gnu", "/usr/include")
+    return any(Path(folder, name).is_file() for folder in (*added, *usual) if folder)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0))
 

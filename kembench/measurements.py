@@ -37,7 +37,7 @@ class Timing(BaseModel):
 class Footprint(BaseModel):
     stack_bytes: dict[str, int]
     coin_bytes: dict[str, int]
-    code_bytes: int
+    code_bytes: int | None  # None where the code is in a system library
     hash_share: float | None  # None where the library has no symbols to tell by
 
 

@@ -1,6 +1,6 @@
 """One job: build the selection, pass it through the stages asked for, and return the run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,9 +11,11 @@ from kembench.discover import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
 from kembench.paths import shown
-from kembench.results import Entry, Run, provenance
+from kembench.results import Run, provenance
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
+
+Entrants = dict[int, Binary]  # by their place in the run
 
 _PROGRAMS = {
     "kat": kat.PROGRAMS,
@@ -36,6 +38,10 @@ class Job:
     dudect: Sequence[Plugin]  # the plug-ins that get it
     vectors: dict[Plugin, list[VectorFile]] = field(default_factory=dict)  # instead of kat/
     rsp_folder: Path | None = None
+    insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
+
+    def wants(self, plugin: Plugin, stage: str) -> bool:
+        return stage not in plugin.entry.left_out_of or plugin.id in self.insisted
 
 
 class Pipeline:
@@ -58,25 +64,23 @@ class Pipeline:
 
     def run(self) -> Run:
         stages = {"kat": self._kat, "check": self._check, "ct": self._ct, "bench": self._bench}
-        for stage in self._job.stages if self._binaries else ():
+        for stage in self._job.stages:
+            binaries = {i: b for i, b in self._binaries.items() if self._job.wants(b.plugin, stage)}
             try:
-                stages[stage]()
+                if binaries:
+                    stages[stage](binaries)
             except ToolError as error:
-                for entry in self._built_entries():
-                    entry.verdicts.setdefault(stage, []).append(Verdict.of_error(stage, error))
+                self._record(stage, binaries, [[Verdict.of_error(stage, error)]] * len(binaries))
         return self._run
 
-    def _built_entries(self) -> list[Entry]:
-        return [self._run.entries[i] for i in self._binaries]
-
-    def _record(self, stage: str, verdicts: Sequence[list[Verdict]]) -> None:
-        for entry, own in zip(self._built_entries(), verdicts, strict=True):
-            entry.verdicts.setdefault(stage, []).extend(own)
+    def _record(self, stage: str, entries: Entrants, verdicts: Sequence[list[Verdict]]) -> None:
+        for i, own in zip(entries, verdicts, strict=True):
+            self._run.entries[i].verdicts.setdefault(stage, []).extend(own)
 
     def _siblings(self, plugin: Plugin) -> list[Plugin]:
         return [other for other in self._job.catalog.siblings(plugin) if other.available]
 
-    def _kat(self) -> None:
+    def _kat(self, entrants: Entrants) -> None:
         stage = kat.KatStage(self._workspace, self._built.programs)
 
         def run(binary: Binary) -> list[Verdict]:
@@ -89,9 +93,8 @@ class Pipeline:
             return verdicts + self._write_rsp(stage, binary)
 
         # In turn: the driver is the busy side here, and threads would only wait for each other.
-        self._record(
-            "kat", self._workspace.in_turn("Known answers", run, [*self._binaries.values()])
-        )
+        verdicts = self._workspace.in_turn("Known answers", run, [*entrants.values()])
+        self._record("kat", entrants, verdicts)
 
     def _write_rsp(self, stage: kat.KatStage, binary: Binary) -> list[Verdict]:
         if self._job.rsp_folder is None:
@@ -102,15 +105,15 @@ class Pipeline:
             return [Verdict.of_error(".rsp file", error)]
         return [Verdict(name=".rsp file", status=Status.NOT_APPLICABLE, summary=written)]
 
-    def _check(self) -> None:
+    def _check(self, entrants: Entrants) -> None:
         stage = check.CheckStage(self._workspace, self._built.programs)
-        binaries = list(self._binaries.values())
-        self._record("check", self._workspace.in_parallel("Conformance", stage.run, binaries))
+        verdicts = self._workspace.in_parallel("Conformance", stage.run, [*entrants.values()])
+        self._record("check", entrants, verdicts)
 
-    def _ct(self) -> None:
+    def _ct(self, entrants: Entrants) -> None:
         stage = ct.CtStage(self._workspace, self._built, self._job.toolchains[0])
-        binaries = list(self._binaries.values())
-        self._record("ct", [[verdict] for verdict in stage.taint(binaries)])
+        binaries = list(entrants.values())
+        self._record("ct", entrants, [[verdict] for verdict in stage.taint(binaries)])
         timed = [binary for binary in binaries if binary.plugin in self._job.dudect]
         results = (
             dict(zip(timed, stage.dudect(timed, self._job.samples), strict=True)) if timed else {}
@@ -118,11 +121,11 @@ class Pipeline:
         left_out = Verdict(
             name="dudect", status=Status.NOT_APPLICABLE, summary="left out of this run"
         )
-        self._record("ct", [results.get(binary, [left_out]) for binary in binaries])
+        self._record("ct", entrants, [results.get(binary, [left_out]) for binary in binaries])
 
-    def _bench(self) -> None:
+    def _bench(self, entrants: Entrants) -> None:
         stage = bench.BenchStage(self._workspace, self._built.programs)
-        outcome = stage.run(self._binaries, self._job.processes, kernels=self._job.kernels)
+        outcome = stage.run(entrants, self._job.processes, kernels=self._job.kernels)
         self._run.race = outcome.race
         for i, measurements in outcome.measurements.items():
             self._run.entries[i].bench = measurements

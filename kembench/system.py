@@ -24,13 +24,13 @@ PACKAGES = (
     Package("libbenchmark-dev", "Google Benchmark", "bench", header="benchmark/benchmark.h"),
     Package("libgtest-dev", "GoogleTest", "check", header="gtest/gtest.h"),
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
-    Package("libssl-dev", "the reference for our hashes", "test", header="openssl/evp.h"),
+    Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
     Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
 )
 
-_MAIN_JOB = {"build", "c++", "bench", "check", "ct"}
+_MAIN_JOB = {"build", "c++", "bench", "check", "ct", "openssl"}
 _NEEDS = {
     "list": set(),
     "report": set(),

@@ -8,11 +8,14 @@ from conftest import available
 from kembench.discover import Catalog
 
 CATALOG = Catalog.load()
-FAMILIES = sorted({scheme.family for scheme in CATALOG.schemes.values()})
+OURS = {name: plugin for name, plugin in CATALOG.plugins.items() if not plugin.entry.libraries}
+FAMILIES = sorted({plugin.scheme.family for plugin in OURS.values()})
 
 
 def of_family(family, selector="*"):
-    return [name for name in available(selector) if CATALOG.plugins[name].scheme.family == family]
+    return [
+        name for name in available(selector) if name in OURS and OURS[name].scheme.family == family
+    ]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -51,4 +54,4 @@ def test_no_undefined_behaviour(passes, family):
 
 def test_headline_and_covering_sets_reach_every_family():
     for members in CATALOG.sets.values():
-        assert {plugin.scheme.family for plugin in members} == set(FAMILIES)
+        assert {plugin.scheme.family for plugin in members} >= set(FAMILIES)

@@ -32,10 +32,11 @@ def profile(workspace: Workspace, program: Path, binary: Binary) -> Profile:
     if "fault" in result:
         raise PluginFault(result["fault"])
     patterns = binary.plugin.entry.hash_symbols or elf.HASH_SYMBOLS
+    whole = not binary.plugin.entry.libraries  # or else the figures would be a wrapper's
     footprint = Footprint(
         stack_bytes={op: values["stack"] for op, values in result["operations"].items()},
         coin_bytes={op: values["coins"] for op, values in result["operations"].items()},
-        code_bytes=elf.code_bytes(binary.library),
-        hash_share=elf.hash_share(binary.library, result["samples"], patterns),
+        code_bytes=elf.code_bytes(binary.library) if whole else None,
+        hash_share=elf.hash_share(binary.library, result["samples"], patterns) if whole else None,
     )
     return Profile(footprint, result["round_trip_seconds"])

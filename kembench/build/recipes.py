@@ -30,7 +30,7 @@ _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
 PROGRAMS = {
     "runner": Program(("harness/runner.c", *_LOADER)),
     "checksum": Program(("harness/checksum.c", "harness/support.c")),
-    "conformance": Program(("harness/conformance.cc", *_LOADER, "harness/coins.c"), ("-lgtest",)),
+    "conformance": Program(("harness/conformance.cc", *_TIMED), ("-lgtest",)),
     "taint": Program(("ctcheck/taint.c", *_LOADER)),
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
@@ -76,6 +76,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         *code_flags(plugin, toolchain),
         "-shared",
         f"-Wl,--version-script={script},--gc-sections,-z,noexecstack",
+        *(f"-l{name}" for name in plugin.entry.libraries),
     ]
     stem = f"plugins/{toolchain.key}/{plugin.id}"
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)

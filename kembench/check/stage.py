@@ -49,9 +49,10 @@ class CheckStage:
 
         report = folder / "report.json"
         flags = [f"--gtest_filter=*.{test}", f"--gtest_output=json:{report}"]
-        command = [self._programs["conformance"], *flags, str(seed), rejection, expected]
+        deadline = self._workspace.deadline
+        arguments = [*flags, seed, int(deadline), rejection, expected, *binary.arguments()]
         finished = self._workspace.children.run(
-            [*command, *binary.arguments()], self._workspace.deadline
+            [self._programs["conformance"], *arguments], deadline
         )
         if finished.limit or not report.exists():
             finished.require_success(quoting=False)

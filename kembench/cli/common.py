@@ -27,15 +27,22 @@ def selection(options: Options, catalog: Catalog) -> list[Plugin]:
 
 
 def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:
-    """Leaves out what this CPU cannot run, unless it was asked for by name."""
+    """Leaves out what this machine cannot run, unless it was asked for by name."""
     named = {word.lower() for word in options.words}
     for plugin in (plugin for plugin in plugins if not plugin.available):
         if plugin.id in named:
             raise InputError(f"{plugin.id} is unavailable: {plugin.why_unavailable}")
         say(f"Leaving out {plugin.id}: {plugin.why_unavailable}")
     if not (available := [plugin for plugin in plugins if plugin.available]):
-        raise InputError("this CPU can run none of the selected plug-ins")
-    return available
+        raise InputError("this machine can run none of the selected plug-ins")
+    spared = [p for p in available if options.command in p.entry.left_out_of and p.id not in named]
+    if spared:
+        names = ", ".join(plugin.id for plugin in spared)
+        cause = f"left out of {options.command} by the manifest, unless named in full: {names}"
+        if len(spared) == len(available):
+            raise InputError(cause)
+        say(cause[0].upper() + cause[1:])
+    return [plugin for plugin in available if plugin not in spared]
 
 
 def require_packages(options: Options) -> None:

@@ -56,6 +56,7 @@ def measure(options: Options) -> int:
             dudect=() if options.no_dudect else dudect,
             vectors=vectors,
             rsp_folder=options.write_rsp,
+            insisted={word.lower() for word in options.words if not whole},
         )
         run = Pipeline(workspace, job).run()
     path = save_run(run, output.results)

@@ -20,6 +20,7 @@ _OPTIONS = (
     "--command-line-only=yes",  # so that no .valgrindrc can add a suppression
     "--default-suppressions=no",
     "--leak-check=no",
+    "--show-leak-kinds=none",  # XML output turns the leak check on again
     "--error-limit=no",
     "--num-callers=40",
     "--max-stackframe=16777216",

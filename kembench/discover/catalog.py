@@ -20,6 +20,7 @@ from kembench.schema import load_toml, validate
 
 MANIFEST_NAME = "scheme.toml"
 SETS = ("headline", "covering")
+_OWN = {"title", "model"}  # the keys that `like` does not copy
 
 
 class Catalog:
@@ -58,11 +59,11 @@ class Catalog:
             for name, entry in manifest.implementations.items()
         }
         for scheme in dict.fromkeys([*declared, *(s for taken in takers.values() for s in taken)]):
-            own = [name for name, taken in takers.items() if scheme in taken]
+            own = {k: manifest.implementations[k] for k, taken in takers.items() if scheme in taken}
             if scheme.manifest == path:
-                self._inherit_implementations(scheme, own)
-            for name in own:
-                self._add(scheme, name, manifest.implementations[name], path, path)
+                self._inherit_implementations(scheme, [e.name or k for k, e in own.items()])
+            for table, entry in own.items():
+                self._add(scheme, table, entry, path, path)
 
         added = [plugin for key, plugin in self.plugins.items() if key not in known_before]
         for set_name in SETS:
@@ -92,9 +93,11 @@ class Catalog:
 
         entry = validate(SchemeEntry, _merge(parent, stated, path, key), path, key)
         inherited = parent.model if parent else None
-        model = path.parent / manifest.model if manifest.model else inherited
+        named = entry.model or manifest.model
+        model = path.parent / named if named else inherited
         if model and not model.is_file():
-            raise _error(path, "model", f"{shown(model)} does not exist")
+            place = f"{key}.model" if entry.model else "model"
+            raise _error(path, place, f"{shown(model)} does not exist")
         family = parent.family if parent else path.parent.name
         self.schemes[name] = Scheme(name, family, path, entry, model, parent)
         return self.schemes[name]
@@ -104,7 +107,7 @@ class Catalog:
         """Another manifest may name a known scheme again, but not change it."""
         if scheme.manifest != path:
             key = f"schemes.{scheme.name}"
-            merged = _merge(scheme, {"title": scheme.entry.title} | stated, path, key)
+            merged = _merge(scheme, scheme.entry.model_dump(include=_OWN) | stated, path, key)
             again = validate(SchemeEntry, merged, path, key)
             for field, value in again:
                 if value != (first := getattr(scheme.entry, field)):
@@ -148,9 +151,9 @@ class Catalog:
                 self._add(scheme, name, plugin.entry, plugin.manifest, scheme.manifest)
 
     def _add(
-        self, scheme: Scheme, name: str, entry: ImplementationEntry, manifest: Path, origin: Path
+        self, scheme: Scheme, table: str, entry: ImplementationEntry, manifest: Path, origin: Path
     ) -> None:
-        key = f"implementations.{name}"
+        key, name = f"implementations.{table}", entry.name or table
         if other := self.plugins.get(f"{scheme.name}/{name}"):
             raise _error(origin, key, f"{shown(other.origin)} already declares {other.id}")
         values = {**scheme.parameters, "scheme": scheme.name}
@@ -215,7 +218,7 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
             if name not in parent.parameters:
                 cause = f"{parent.name} has no such parameter.{suggest(name, parent.parameters)}"
                 raise _error(path, f"{key}.parameters.{name}", cause)
-    inherited = parent.entry.model_dump(exclude={"title"})
+    inherited = parent.entry.model_dump(exclude=_OWN)
     merged = inherited | stated
     for table in ("sizes", "parameters"):
         if isinstance(changes := stated.get(table), dict):

@@ -44,6 +44,7 @@ Name = Annotated[
 ]
 Identifier = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a C identifier")]
 Line = Annotated[str, _matching(r"[^\x00-\x1f\x7f]{1,4096}", "should be one line of text")]
+LibraryName = Annotated[str, _matching(r"\w[\w.+-]*", "should be a name for -l, such as 'crypto'")]
 Size = Annotated[int, Field(gt=0, le=MAX_SIZE)]
 Rejection = Literal["implicit", "explicit", "none", "unknown"]
 
@@ -77,6 +78,7 @@ class SchemeEntry(Claims):
     like: Name | None = None
     kind: Caseless[Literal["kem", "encrypt"]] = "kem"
     title: Line | None = None
+    model: Line | None = None
     rejection: Caseless[Rejection] = "unknown"
     symmetric: Line | None = None
     sizes: Sizes
@@ -110,12 +112,15 @@ STANDARD_SYMBOLS = {
 
 
 class ImplementationEntry(Table):
+    name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
     library: Line | None = None
     sources: list[Line] = Field(default_factory=list)
     common: list[Line] = Field(default_factory=list)
     kernels: Line | None = None
     cflags: list[Line] = Field(default_factory=list)
+    libraries: list[LibraryName] = Field(default_factory=list)
+    headers: list[Line] = Field(default_factory=list)
     symbols: Symbols = Symbols()
     features: list[Annotated[Caseless[str], AfterValidator(_feature)]] = Field(default_factory=list)
     constant_time: bool | None = None
@@ -123,13 +128,15 @@ class ImplementationEntry(Table):
     symmetric: Line | None = None
     hash_symbols: list[Line] | None = None
     built_with: Line | None = None
+    left_out_of: list[Caseless[Literal["kat", "check", "ct"]]] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
         if not self.library and not self.sources:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
-        if self.library and (self.sources or self.common or self.kernels or self.cflags):
-            raise ValueError("'library' cannot go with 'sources', 'common', 'kernels' or 'cflags'")
+        for key in ("sources", "common", "kernels", "cflags", "libraries"):
+            if self.library and getattr(self, key):
+                raise ValueError(f"'library' cannot go with '{key}'")
         return self
 
 

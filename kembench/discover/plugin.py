@@ -64,9 +64,15 @@ class Plugin:
         return [feature for feature in self.entry.features if feature not in present]
 
     @property
+    def missing_headers(self) -> list[str]:
+        return [header for header in self.entry.headers if not machine.has_header(header)]
+
+    @property
     def available(self) -> bool:
-        return not self.missing_features
+        return not self.missing_features and not self.missing_headers
 
     @property
     def why_unavailable(self) -> str:
-        return f"this CPU lacks {', '.join(self.missing_features)}"
+        if self.missing_features:
+            return f"this CPU lacks {', '.join(self.missing_features)}"
+        return f"this system lacks {', '.join(self.missing_headers)}"

@@ -126,8 +126,9 @@ def footprint(run: Run) -> Table:
     table = Table("Sizes, in bytes", ["plug-in", "pk", "sk", "ct", *stacks, "code"], range(1, 8))
     for entry, bench in _timed(run):
         stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
-        sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack, bench.footprint.code_bytes)
-        table.add([entry.label, *map(_count, sizes)])
+        sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack)
+        code = bench.footprint.code_bytes
+        table.add([entry.label, *map(_count, sizes), "" if code is None else _count(code)])
     return table
 
 

@@ -1,0 +1,1 @@
+"""Yardsticks from OpenSSL's libcrypto."""

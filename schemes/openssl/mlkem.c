@@ -1,0 +1,62 @@
+/* ML-KEM (FIPS 203) of OpenSSL 3.5 and later, on the loader's coins. */
+#include <openssl/provider.h>
+
+#include "common/ct.h"
+#include "common/kem.h"
+#include "evp.h"
+
+#define ALGORITHM (PARAM_K == 2 ? "ML-KEM-512" : PARAM_K == 3 ? "ML-KEM-768" : "ML-KEM-1024")
+
+#if OPENSSL_VERSION_PREREQ(3, 5)
+/* By default libcrypto tries each secret key that it imports with an encapsulation and a
+ * decapsulation. FIPS 203 does not ask for that, and no other plug-in pays for it. */
+__attribute__((constructor)) static void skip_trial_of_imported_keys(void) {
+    OSSL_PROVIDER_add_conf_parameter(OSSL_PROVIDER_try_load(NULL, "default", 1),
+                                     "ml-kem.import_pct_type", "none");
+}
+#endif
+
+int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
+    unsigned char seed[64];
+    randombytes(seed, sizeof seed);
+    const OSSL_PARAM params[] = {bytes_param("seed", seed, sizeof seed), OSSL_PARAM_END};
+    EVP_PKEY *key = NULL;
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, ALGORITHM, NULL);
+    const bool done = EVP_PKEY_keygen_init(context) == 1 &&
+                      EVP_PKEY_CTX_set_params(context, params) == 1 &&
+                      EVP_PKEY_generate(context, &key) == 1 &&
+                      get_bytes(key, OSSL_PKEY_PARAM_PUB_KEY, pk, CRYPTO_PUBLICKEYBYTES) &&
+                      get_bytes(key, OSSL_PKEY_PARAM_PRIV_KEY, sk, CRYPTO_SECRETKEYBYTES);
+    EVP_PKEY_CTX_free(context);
+    EVP_PKEY_free(key);
+    ct_wipe(seed, sizeof seed);
+    return done ? 0 : -1;
+}
+
+static EVP_PKEY_CTX *context_for(const char *part, const unsigned char *key, size_t length) {
+    OSSL_PARAM params[] = {bytes_param(part, key, length), OSSL_PARAM_END};
+    return context_of(key_from(ALGORITHM, EVP_PKEY_KEYPAIR, params));
+}
+
+int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
+    unsigned char m[32];
+    randombytes(m, sizeof m);
+    const OSSL_PARAM params[] = {bytes_param("ikme", m, sizeof m), OSSL_PARAM_END};
+    EVP_PKEY_CTX *context = context_for(OSSL_PKEY_PARAM_PUB_KEY, pk, CRYPTO_PUBLICKEYBYTES);
+    size_t ct_length = CRYPTO_CIPHERTEXTBYTES;
+    size_t ss_length = CRYPTO_BYTES;
+    const bool done = context != NULL && EVP_PKEY_encapsulate_init(context, params) == 1 &&
+                      EVP_PKEY_encapsulate(context, ct, &ct_length, ss, &ss_length) == 1;
+    EVP_PKEY_CTX_free(context);
+    ct_wipe(m, sizeof m);
+    return done ? 0 : -1;
+}
+
+int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
+    EVP_PKEY_CTX *context = context_for(OSSL_PKEY_PARAM_PRIV_KEY, sk, CRYPTO_SECRETKEYBYTES);
+    size_t length = CRYPTO_BYTES;
+    const bool done = context != NULL && EVP_PKEY_decapsulate_init(context, NULL) == 1 &&
+                      EVP_PKEY_decapsulate(context, ss, &length, ct, CRYPTO_CIPHERTEXTBYTES) == 1;
+    EVP_PKEY_CTX_free(context);
+    return done ? 0 : -1;
+}
