@@ -88,4 +88,5 @@ class Ntt:
             coefficient = -np.trace(product, axis1=1, axis2=2) * pow(step, -1, q) % q
         if not coefficient.all():
             return None
-        return (-adjugate[:, :, 0] * _power(coefficient, -1, q)[:, None]).ravel() % q
+        inverses: Array = -adjugate[:, :, 0] * _power(coefficient, -1, q)[:, None]
+        return inverses.ravel() % q
