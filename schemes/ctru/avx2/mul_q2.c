@@ -1,0 +1,77 @@
+/* The product modulo a power of two q2, by the multi-moduli NTT: modulo q, modulo a second prime
+ * p, and from these two over the integers. This file's ring is the one modulo p. */
+#include "common/modular.h"
+#include "poly.h"
+
+#if PARAM_Q2 != PARAM_Q
+
+/* A coefficient of c f is a sum of at most 3n/2 products. This holds for any secret key. */
+#define F_LIMIT (F_OFFSET > -F_MIN ? F_OFFSET : -F_MIN)
+#define PRODUCT_LIMIT (3 * PARAM_N / 2 * (PARAM_Q2 / 2) * F_LIMIT)
+/* The recombination below is exact up to this. */
+#define CRT_LIMIT(p) ((p) * (PARAM_Q / 2) - 2 * PRODUCT_BOUND(p))
+
+/* The paper's prime serves every tabled set but CTRU-1024, where only honest keys would fit. */
+#if PRODUCT_LIMIT <= CRT_LIMIT(7681)
+#define RING_Q 7681
+#define RING_ZETA 20
+#define P_INVERSE 942
+#else
+#define RING_Q 10753
+#define RING_ZETA 6
+#define P_INVERSE 1819
+#endif
+#define RING_RESIDUES 256
+#define RING_INPUT (Q2 / 2)
+
+#include "avx2/ntt.h"
+#include "common/ct.h"
+#include "residues.h"
+
+_Static_assert(PRODUCT_LIMIT <= CRT_LIMIT(RING_Q), "the product does not fit the two primes");
+_Static_assert(RING_Q * P_INVERSE % Q == 1, "the multi-moduli NTT is for q = 3457");
+_Static_assert(INVERSE_OUTPUT + 2 * PRODUCT_BOUND(Q) + Q <= INT16_MAX, "recombining overflows");
+
+static NEVER_INLINE void second_ntt(poly *r, const poly *a) {
+    ntt_forward(WRITE(r), READ(a), ALPHA);
+}
+
+/* The integer is u + p t, where t = (v - u) / p modulo q and |t| < q/2. To find that t exactly,
+ * t + (q - 1)/2 is brought into [0, q). */
+static ALWAYS_INLINE lanes recombine(lanes u, lanes v) {
+    enum { W = MONTGOMERY(P_INVERSE, Q), HALF_P = Q / 2 * RING_Q };
+    const lanes difference = lanes_add(lanes_sub(v, u), splat(HALF_P % Q));
+    const lanes t = mod_nonnegative16(
+        mod_multiply16(difference, splat(W), splat(W * (int)INVERSE_MOD_R(Q)), Q), Q);
+    return lanes_sub(lanes_add(u, lanes_low(t, splat(RING_Q))), splat(HALF_P));
+}
+
+void poly_mul_q2(poly *c, const poly *f) {
+    struct {
+        poly f;
+        poly product;
+        poly mod_p;
+    } secret;
+
+    for (int i = 0; i < VECTORS; i++) { /* centring c halves the product */
+        WRITE(c)[i] = _mm256_srai_epi16(lanes_shift_left(READ(c)[i], 16 - D), 16 - D);
+    }
+    second_ntt(&secret.f, f);
+    second_ntt(&secret.product, c);
+    residues_montgomery(&secret.f, &secret.f);
+    residues_multiply(&secret.product, &secret.f, &secret.product);
+    ntt_inverse(WRITE(&secret.mod_p), WRITE(&secret.product), ALPHA);
+
+    poly_ntt(&secret.f, f);
+    poly_ntt(&secret.product, c);
+    poly_montgomery(&secret.f, &secret.f);
+    poly_multiply(&secret.product, &secret.f, &secret.product);
+    poly_inverse_ntt(c, &secret.product);
+
+    for (int i = 0; i < VECTORS; i++) {
+        WRITE(c)[i] = lanes_and(recombine(READ(&secret.mod_p)[i], READ(c)[i]), splat(Q2 - 1));
+    }
+    ct_wipe(&secret, sizeof secret);
+}
+
+#endif

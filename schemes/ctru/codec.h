@@ -1,0 +1,34 @@
+/* Between bytes and polynomials: what a back end provides, each with its contract. */
+#ifndef CTRU_CODEC_H
+#define CTRU_CODEC_H
+
+#include "poly.h"
+
+/* B_eta, or NTTRU's ternary distribution. */
+void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]);
+
+#ifdef PARAM_PKE_NTTRU
+
+/* Between the back end's order of residues and the one that NTTRU packs, in which entry
+ * 96 i + 6 l + t of the list is at 96 i + 16 t + l. The two polynomials must be distinct. */
+void poly_to_wire_order(poly *r, const poly *a);
+void poly_from_wire_order(poly *r, const poly *a);
+
+#else
+
+/* Little-endian fields of Q_BITS, D and F_BITS bits. Values must fit them, and are not reduced on
+ * reading. The public key is a list of residues. */
+void poly_pack_pk(uint8_t out[PK_BYTES], const poly *a);
+void poly_unpack_pk(poly *a, const uint8_t in[PK_BYTES]);
+void poly_pack_ct(uint8_t out[CT_BYTES], const poly *a);
+void poly_unpack_ct(poly *a, const uint8_t in[CT_BYTES]);
+void poly_pack_sk(uint8_t out[PKE_SK_BYTES], const poly *a);
+void poly_unpack_sk(poly *a, const uint8_t in[PKE_SK_BYTES]);
+
+/* The codeword of each nibble, as masks: -1 for a one. */
+void poly_e8_encode(poly *a, const uint8_t m[MESSAGE_BYTES]);
+/* Input in [0, q2). */
+void poly_e8_decode(uint8_t m[MESSAGE_BYTES], const poly *a);
+
+#endif
+#endif

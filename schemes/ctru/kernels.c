@@ -1,0 +1,164 @@
+/* The routines offered to `bench` and `kat`, with the ranges that poly.h and codec.h promise. */
+#include "common/kernels.h"
+
+#include <string.h>
+
+#include "codec.h"
+#include "pke.h"
+#include "ring.h"
+
+#define BYTES(count) {(count), 0, 255}
+#define ANY {N, INT16_MIN, INT16_MAX}
+#define UP_TO(limit) {N, -(limit), (limit)}
+#define BELOW(limit) {N, 0, (limit) - 1}
+
+/* Kernels on polynomials. */
+
+typedef struct {
+    poly r;
+    poly a;
+    poly b;
+    uint8_t bytes[NOISE_BYTES];
+    bool invertible;
+} polys;
+
+static void load_list(poly *a, const int32_t *operands) {
+    for (int i = 0; i < N; i++) {
+        a->c[RESIDUE_POSITION(i)] = (int16_t)operands[i];
+    }
+}
+
+static void load_coefficients(void *state, const int32_t *operands) {
+    kernel_load_int16(((polys *)state)->a.c, operands, N);
+}
+
+static void load_residues(void *state, const int32_t *operands) {
+    load_list(&((polys *)state)->a, operands);
+}
+
+static void load_two_residues(void *state, const int32_t *operands) {
+    load_residues(state, operands);
+    load_list(&((polys *)state)->b, operands + N);
+}
+
+static void load_noise(void *state, const int32_t *operands) {
+    kernel_load_bytes(((polys *)state)->bytes, operands, NOISE_BYTES);
+}
+
+static void store_coefficients(int32_t *output, const void *state) {
+    kernel_store_int16(output, ((const polys *)state)->r.c, N);
+}
+
+static void store_residues(int32_t *output, const void *state) {
+    for (int i = 0; i < N; i++) {
+        output[i] = ((const polys *)state)->r.c[RESIDUE_POSITION(i)];
+    }
+}
+
+/* Removes a Montgomery factor. A value beyond `limit` stays as it is, so that `kat` reports it. */
+static void store_scaled(int32_t *output, const void *state, int32_t factor, int32_t limit) {
+    store_residues(output, state);
+    for (int i = 0; i < N; i++) {
+        if (-limit <= output[i] && output[i] <= limit) {
+            output[i] = ((output[i] * factor) % Q + Q + Q / 2) % Q - Q / 2;
+        }
+    }
+}
+
+static void store_product(int32_t *output, const void *state) {
+    store_scaled(output, state, R_MOD_Q, INVERSE_INPUT);
+}
+
+static void store_inverse(int32_t *output, const void *state) {
+    const int16_t r_inverse = mod_divide_by_r(1, Q, RING_Q_INVERSE);
+    const bool invertible = ((const polys *)state)->invertible;
+    store_scaled(output, state, invertible ? r_inverse * r_inverse % Q : 0, SMALL);
+}
+
+#define ON_POLYS(id, ...)                                                                          \
+    static void run_##id(void *state) {                                                            \
+        polys *s = state;                                                                          \
+        __VA_ARGS__;                                                                               \
+    }
+
+ON_POLYS(ntt, poly_ntt(&s->r, &s->a))
+ON_POLYS(inverse_ntt, poly_inverse_ntt(&s->r, &s->a))
+ON_POLYS(base_mul, poly_multiply(&s->r, &s->a, &s->b))
+ON_POLYS(base_inverse, s->invertible = poly_invert(&s->r, &s->a))
+ON_POLYS(sample_noise, poly_sample(&s->r, s->bytes))
+
+#ifndef PARAM_PKE_NTTRU
+
+ON_POLYS(mul_q2, poly_mul_q2(&s->r, &s->a))
+ON_POLYS(e8_decode, poly_e8_decode(s->bytes, &s->a))
+
+static void load_c_and_f(void *state, const int32_t *operands) {
+    load_coefficients(state, kernel_load_int16(((polys *)state)->r.c, operands, N));
+}
+
+static void store_message(int32_t *output, const void *state) {
+    kernel_store_bytes(output, ((const polys *)state)->bytes, MESSAGE_BYTES);
+}
+
+#endif
+
+/* The three PKE operations. Each state is its operands and then its output, as plain bytes. */
+
+enum {
+    KEYGEN_IN = KEY_COIN_BYTES,
+    KEYGEN_OUT = PK_BYTES + PKE_SK_BYTES,
+    ENC_IN = PK_BYTES + MESSAGE_BYTES + COIN_BYTES,
+    DEC_IN = PKE_SK_BYTES + CT_BYTES,
+};
+
+#define ON_BYTES(id, in, out)                                                                      \
+    static void load_##id(void *state, const int32_t *operands) {                                  \
+        kernel_load_bytes(state, operands, in);                                                    \
+    }                                                                                              \
+    static void store_##id(int32_t *output, const void *state) {                                   \
+        kernel_store_bytes(output, (const uint8_t *)state + (in), out);                            \
+    }
+
+ON_BYTES(pke_keygen, KEYGEN_IN, KEYGEN_OUT)
+ON_BYTES(pke_enc, ENC_IN, CT_BYTES)
+ON_BYTES(pke_dec, DEC_IN, MESSAGE_BYTES)
+
+static void run_pke_keygen(void *state) {
+    uint8_t *s = state;
+    if (!pke_keypair(s + KEYGEN_IN, s + KEYGEN_IN + PK_BYTES, s)) {
+        memset(s + KEYGEN_IN, 0, KEYGEN_OUT);
+    }
+}
+
+static void run_pke_enc(void *state) {
+    uint8_t *s = state;
+    pke_encrypt(s + ENC_IN, s, s + PK_BYTES, s + PK_BYTES + MESSAGE_BYTES);
+}
+
+static void run_pke_dec(void *state) {
+    uint8_t *s = state;
+    pke_decrypt(s + DEC_IN, s, s + PKE_SK_BYTES);
+}
+
+/* The arguments after `store` are the output's range, and then those of the inputs. */
+#define POLY_KERNEL(id, modulus, load, store, output, ...)                                         \
+    {#id, sizeof(polys), {__VA_ARGS__}, output, modulus, load, run_##id, store}
+#define PKE_KERNEL(id, in, out, ...)                                                               \
+    {#id, (in) + (out), {__VA_ARGS__}, BYTES(out), 0, load_##id, run_##id, store_##id}
+
+static const kembench_kernel KERNELS[] = {
+    POLY_KERNEL(ntt, Q, load_coefficients, store_residues, ANY, UP_TO(SMALL)),
+    POLY_KERNEL(inverse_ntt, Q, load_residues, store_coefficients, UP_TO(INVERSE_OUTPUT), UP_TO(INVERSE_INPUT)),
+    POLY_KERNEL(base_mul, Q, load_two_residues, store_product, UP_TO(INVERSE_INPUT), UP_TO(SMALL), ANY),
+    POLY_KERNEL(base_inverse, Q, load_residues, store_inverse, UP_TO(SMALL), ANY),
+    POLY_KERNEL(sample_noise, 0, load_noise, store_coefficients, UP_TO(ETA), BYTES(NOISE_BYTES)),
+#ifndef PARAM_PKE_NTTRU
+    POLY_KERNEL(mul_q2, Q2, load_c_and_f, store_coefficients, BELOW(Q2), BELOW(1 << D), {N, F_MIN, F_OFFSET}),
+    POLY_KERNEL(e8_decode, 0, load_coefficients, store_message, BYTES(MESSAGE_BYTES), BELOW(Q2)),
+#endif
+    PKE_KERNEL(pke_keygen, KEYGEN_IN, KEYGEN_OUT, BYTES(KEYGEN_IN)),
+    PKE_KERNEL(pke_enc, ENC_IN, CT_BYTES, BYTES(PK_BYTES), BYTES(MESSAGE_BYTES), BYTES(COIN_BYTES)),
+    PKE_KERNEL(pke_dec, DEC_IN, MESSAGE_BYTES, BYTES(PKE_SK_BYTES), BYTES(CT_BYTES)),
+};
+
+KEMBENCH_EXPORT_KERNELS(KERNELS);

@@ -1,0 +1,12 @@
+/* CNTR: c = Compress(h r) + (q2/2) Enc8(m). Rounding is its only noise. */
+#include "pke/e8_coded.h"
+
+_Static_assert(Q2 != Q, "CNTR needs a power of two as q2");
+
+static void add_message(poly *hr, const poly *codeword, const uint8_t *coins, poly *scratch) {
+    (void)coins;
+    (void)scratch;
+    for (int i = 0; i < VECTORS; i++) {
+        WRITE(hr)[i] = lanes_xor(compress(READ(hr)[i]), lanes_and(READ(codeword)[i], splat(Q2 / 2)));
+    }
+}

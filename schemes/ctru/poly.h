@@ -1,0 +1,45 @@
+/* Arithmetic in the ring, with each routine's contract. "Any" is any int16_t, "small" is at most
+ * SMALL = 2^Q_BITS in magnitude, and R = 2^16. The other bounds are those of ring.h. */
+#ifndef CTRU_POLY_H
+#define CTRU_POLY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "params.h"
+
+/* Coefficients in their natural order, or residues in the back end's. */
+typedef struct {
+    _Alignas(32) int16_t c[N];
+} poly;
+
+/* Where a back end keeps entry i of the list of residues. AVX2 gives each sixteenth of the list a
+ * lane of its own, so that nothing below level 4 of the NTT needs a shuffle. */
+#ifdef FEATURE_AVX2
+#define RESIDUE_POSITION(i) ((i) % (N / 16) * 16 + (i) / (N / 16))
+#else
+#define RESIDUE_POSITION(i) (i)
+#endif
+
+/* ntt_*.c. The two polynomials must be distinct. */
+
+/* Input small; output any. */
+void poly_ntt(poly *r, const poly *a);
+/* |input| <= INVERSE_INPUT, and it is overwritten; |output| <= INVERSE_OUTPUT. */
+void poly_inverse_ntt(poly *r, poly *a);
+
+/* residues.c. Operands are lists of residues, and r may be one of them. */
+
+/* a R, small, for any a. */
+void poly_montgomery(poly *r, const poly *a);
+/* a b / R, for a small and any b; |output| <= INVERSE_INPUT. */
+void poly_multiply(poly *r, const poly *a, const poly *b);
+/* R^2 / a, small, for any a. The result says whether a is invertible, and is secret. */
+bool poly_invert(poly *r, const poly *a);
+
+/* mul_q2.c, for CTRU and CNTR. */
+
+/* Replaces c by c f modulo q2, in [0, q2), for 0 <= c < 2^D and F_MIN <= f <= F_OFFSET. */
+void poly_mul_q2(poly *c, const poly *f);
+
+#endif

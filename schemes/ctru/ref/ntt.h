@@ -1,0 +1,58 @@
+/* The NTT in place, on `length` = n coefficients, or on 256 for the unified form. */
+#ifndef CTRU_REF_NTT_H
+#define CTRU_REF_NTT_H
+
+#include "butterflies.h"
+
+static ALWAYS_INLINE twiddle block_twiddle(const twiddle_table *table, int level, int block) {
+    if (level <= 4) {
+        return outer_twiddle(table, level, block);
+    }
+    return inner_twiddle(table, level, block >> (level - 5), block & ((1 << (level - 5)) - 1));
+}
+
+static ALWAYS_INLINE void ntt_forward(int16_t *a, int length) {
+    for (int j = 0; j < length / 2; j++) {
+        forward_split(a + j, a + j + length / 2);
+    }
+    UNROLL
+    for (int level = 2; level <= 7; level++) {
+        const int half = length >> level;
+        for (int block = 0; block < 1 << (level - 1); block++) {
+            const twiddle w = block_twiddle(&FORWARD, level, block);
+            int16_t *x = a + 2 * half * block;
+            for (int j = 0; j < half; j++) {
+                forward_butterfly(x + j, x + j + half, w, level);
+            }
+        }
+    }
+#if LAST_RADIX > 1
+    for (int block = 0; block < 128; block++) {
+        forward_last(a + block * (N / 128), block >> 3, block & 7);
+    }
+#endif
+}
+
+static ALWAYS_INLINE void ntt_inverse(int16_t *a, int length) {
+#if LAST_RADIX > 1
+    for (int block = 0; block < 128; block++) {
+        inverse_last(a + block * (N / 128), block >> 3, block & 7);
+    }
+#endif
+    UNROLL
+    for (int level = 7; level >= 2; level--) {
+        const int half = length >> level;
+        for (int block = 0; block < 1 << (level - 1); block++) {
+            const twiddle w = block_twiddle(&INVERSE, level, block);
+            int16_t *x = a + 2 * half * block;
+            for (int j = 0; j < half; j++) {
+                inverse_butterfly(x + j, x + j + half, w, level);
+            }
+        }
+    }
+    for (int j = 0; j < length / 2; j++) {
+        inverse_split(a + j, a + j + length / 2);
+    }
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* The shape of the NTT of Z_q[x]/(x^n - x^(n/2) + 1), and the bounds of its arithmetic.
+ *
+ * Level 1 splits the modulus in two, and levels 2 to 7 halve each factor. A level 8, of radix 2 or
+ * 3, follows if there are 256 or 384 residues. A source file works modulo the scheme's q, unless it
+ * first defines the four RING_ macros for another prime. */
+#ifndef CTRU_RING_H
+#define CTRU_RING_H
+
+#include "common/modular.h"
+#include "params.h"
+
+#ifndef RING_Q
+#define RING_Q PARAM_Q
+#define RING_ZETA PARAM_ZETA
+#define RING_RESIDUES PARAM_RESIDUES
+#define RING_INPUT (1 << Q_BITS) /* the forward transform takes |x| up to this */
+#endif
+
+#define LAST_RADIX (RING_RESIDUES / 128)
+#define RESIDUE_LENGTH (PARAM_N / RING_RESIDUES)
+
+enum {
+    ALPHA = N / 256,
+    K = RESIDUE_LENGTH,
+    ZETA_ORDER = 3 * RING_RESIDUES,
+    RING_Q_INVERSE = INVERSE_MOD_R(RING_Q),
+    RING_BARRETT = BARRETT(RING_Q),
+    R_MOD_Q = 65536 % RING_Q,
+
+    /* Magnitudes: after a product by a constant, after a reduction, and of a "small" operand. */
+    SCALED = PRODUCT_BOUND(RING_Q),
+    REDUCED = REDUCED_BOUND(RING_Q),
+    SMALL = RING_Q < 4096 ? 4096 : 8192,
+
+    /* A sum of k products of a small value by any value, over R. It is reduced if the first level
+     * of the inverse transform could not take it. */
+    DOT = K * SMALL / 2 + RING_Q / 2 + 1,
+    DOT_REDUCES = DOT * MAX(LAST_RADIX, 2) > INT16_MAX,
+    INVERSE_INPUT = MAX(DOT_REDUCES ? REDUCED : DOT, SCALED),
+    INVERSE_OUTPUT = 2 * SCALED,
+};
+
+/* A forward level adds `growth` to its unmultiplied operand, which it first reduces if it must. */
+#define FORWARD_LEVEL(l, before, growth)                                                           \
+    FORWARD_REDUCES_##l = (before) + (growth) > INT16_MAX,                                         \
+    FORWARD_##l = (FORWARD_REDUCES_##l ? REDUCED : (before)) + (growth)
+
+/* An inverse level adds `radix` values, and reduces the sum if the next level could not take it. */
+#define INVERSE_LEVEL(l, before, radix)                                                            \
+    INVERSE_REDUCES_##l = 2 * (radix) * (before) > INT16_MAX,                                      \
+    INVERSE_##l = MAX(INVERSE_REDUCES_##l ? REDUCED : (radix) * (before), SCALED)
+
+#define LEVEL_SET(f) (f##2 << 2 | f##3 << 3 | f##4 << 4 | f##5 << 5 | f##6 << 6 | f##7 << 7 | f##8 << 8)
+
+enum {
+    FORWARD_1 = 2 * RING_INPUT + SCALED,
+    FORWARD_LEVEL(2, FORWARD_1, SCALED),
+    FORWARD_LEVEL(3, FORWARD_2, SCALED),
+    FORWARD_LEVEL(4, FORWARD_3, SCALED),
+    FORWARD_LEVEL(5, FORWARD_4, SCALED),
+    FORWARD_LEVEL(6, FORWARD_5, SCALED),
+    FORWARD_LEVEL(7, FORWARD_6, SCALED),
+    FORWARD_LEVEL(8, FORWARD_7, (LAST_RADIX - 1) * SCALED),
+    FORWARD_REDUCES = LEVEL_SET(FORWARD_REDUCES_),
+
+    INVERSE_LEVEL(8, INVERSE_INPUT, LAST_RADIX),
+    INVERSE_LEVEL(7, INVERSE_8, 2),
+    INVERSE_LEVEL(6, INVERSE_7, 2),
+    INVERSE_LEVEL(5, INVERSE_6, 2),
+    INVERSE_LEVEL(4, INVERSE_5, 2),
+    INVERSE_LEVEL(3, INVERSE_4, 2),
+    INVERSE_LEVEL(2, INVERSE_3, 2),
+    INVERSE_REDUCES = LEVEL_SET(INVERSE_REDUCES_),
+};
+
+_Static_assert(RING_RESIDUES == 128 || RING_RESIDUES == 256 || RING_RESIDUES == 384,
+               "there must be 128, 256 or 384 residues");
+_Static_assert(K * RING_RESIDUES == N && K >= 2, "a residue must have 2 or more coefficients");
+_Static_assert((RING_Q - 1) % ZETA_ORDER == 0, "q must be 1 modulo 3 residues");
+_Static_assert(SCALED <= (int)SMALL && REDUCED <= (int)SMALL, "q is too large");
+_Static_assert(K * SMALL <= 32768, "a sum of k products must stay within 2^30");
+_Static_assert(FORWARD_1 <= INT16_MAX && REDUCED + 2 * SCALED <= INT16_MAX, "the NTT overflows");
+_Static_assert(MAX(LAST_RADIX, 2) * INVERSE_INPUT <= INT16_MAX, "the inverse NTT overflows");
+
+#endif
