@@ -27,8 +27,8 @@ static ALWAYS_INLINE e8_candidate e8_decode_coset(const lanes w[8], int t) {
     lanes least_gap = splat(INT16_MAX);
     UNROLL
     for (int p = 0; p < 4; p++) {
-        const lanes clear = t ? w[2 * p] : splat(0);
-        const lanes set = t ? w[2 * p + 1] : lanes_add(w[2 * p], w[2 * p + 1]);
+        const lanes clear = lanes_choose(t, w[2 * p], splat(0));
+        const lanes set = lanes_choose(t, w[2 * p + 1], lanes_add(w[2 * p], w[2 * p + 1]));
         const lanes cheaper = lanes_min(set, clear);
         u[p] = lanes_less(set, clear);
         gap[p] = lanes_add(lanes_sub(set, cheaper), lanes_sub(clear, cheaper));
@@ -61,7 +61,8 @@ static ALWAYS_INLINE lanes e8_decode(const lanes v[8]) {
     }
     const e8_candidate a = e8_decode_coset(w, 0);
     const e8_candidate b = e8_decode_coset(w, 1);
-    return lanes_xor(a.nibble, lanes_and(lanes_less(b.cost, a.cost), lanes_xor(a.nibble, b.nibble)));
+    return lanes_xor(a.nibble,
+                     lanes_and(lanes_less(b.cost, a.cost), lanes_xor(a.nibble, b.nibble)));
 }
 
 #endif

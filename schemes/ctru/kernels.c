@@ -148,12 +148,15 @@ static void run_pke_dec(void *state) {
 
 static const kembench_kernel KERNELS[] = {
     POLY_KERNEL(ntt, Q, load_coefficients, store_residues, ANY, UP_TO(SMALL)),
-    POLY_KERNEL(inverse_ntt, Q, load_residues, store_coefficients, UP_TO(INVERSE_OUTPUT), UP_TO(INVERSE_INPUT)),
-    POLY_KERNEL(base_mul, Q, load_two_residues, store_product, UP_TO(INVERSE_INPUT), UP_TO(SMALL), ANY),
+    POLY_KERNEL(inverse_ntt, Q, load_residues, store_coefficients, UP_TO(INVERSE_OUTPUT),
+                UP_TO(INVERSE_INPUT)),
+    POLY_KERNEL(base_mul, Q, load_two_residues, store_product, UP_TO(INVERSE_INPUT), UP_TO(SMALL),
+                ANY),
     POLY_KERNEL(base_inverse, Q, load_residues, store_inverse, UP_TO(SMALL), ANY),
     POLY_KERNEL(sample_noise, 0, load_noise, store_coefficients, UP_TO(ETA), BYTES(NOISE_BYTES)),
 #ifndef PARAM_PKE_NTTRU
-    POLY_KERNEL(mul_q2, Q2, load_c_and_f, store_coefficients, BELOW(Q2), BELOW(1 << D), {N, F_MIN, F_OFFSET}),
+    POLY_KERNEL(mul_q2, Q2, load_c_and_f, store_coefficients, BELOW(Q2), BELOW(1 << D),
+                {N, F_MIN, F_OFFSET}),
     POLY_KERNEL(e8_decode, 0, load_coefficients, store_message, BYTES(MESSAGE_BYTES), BELOW(Q2)),
 #endif
     PKE_KERNEL(pke_keygen, KEYGEN_IN, KEYGEN_OUT, BYTES(KEYGEN_IN)),

@@ -38,8 +38,16 @@ static ALWAYS_INLINE lanes lanes_multiply(lanes a, lanes b) {
 #define CONSTANT_TWIDDLE(x)                                                                        \
     ((twiddle){splat(MONTGOMERY(x, RING_Q)), splat(MONTGOMERY(x, RING_Q) * RING_Q_INVERSE)})
 
+/* For a condition that is known at compile time; `?:` would widen a scalar to int. */
+static ALWAYS_INLINE lanes lanes_choose(bool condition, lanes a, lanes b) {
+    if (condition) {
+        return a;
+    }
+    return b;
+}
+
 static ALWAYS_INLINE lanes lanes_reduce_if(bool needed, lanes x) {
-    return needed ? lanes_reduce(x) : x;
+    return lanes_choose(needed, lanes_reduce(x), x);
 }
 
 /* Any x to [0, q). */

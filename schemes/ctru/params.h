@@ -43,7 +43,8 @@ enum {
 
 _Static_assert(N == 512 || N == 768 || N == 1024, "n must be 512, 768 or 1024");
 _Static_assert(2048 < Q && Q < 8192, "q must have 12 or 13 bits");
-_Static_assert(Q2 == Q || (Q2 == 1 << D && Q2 < Q), "q2 must be q, or a power of two from 512 to q");
+_Static_assert(Q2 == Q || (Q2 == 1 << D && Q2 < Q),
+               "q2 must be q, or a power of two from 512 to q");
 _Static_assert(2 <= ETA && ETA <= 7, "eta must be 2 to 7");
 _Static_assert(PK_BYTES == CRYPTO_PUBLICKEYBYTES, "sizes.pk must be n ceil(log2 q) / 8");
 _Static_assert(CT_BYTES == CRYPTO_CIPHERTEXTBYTES, "sizes.ct must be n ceil(log2 q2) / 8");

@@ -11,7 +11,7 @@
 enum { HALVINGS = (K % 2 == 0) + (K % 4 == 0) + (K % 8 == 0) };
 
 _Static_assert(CORE << HALVINGS == K, "k must be 2, 3, 4, 6 or 8");
-_Static_assert(K * SMALL / 256 * SMALL / 256 + Q / 2 + 1 <= SMALL, "products must stay small");
+_Static_assert(K *SMALL / 256 * SMALL / 256 + Q / 2 + 1 <= SMALL, "products must stay small");
 _Static_assert(SMALL / 256 * SMALL / 256 + Q / 2 + 1 < Q, "a product that is 0 mod q must be 0");
 
 void poly_montgomery(poly *r, const poly *a) {
@@ -23,7 +23,7 @@ void poly_multiply(poly *r, const poly *a, const poly *b) {
 }
 
 static ALWAYS_INLINE lanes negate_if(bool needed, lanes x) {
-    return needed ? lanes_sub(splat(0), x) : x;
+    return lanes_choose(needed, lanes_sub(splat(0), x), x);
 }
 
 /* b(x^2) = a(x) a(-x), where a has length k. */

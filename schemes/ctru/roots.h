@@ -44,13 +44,15 @@ enum {
      RING_Q * IF_BIT(e, 256) % RING_Q * IF_BIT(e, 512) % RING_Q * IF_BIT(e, 1024) % RING_Q)
 
 /* Declares name_F = zeta^e for the forward transform, and name_I = zeta^-e for the inverse. */
-#define ROOT(name, e) name##_E = (e), name##_F = POWER(name##_E), name##_I = POWER(ZETA_ORDER - name##_E)
+#define ROOT(name, e)                                                                              \
+    name##_E = (e), name##_F = POWER(name##_E), name##_I = POWER(ZETA_ORDER - name##_E)
 
 /* Level 1 gives the exponents order/6 and 5 order/6, and each later level turns e into e/2 and
  * e/2 + order/2. These are for l <= 4, and for three more levels within a lane. */
 #define FRACTION(b) (ZETA_ORDER / 8 * (((b) & 1) << 2 | ((b) & 2) | ((b) & 4) >> 2))
 #define EXPONENT(l, b)                                                                             \
-    ((ZETA_ORDER / 6 * (1 + 4 * ((b) >> ((l) - 1))) >> ((l) - 1)) + FRACTION((b) % (1 << ((l) - 1))))
+    ((ZETA_ORDER / 6 * (1 + 4 * ((b) >> ((l) - 1))) >> ((l) - 1)) +                                \
+     FRACTION((b) % (1 << ((l) - 1))))
 
 #define EACH_OF_8(f, ...)                                                                          \
     f(0, __VA_ARGS__), f(1, __VA_ARGS__), f(2, __VA_ARGS__), f(3, __VA_ARGS__), f(4, __VA_ARGS__), \
@@ -86,9 +88,15 @@ _Static_assert(TIMES(SIXTH_F, SIXTH_F) == SIXTH_F - 1, "zeta must have order 3 r
 /* The row whose lane i multiplies by f(i, ...) in [0, q). */
 #define ROW_FACTOR(lane, f, ...) MONTGOMERY(f(lane, __VA_ARGS__), RING_Q)
 #define ROW_COMPANION(lane, f, ...) (int16_t)(ROW_FACTOR(lane, f, __VA_ARGS__) * RING_Q_INVERSE)
-#define ROW(...) {{EACH_LANE(ROW_FACTOR, __VA_ARGS__)}, {EACH_LANE(ROW_COMPANION, __VA_ARGS__)}}
+#define ROW(...)                                                                                   \
+    {                                                                                              \
+        {EACH_LANE(ROW_FACTOR, __VA_ARGS__)}, {                                                    \
+            EACH_LANE(ROW_COMPANION, __VA_ARGS__)                                                  \
+        }                                                                                          \
+    }
 
 #define EVERY_LANE(lane, x) (x)
-#define LAST_TWIDDLE(lane, v, direction) TIMES(LANE_8_##lane##_##direction, LAST_STEP_##v##_##direction)
+#define LAST_TWIDDLE(lane, v, direction)                                                           \
+    TIMES(LANE_8_##lane##_##direction, LAST_STEP_##v##_##direction)
 
 #endif

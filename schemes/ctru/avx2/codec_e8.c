@@ -91,7 +91,8 @@ void poly_unpack_sk(poly *a, const uint8_t in[PKE_SK_BYTES]) {
 #define CODEWORD(nibble) ((char)E8_CODEWORD((unsigned)(nibble)))
 
 void poly_e8_encode(poly *a, const uint8_t m[MESSAGE_BYTES]) {
-    const lanes coordinate = _mm256_broadcastsi128_si256(_mm_setr_epi16(1, 2, 4, 8, 16, 32, 64, 128));
+    const lanes coordinate =
+        _mm256_broadcastsi128_si256(_mm_setr_epi16(1, 2, 4, 8, 16, 32, 64, 128));
     for (int i = 0; i < MESSAGE_BYTES; i += 16) {
         /* The low nibbles of 16 bytes in the low half, and their high nibbles in the other. */
         lanes x = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(m + i)));

@@ -9,7 +9,8 @@
 #include "butterflies.h"
 
 /* The twiddle for v[i], when v spans one half of the polynomial (level <= 4) or whole lanes. */
-static ALWAYS_INLINE twiddle vector_twiddle(const twiddle_table *table, int level, int half, int i) {
+static ALWAYS_INLINE twiddle vector_twiddle(const twiddle_table *table, int level, int half,
+                                            int i) {
     return level <= 4 ? outer_twiddle(table, level, (8 * half + i) >> (5 - level))
                       : inner_twiddle(table, level, 0, i >> (8 - level));
 }

@@ -48,7 +48,8 @@ static ALWAYS_INLINE void store_columns(__m256i *rows, int stride, int half, __m
     }
 }
 
-static ALWAYS_INLINE void transpose16(__m256i *out, int out_stride, const __m256i *in, int in_stride) {
+static ALWAYS_INLINE void transpose16(__m256i *out, int out_stride, const __m256i *in,
+                                      int in_stride) {
     for (int half = 0; half < 2; half++) {
         __m256i v[8];
         load_columns(v, in, in_stride, half);

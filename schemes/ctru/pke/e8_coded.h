@@ -11,7 +11,11 @@ static void add_message(poly *hr, const poly *codeword, const uint8_t *coins, po
 
 /* round(q2 x / q) modulo q2, for any x. */
 static ALWAYS_INLINE lanes compress(lanes x) {
-    return Q2 == Q ? lanes_canonical(x) : lanes_compress(x, D, COMPRESS_FACTOR(D, Q));
+#if PARAM_Q2 == PARAM_Q
+    return lanes_canonical(x);
+#else
+    return lanes_compress(x, D, COMPRESS_FACTOR(D, Q));
+#endif
 }
 
 /* Between f and its fields, in both directions. */
@@ -21,7 +25,8 @@ static ALWAYS_INLINE void reflect(poly *f) {
     }
 }
 
-bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES], const uint8_t coins[KEY_COIN_BYTES]) {
+bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                 const uint8_t coins[KEY_COIN_BYTES]) {
     ntru_keys keys;
     const bool invertible = derive_keys(&keys, coins, 2, 1);
     poly_pack_pk(pk, &keys.h);
@@ -70,7 +75,8 @@ void poly_mul_q2(poly *c, const poly *f) {
 }
 #endif
 
-void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES], const uint8_t ct[CT_BYTES]) {
+void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES],
+                 const uint8_t ct[CT_BYTES]) {
     struct {
         poly c;
         poly f;

@@ -66,7 +66,8 @@ static ALWAYS_INLINE void add_constant(poly *a, int constant) {
     }
 }
 
-bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES], const uint8_t coins[KEY_COIN_BYTES]) {
+bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                 const uint8_t coins[KEY_COIN_BYTES]) {
     ntru_keys keys;
     const bool invertible = derive_keys(&keys, coins, 3, 3);
     for (int i = 0; i < VECTORS; i++) {
@@ -120,7 +121,8 @@ static ALWAYS_INLINE lanes message_field(lanes x) {
     return lanes_sub(y, lanes_low(lanes_high(y, splat(65536 / 3 + 1)), splat(3)));
 }
 
-void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES], const uint8_t ct[CT_BYTES]) {
+void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES],
+                 const uint8_t ct[CT_BYTES]) {
     struct {
         poly c;
         poly f;

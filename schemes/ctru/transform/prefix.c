@@ -19,11 +19,13 @@ typedef struct {
 } encryption;
 
 static keccak_job job_xof(uint8_t *out, size_t length, const uint8_t seed[SEED_BYTES]) {
-    return (keccak_job){.function = SHAKE128, .in = {{seed, SEED_BYTES}}, .out = out, .out_length = length};
+    return (keccak_job){
+        .function = SHAKE128, .in = {{seed, SEED_BYTES}}, .out = out, .out_length = length};
 }
 
 /* Fills `e` from its message. The jobs already in the batch run beside these two. */
-static void encrypt_message(uint8_t ct[CT_BYTES], encryption *e, const uint8_t pk[PK_BYTES], keccak_batch *batch) {
+static void encrypt_message(uint8_t ct[CT_BYTES], encryption *e, const uint8_t pk[PK_BYTES],
+                            keccak_batch *batch) {
     keccak_job xof = job_xof(e->coins, COIN_BYTES, e->h.rho);
     xof.after = keccak_add(batch, (keccak_job){.function = SHA3_512,
                                                .in = {{pk, ID_BYTES}, {e->m, MESSAGE_BYTES}},
