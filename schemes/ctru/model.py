@@ -88,29 +88,22 @@ def _kernels(pke: Pke) -> Kernels:
         keys = pke.keygen(bytes(coins))
         return b"".join(keys) if keys else bytes(pke.pk_bytes + pke.sk_bytes)
 
-    def decrypt(sk: Sequence[int], ct: Sequence[int]) -> bytes:
-        return pke.decrypt(bytes(sk), bytes(ct))
-
     kernels: Kernels = {
         "ntt": lambda f: ntt.forward(poly(f)),
         "inverse_ntt": lambda f_hat: ntt.inverse(poly(f_hat)),
         "base_mul": lambda a_hat, b_hat: ntt.multiply(poly(a_hat), poly(b_hat)),
         "base_inverse": base_inverse,
         "sample_noise": lambda coins: pke.sample(bytes(coins)),
+        "pke_keygen": keygen,
+        "pke_enc": lambda pk, m, coins: pke.encrypt(bytes(pk), bytes(m), bytes(coins)),
+        "pke_dec": lambda sk, ct: pke.decrypt(bytes(sk), bytes(ct)),
     }
     if not isinstance(pke, E8Pke):
-        return kernels | {
-            "nttru_keygen": keygen,
-            "nttru_enc": lambda pk, m, r: pke.encrypt(bytes(pk), pke.message(bytes(m)), bytes(r)),
-            "nttru_dec": decrypt,
-        }
+        return kernels
     q2 = pke.q2
     return kernels | {
         "mul_q2": lambda c, f: multiply(poly(c, q2), poly(f, q2)) % q2,
         "e8_decode": lambda v: e8.decode(poly(v, q2), q2),
-        "pke_keygen": keygen,
-        "pke_enc": lambda pk, m, coins: pke.encrypt(bytes(pk), bytes(m), bytes(coins)),
-        "pke_dec": decrypt,
     }
 
 
