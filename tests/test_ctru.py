@@ -57,8 +57,9 @@ def scheme_of(file):
 
 @pytest.mark.parametrize("name", E8_SCHEMES)
 def test_outside_vectors(name, vectors, passes):
-    files = [f for f in sorted(vectors.glob("ctru-cntr/*/*.r[se][pj]")) if scheme_of(f) == name]
-    assert files
+    owners = {file: scheme_of(file) for file in sorted(vectors.glob("ctru-cntr/*/*.r[se][pj]"))}
+    assert set(owners.values()) == set(E8_SCHEMES)  # so no file and no scheme is left out
+    files = [file for file, owner in owners.items() if owner == name]
     options = [part for file in files for part in ("--vectors", file)]
     result = passes("kat", *available(name), *options)
     records = sum(file.read_text().count("count = ") for file in files)
@@ -185,3 +186,37 @@ def test_arbitrary_bytes_behave_alike(name, runners, rng):
             for runner in loaded:
                 assert outcome(runner, "dec", sk=sk, ct=ct) == expected, runner.name
                 assert kernel(runner, "pke_dec", sk[:f_bytes], ct) == message, runner.name
+
+
+def variant(folder, *lines):
+    (folder / "scheme.toml").write_text("\n".join(["[schemes.mine]", *lines]))
+    return folder
+
+
+def test_a_variant_with_other_noise_and_hashes(passes, tmp_path):
+    """The widest noise, and SHA-2 in an implementation that no shipped SHA-2 scheme has."""
+    folder = variant(
+        tmp_path,
+        'like = "cntr512"',
+        'rejection = "explicit"',
+        'parameters = { eta = 7, q2 = 2048, transform = "sha2" }',
+        "sizes = { sk = 1088, ct = 704 }",
+    )
+    plugin = "mine/unified-avx2" if available("cntr512/unified-avx2") else "mine/unified"
+    verdicts = passes("kat", "--from", folder, plugin).verdicts()
+    assert verdicts["against the model"]["status"] == verdicts["kernels"]["status"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("parameter", "message"),
+    [
+        ("zeta = 25", "zeta must have order"),
+        ("eta = 4", "sizes.sk must hold"),
+        ("q2 = 1000", "q2 must be q, or a power of two"),
+    ],
+)
+def test_unusable_parameters_do_not_compile(parameter, message, kembench, tmp_path):
+    folder = variant(tmp_path, 'like = "cntr768"', f"parameters = {{ {parameter} }}")
+    result = kembench("build", "--from", folder, "mine/ref")
+    assert result.status != 0
+    assert message in result.stdout + result.stderr

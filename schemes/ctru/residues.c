@@ -9,10 +9,11 @@
 /* k = CORE 2^HALVINGS. */
 #define CORE (RESIDUE_LENGTH % 3 == 0 ? 3 : 1)
 enum { HALVINGS = (K % 2 == 0) + (K % 4 == 0) + (K % 8 == 0) };
+enum { SMALL_PRODUCT = SMALL * SMALL / 65536 };
 
 _Static_assert(CORE << HALVINGS == K, "k must be 2, 3, 4, 6 or 8");
-_Static_assert(K *SMALL / 256 * SMALL / 256 + Q / 2 + 1 <= SMALL, "products must stay small");
-_Static_assert(SMALL / 256 * SMALL / 256 + Q / 2 + 1 < Q, "a product that is 0 mod q must be 0");
+_Static_assert(SMALL >= K * SMALL_PRODUCT + Q / 2 + 1, "products must stay small");
+_Static_assert(SMALL_PRODUCT + Q / 2 + 1 < Q, "a product that is 0 mod q must be 0");
 
 void poly_montgomery(poly *r, const poly *a) {
     residues_montgomery(r, a);

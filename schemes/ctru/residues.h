@@ -7,8 +7,7 @@
 
 enum { GROUPS = RING_RESIDUES / LANES, LANE_RESIDUES = RING_RESIDUES / ROW_LANES };
 
-/* The roots of the residues of block v: its twiddle times each root of unity of order LAST_RADIX.
- */
+/* The roots of the residues of block v: its twiddle times each LAST_RADIX-th root of unity. */
 #define OMEGA(lane, v, unit) TIMES(LAST_TWIDDLE(lane, v, F), unit)
 #if LAST_RADIX == 1
 #define OMEGA_ROWS(v, f) ROW(f, v, 1)

@@ -76,10 +76,10 @@ enum {
 
 _Static_assert(RING_RESIDUES == 128 || RING_RESIDUES == 256 || RING_RESIDUES == 384,
                "there must be 128, 256 or 384 residues");
-_Static_assert(K *RING_RESIDUES == N && K >= 2, "a residue must have 2 or more coefficients");
+_Static_assert(N == K * RING_RESIDUES && K >= 2, "a residue must have 2 or more coefficients");
 _Static_assert((RING_Q - 1) % ZETA_ORDER == 0, "q must be 1 modulo 3 residues");
 _Static_assert(SCALED <= (int)SMALL && REDUCED <= (int)SMALL, "q is too large");
-_Static_assert(K *SMALL <= 32768, "a sum of k products must stay within 2^30");
+_Static_assert(K <= 32768 / SMALL, "a sum of k products must stay within 2^30");
 _Static_assert(FORWARD_1 <= INT16_MAX && REDUCED + 2 * SCALED <= INT16_MAX, "the NTT overflows");
 _Static_assert(MAX(LAST_RADIX, 2) * INVERSE_INPUT <= INT16_MAX, "the inverse NTT overflows");
 

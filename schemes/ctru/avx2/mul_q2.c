@@ -29,7 +29,7 @@
 #include "residues.h"
 
 _Static_assert(PRODUCT_LIMIT <= CRT_LIMIT(RING_Q), "the product does not fit the two primes");
-_Static_assert(RING_Q *P_INVERSE % Q == 1, "the multi-moduli NTT is for q = 3457");
+_Static_assert(1 == RING_Q * P_INVERSE % Q, "the multi-moduli NTT is for q = 3457");
 _Static_assert(INVERSE_OUTPUT + 2 * PRODUCT_BOUND(Q) + Q <= INT16_MAX, "recombining overflows");
 
 static NEVER_INLINE void second_ntt(poly *r, const poly *a) {

@@ -7,7 +7,7 @@ static void add_message(poly *hr, const poly *codeword, const uint8_t *coins, po
     (void)coins;
     (void)scratch;
     for (int i = 0; i < VECTORS; i++) {
-        WRITE(hr)
-        [i] = lanes_xor(compress(READ(hr)[i]), lanes_and(READ(codeword)[i], splat(Q2 / 2)));
+        const lanes message = lanes_and(READ(codeword)[i], splat(Q2 / 2));
+        WRITE(hr)[i] = lanes_xor(compress(READ(hr)[i]), message); /* q2/2 is the top bit */
     }
 }
