@@ -1,0 +1,1 @@
+"""The NEV family: NTRU encryption with vector decoding (Zhang, Feng and Yan)."""
