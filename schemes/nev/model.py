@@ -165,7 +165,9 @@ def _kernels(pke: Pke) -> dict[str, Callable[..., bytes | Array]]:
 
     def invert(f_hat: Sequence[int]) -> Array:
         """The inverse and then 1, or all zeros."""
-        return np.append(ring.base_invert(rows(f_hat)), 1) * ring.is_invertible(rows(f_hat))
+        if not ring.is_invertible(rows(f_hat)):
+            return np.zeros(pke.n + 1, dtype=np.int64)
+        return np.append(ring.base_invert(rows(f_hat)), 1)
 
     return {
         "ntt": lambda a: ring.ntt(poly(a)),

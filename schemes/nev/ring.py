@@ -53,7 +53,8 @@ def base_multiply(a_hat: Array, b_hat: Array) -> Array:
     product = np.zeros((2 * d, SLOTS), dtype=np.int64)
     for s, row in enumerate(a_hat):
         product[s : s + d] += row * b_hat
-    return (product[:d] + _ROOTS * product[d:]) % Q
+    reduced: Array = product[:d] + _ROOTS * product[d:]
+    return reduced % Q
 
 
 def base_invert(f_hat: Array) -> Array:
