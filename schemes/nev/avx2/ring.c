@@ -1,0 +1,183 @@
+/* The partial NTT, and the arithmetic of residues.h sixteen slots at a time. */
+#include "avx2/vector.h"
+#include "common/repeat.h"
+#include "ntt.h"
+
+typedef __m256i lane;
+enum { WIDTH = LANES };
+
+static ALWAYS_INLINE lane load(const int16_t *from) {
+    return load16(from);
+}
+
+static ALWAYS_INLINE void store(int16_t *to, lane x) {
+    store16(to, x);
+}
+
+static ALWAYS_INLINE lane constant(int value) {
+    return splat(value);
+}
+
+static ALWAYS_INLINE lane add(lane a, lane b) {
+    return _mm256_add_epi16(a, b);
+}
+
+static ALWAYS_INLINE lane subtract(lane a, lane b) {
+    return _mm256_sub_epi16(a, b);
+}
+
+static ALWAYS_INLINE lane multiply(lane a, lane b) {
+    return mod_multiply16(a, b, _mm256_mullo_epi16(b, factor(Q_INVERSE)), Q);
+}
+
+static ALWAYS_INLINE bool has_zero(lane x) {
+    const uint32_t zeros = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi16(x, splat(0)));
+    return (0 - (uint64_t)zeros) >> 63;
+}
+
+#include "residues.h"
+
+/* A sub-polynomial is eight vectors. Three layers pair whole vectors. The other four stay within a
+ * pair of vectors, where a position has the bits (vector, half; w2, w1, w0) and starts out holding
+ * the index (i4, i3; i2, i1, i0). Shuffles bring each bit in turn to the vector's place:
+ *
+ *   distance    forward               inverse
+ *   8           (i3, i4; i2, i1, i0)  (i3, i4; i0, i1, i2)
+ *   4           (i2, i4; i1, i0, i3)  (i2, i4; i3, i0, i1)
+ *   2           (i1, i4; i0, i3, i2)  (i1, i4; i2, i3, i0)
+ *   1           (i0, i4; i3, i2, i1)  (i0, i4; i1, i2, i3)
+ */
+enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2 };
+
+/* The block of lane j of the four pairs, in the layer that has 8m blocks. The inverse of a block's
+ * factor is minus that of its mirror image within the layer. */
+#define REVERSE_3(w) (0x73516240 >> (w) % 8 * 4 & 7)
+#define FORWARD(m, j) TWIDDLE(8 * (m) + (j) / 8 * (m) + (j) % (m))
+#define INVERSE(m, j) TWIDDLE(16 * (m) - 1 - (j) / 8 * (m) - REVERSE_3(j) % (m))
+#define FORWARD_LANE(j) FORWARD(1 << (j) / 64, (j) % 64)
+#define INVERSE_LANE(j) INVERSE(8 >> (j) / 64, (j) % 64)
+
+static const int16_t OUTER[VECTORS] = {REPEAT_8(TWIDDLE, 0)};
+static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {REPEAT_256(FORWARD_LANE, 0)};
+static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {REPEAT_256(INVERSE_LANE, 0)};
+
+static ALWAYS_INLINE void forward_butterfly(lane *a, lane *b, lane twiddle) {
+    const lane t = multiply(*b, twiddle);
+    *b = subtract(*a, t);
+    *a = add(*a, t);
+}
+
+static ALWAYS_INLINE void inverse_butterfly(lane *a, lane *b, lane twiddle) {
+    const lane difference = subtract(*b, *a);
+    *a = add(*a, *b);
+    *b = multiply(difference, twiddle);
+}
+
+/* Exchanges the bits `vector` and `half`. */
+static ALWAYS_INLINE void exchange_halves(lane pair[2]) {
+    const lane low = _mm256_permute2x128_si256(pair[0], pair[1], 0x20);
+    pair[1] = _mm256_permute2x128_si256(pair[0], pair[1], 0x31);
+    pair[0] = low;
+}
+
+/* Rotates the bits (vector, w2, w1, w0) to the left. */
+static ALWAYS_INLINE void interleave(lane pair[2]) {
+    const lane low = _mm256_unpacklo_epi16(pair[0], pair[1]);
+    pair[1] = _mm256_unpackhi_epi16(pair[0], pair[1]);
+    pair[0] = low;
+}
+
+/* Exchanges the bits w2 and w0. */
+static ALWAYS_INLINE void reverse_bits(lane pair[2]) {
+#define SOURCE(j) (0x0100 + 0x0202 * REVERSE_3(j))
+    const lane order = _mm256_setr_epi16(REPEAT_16(SOURCE, 0));
+#undef SOURCE
+    pair[0] = _mm256_shuffle_epi8(pair[0], order);
+    pair[1] = _mm256_shuffle_epi8(pair[1], order);
+}
+
+void poly_ntt(poly *a) {
+    for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
+        lane x[VECTORS];
+        UNROLL
+        for (int i = 0; i < VECTORS; i++) {
+            x[i] = load(c + i * LANES);
+        }
+        UNROLL
+        for (int level = 2; level >= 0; level--) {
+            UNROLL
+            for (int i = 0; i < VECTORS; i++) {
+                if ((i >> level & 1) == 0) {
+                    const int block = (VECTORS + i) >> (level + 1);
+                    forward_butterfly(x + i, x + i + (1 << level), splat(OUTER[block]));
+                }
+            }
+        }
+        UNROLL
+        for (int layer = 0; layer < 4; layer++) {
+            UNROLL
+            for (int p = 0; p < PAIRS; p++) {
+                lane *pair = x + 2 * p;
+                if (layer == 0) {
+                    exchange_halves(pair);
+                } else {
+                    interleave(pair);
+                }
+                forward_butterfly(pair, pair + 1,
+                                  load(INNER_FORWARD + (layer * PAIRS + p) * LANES));
+            }
+        }
+        UNROLL
+        for (int i = 0; i < VECTORS; i += 2) {
+            interleave(x + i);
+            exchange_halves(x + i);
+            store(c + i * LANES, x[i]);
+            store(c + (i + 1) * LANES, x[i + 1]);
+        }
+    }
+}
+
+void poly_inverse_ntt(poly *a) {
+    for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
+        lane x[VECTORS];
+        UNROLL
+        for (int i = 0; i < VECTORS; i += 2) {
+            x[i] = multiply(load(c + i * LANES), splat(SCALE));
+            x[i + 1] = multiply(load(c + (i + 1) * LANES), splat(SCALE));
+            exchange_halves(x + i);
+            reverse_bits(x + i);
+        }
+        UNROLL
+        for (int layer = 0; layer < 4; layer++) {
+            UNROLL
+            for (int p = 0; p < PAIRS; p++) {
+                lane *pair = x + 2 * p;
+                interleave(pair);
+                inverse_butterfly(pair, pair + 1,
+                                  load(INNER_INVERSE + (layer * PAIRS + p) * LANES));
+            }
+        }
+        UNROLL
+        for (int i = 0; i < VECTORS; i += 2) {
+            reverse_bits(x + i);
+            exchange_halves(x + i);
+        }
+        UNROLL
+        for (int level = 0; level < 3; level++) {
+            UNROLL
+            for (int i = 0; i < VECTORS; i++) {
+                if ((i >> level & 1) == 0) {
+                    const int block = (2 * VECTORS - 1 - i) >> (level + 1);
+                    inverse_butterfly(x + i, x + i + (1 << level), splat(OUTER[block]));
+                    if (LANES << level == REDUCING_DISTANCE) {
+                        x[i] = reduce(x[i]);
+                    }
+                }
+            }
+        }
+        UNROLL
+        for (int i = 0; i < VECTORS; i++) {
+            store(c + i * LANES, x[i]);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+#include "pke.h"
+
+#include "common/ct.h"
+#include "common/kem.h"
+#include "poly.h"
+
+/* The two schemes differ in the form of f, and in what encryption adds to h r. */
+#if defined(PARAM_PLAINTEXT_PT2POLY)
+
+enum { NOISE_BYTES = TERNARY_BYTES };
+
+/* f = v f' + 1. */
+static void sample_f(poly *f, poly *scratch, const uint8_t bytes[BINOMIAL_BYTES]) {
+    poly_sample_binomial(scratch, bytes);
+    poly_times_v(f, scratch);
+    f->c[0]++;
+}
+
+/* e + Pt2poly(m) / v. */
+static void embed(poly *a, const uint8_t bytes[NOISE_BYTES], const uint8_t m[SEED_BYTES]) {
+    poly_sample_ternary(a, bytes);
+    poly_add_message(a, m);
+}
+
+#elif defined(PARAM_PLAINTEXT_PT2NOISE)
+
+enum { NOISE_BYTES = SHARE_BYTES };
+
+/* f = f' + 1/v, where 1/v is 1/2 at each carrier of bit 0. */
+static void sample_f(poly *f, poly *scratch, const uint8_t bytes[BINOMIAL_BYTES]) {
+    (void)scratch;
+    poly_sample_binomial(f, bytes);
+    for (int i = 0; i < K; i++) {
+        f->c[CARRIER(0, i)] += HALF;
+    }
+}
+
+static void embed(poly *a, const uint8_t bytes[NOISE_BYTES], const uint8_t m[SEED_BYTES]) {
+    poly_pt2noise(a, bytes, m);
+}
+
+#else
+#error "plaintext must be pt2poly or pt2noise"
+#endif
+
+void pke_keypair(uint8_t pk[POLY_BYTES], uint8_t sk[POLY_BYTES], const uint8_t sigma[SEED_BYTES]) {
+    keccak_batch batch;
+    struct {
+        poly f;
+        poly sample;
+        uint8_t f_bytes[BINOMIAL_BYTES];
+        uint8_t g_bytes[BINOMIAL_BYTES];
+    } secret;
+    const prg_stream streams[2] = {{secret.f_bytes, BINOMIAL_BYTES},
+                                   {secret.g_bytes, BINOMIAL_BYTES}};
+
+    keccak_begin(&batch);
+    bool invertible = false;
+    for (uint8_t nonce = 0; !invertible; nonce++) {
+        prg_expand(&batch, 0, sigma, nonce, streams);
+        sample_f(&secret.f, &secret.sample, secret.f_bytes);
+        poly_ntt(&secret.f);
+        poly_encode(sk, &secret.f);
+        invertible = poly_invert(&secret.f);
+        /* A refused f is dropped, and says nothing about the next. */
+        crypto_declassify(&invertible, sizeof invertible);
+    }
+    poly_sample_binomial(&secret.sample, secret.g_bytes);
+    poly_ntt(&secret.sample);
+    poly_multiply(&secret.f, &secret.f, &secret.sample);
+    poly_encode(pk, &secret.f);
+    ct_wipe(&secret, sizeof secret);
+}
+
+void pke_encrypt(uint8_t ct[POLY_BYTES], const uint8_t pk[POLY_BYTES], const uint8_t m[SEED_BYTES],
+                 const uint8_t rho[SEED_BYTES], keccak_batch *batch, keccak_jobs rho_after) {
+    struct {
+        poly c;
+        poly sample;
+        uint8_t r_bytes[BINOMIAL_BYTES];
+        uint8_t noise_bytes[NOISE_BYTES];
+    } secret;
+    const prg_stream streams[2] = {{secret.r_bytes, BINOMIAL_BYTES},
+                                   {secret.noise_bytes, NOISE_BYTES}};
+
+    poly_decode(&secret.c, pk);
+    prg_expand(batch, rho_after, rho, 0, streams);
+    poly_sample_binomial(&secret.sample, secret.r_bytes);
+    poly_ntt(&secret.sample);
+    poly_multiply(&secret.c, &secret.c, &secret.sample);
+    embed(&secret.sample, secret.noise_bytes, m);
+    poly_ntt(&secret.sample);
+    poly_add(&secret.c, &secret.sample);
+    poly_encode(ct, &secret.c);
+    ct_wipe(&secret, sizeof secret);
+}
+
+void pke_decrypt(uint8_t m[SEED_BYTES], const uint8_t sk[POLY_BYTES],
+                 const uint8_t ct[POLY_BYTES]) {
+    poly c;
+    poly w;
+    poly_decode(&w, sk);
+    poly_decode(&c, ct);
+    poly_multiply(&w, &w, &c);
+    poly_inverse_ntt(&w);
+    poly_to_message(m, &w);
+    ct_wipe(&w, sizeof w);
+}
