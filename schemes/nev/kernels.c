@@ -40,7 +40,7 @@ static void run_inverse_ntt(void *state) {
 
 static void run_base_mul(void *state) {
     polys *s = state;
-    poly_multiply(&s->a, &s->a, &s->b);
+    poly_multiply(&s->a, &s->b);
 }
 
 static void run_poly_mul(void *state) {
@@ -48,7 +48,7 @@ static void run_poly_mul(void *state) {
     poly_ntt(&s->a);
     poly_ntt(&s->b);
     poly_reduce(&s->a);
-    poly_multiply(&s->a, &s->a, &s->b);
+    poly_multiply(&s->a, &s->b);
     poly_inverse_ntt(&s->a);
 }
 

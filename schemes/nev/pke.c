@@ -67,7 +67,7 @@ void pke_keypair(uint8_t pk[POLY_BYTES], uint8_t sk[POLY_BYTES], const uint8_t s
     }
     poly_sample_binomial(&secret.sample, secret.g_bytes);
     poly_ntt(&secret.sample);
-    poly_multiply(&secret.f, &secret.f, &secret.sample);
+    poly_multiply(&secret.f, &secret.sample);
     poly_encode(pk, &secret.f);
     ct_wipe(&secret, sizeof secret);
 }
@@ -87,7 +87,7 @@ void pke_encrypt(uint8_t ct[POLY_BYTES], const uint8_t pk[POLY_BYTES], const uin
     prg_expand(batch, rho_after, rho, 0, streams);
     poly_sample_binomial(&secret.sample, secret.r_bytes);
     poly_ntt(&secret.sample);
-    poly_multiply(&secret.c, &secret.c, &secret.sample);
+    poly_multiply(&secret.c, &secret.sample);
     embed(&secret.sample, secret.noise_bytes, m);
     poly_ntt(&secret.sample);
     poly_add(&secret.c, &secret.sample);
@@ -101,7 +101,7 @@ void pke_decrypt(uint8_t m[SEED_BYTES], const uint8_t sk[POLY_BYTES],
     poly w;
     poly_decode(&w, sk);
     poly_decode(&c, ct);
-    poly_multiply(&w, &w, &c);
+    poly_multiply(&w, &c);
     poly_inverse_ntt(&w);
     poly_to_message(m, &w);
     ct_wipe(&w, sizeof w);

@@ -17,8 +17,9 @@ typedef struct {
 
 enum {
     FIELD_BOUND = (1 << Q_BITS) - 1,
-    /* Each of the seven layers adds one product. */
-    NTT_BOUND = Q + 7 * PRODUCT_BOUND(Q),
+    LAYERS = 7,
+    /* Each layer adds one product. */
+    NTT_BOUND = Q + LAYERS * PRODUCT_BOUND(Q),
     /* This leaves room to add a transformed polynomial. */
     MULTIPLY_BOUND = INT16_MAX - NTT_BOUND,
 };
@@ -27,8 +28,8 @@ enum {
 void poly_ntt(poly *a);
 /* Input any; output any. */
 void poly_inverse_ntt(poly *a);
-/* In NTT form: |a| <= FIELD_BOUND and b any; |r| <= MULTIPLY_BOUND. r may be a or b. */
-void poly_multiply(poly *r, const poly *a, const poly *b);
+/* In NTT form, into a: |a| <= FIELD_BOUND and b any; |output| <= MULTIPLY_BOUND. */
+void poly_multiply(poly *restrict a, const poly *restrict b);
 /* In NTT form and in place: input any; |output| < q. If there is no inverse, it returns false and
  * the output means nothing. The verdict is as secret as the input. */
 bool poly_invert(poly *a);

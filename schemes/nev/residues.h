@@ -78,7 +78,7 @@ static ALWAYS_INLINE void wrap(lane *p, lane gamma, int size) {
     }
 }
 
-void poly_multiply(poly *r, const poly *a, const poly *b) {
+void poly_multiply(poly *restrict a, const poly *restrict b) {
     for (int t = 0; t < SLOTS; t += WIDTH) {
         lane x[8];
         lane y[8];
@@ -96,7 +96,7 @@ void poly_multiply(poly *r, const poly *a, const poly *b) {
         wrap(p, load(GAMMAS + t), D);
         UNROLL
         for (int s = 0; s < D; s++) {
-            store(r->c + s * SLOTS + t, p[s]);
+            store(a->c + s * SLOTS + t, p[s]);
         }
     }
 }

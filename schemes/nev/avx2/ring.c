@@ -47,7 +47,7 @@ static ALWAYS_INLINE bool has_zero(lane x) {
  *   2           (i1, i4; i0, i3, i2)  (i1, i4; i2, i3, i0)
  *   1           (i0, i4; i3, i2, i1)  (i0, i4; i1, i2, i3)
  */
-enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2 };
+enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, TOGETHER = 4 };
 
 /* The block of lane j of the four pairs, in the layer that has 8m blocks. The inverse of a block's
  * factor is minus that of its mirror image within the layer. */
@@ -73,11 +73,16 @@ static ALWAYS_INLINE void inverse_butterfly(lane *a, lane *b, lane twiddle) {
     *b = multiply(difference, twiddle);
 }
 
-/* Exchanges the bits `vector` and `half`. */
-static ALWAYS_INLINE void exchange_halves(lane pair[2]) {
-    const lane low = _mm256_permute2x128_si256(pair[0], pair[1], 0x20);
-    pair[1] = _mm256_permute2x128_si256(pair[0], pair[1], 0x31);
-    pair[0] = low;
+/* These two move a pair, and exchange the bits `vector` and `half` on the way. */
+static ALWAYS_INLINE void load_exchanged(lane pair[2], const int16_t *from) {
+    const __m128i *halves = (const __m128i *)from;
+    pair[0] = _mm256_loadu2_m128i(halves + 2, halves);
+    pair[1] = _mm256_loadu2_m128i(halves + 3, halves + 1);
+}
+
+static ALWAYS_INLINE void store_exchanged(int16_t *to, const lane pair[2]) {
+    store(to, _mm256_permute2x128_si256(pair[0], pair[1], 0x20));
+    store(to + LANES, _mm256_permute2x128_si256(pair[0], pair[1], 0x31));
 }
 
 /* Rotates the bits (vector, w2, w1, w0) to the left. */
@@ -96,7 +101,8 @@ static ALWAYS_INLINE void reverse_bits(lane pair[2]) {
     pair[1] = _mm256_shuffle_epi8(pair[1], order);
 }
 
-void poly_ntt(poly *a) {
+/* The three layers between the vectors of each sub-polynomial. */
+static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
     for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
         lane x[VECTORS];
         UNROLL
@@ -104,74 +110,18 @@ void poly_ntt(poly *a) {
             x[i] = load(c + i * LANES);
         }
         UNROLL
-        for (int level = 2; level >= 0; level--) {
+        for (int layer = 0; layer < 3; layer++) {
+            const int level = forward ? 2 - layer : layer;
             UNROLL
-            for (int i = 0; i < VECTORS; i++) {
-                if ((i >> level & 1) == 0) {
-                    const int block = (VECTORS + i) >> (level + 1);
-                    forward_butterfly(x + i, x + i + (1 << level), splat(OUTER[block]));
-                }
-            }
-        }
-        UNROLL
-        for (int layer = 0; layer < 4; layer++) {
-            UNROLL
-            for (int p = 0; p < PAIRS; p++) {
-                lane *pair = x + 2 * p;
-                if (layer == 0) {
-                    exchange_halves(pair);
+            for (int j = 0; j < PAIRS; j++) {
+                const int block = j >> level;
+                lane *low = x + j + (block << level);
+                lane *high = low + (1 << level);
+                if (forward) {
+                    forward_butterfly(low, high, splat(OUTER[(PAIRS >> level) + block]));
                 } else {
-                    interleave(pair);
-                }
-                forward_butterfly(pair, pair + 1,
-                                  load(INNER_FORWARD + (layer * PAIRS + p) * LANES));
-            }
-        }
-        UNROLL
-        for (int i = 0; i < VECTORS; i += 2) {
-            interleave(x + i);
-            exchange_halves(x + i);
-            store(c + i * LANES, x[i]);
-            store(c + (i + 1) * LANES, x[i + 1]);
-        }
-    }
-}
-
-void poly_inverse_ntt(poly *a) {
-    for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
-        lane x[VECTORS];
-        UNROLL
-        for (int i = 0; i < VECTORS; i += 2) {
-            x[i] = multiply(load(c + i * LANES), splat(SCALE));
-            x[i + 1] = multiply(load(c + (i + 1) * LANES), splat(SCALE));
-            exchange_halves(x + i);
-            reverse_bits(x + i);
-        }
-        UNROLL
-        for (int layer = 0; layer < 4; layer++) {
-            UNROLL
-            for (int p = 0; p < PAIRS; p++) {
-                lane *pair = x + 2 * p;
-                interleave(pair);
-                inverse_butterfly(pair, pair + 1,
-                                  load(INNER_INVERSE + (layer * PAIRS + p) * LANES));
-            }
-        }
-        UNROLL
-        for (int i = 0; i < VECTORS; i += 2) {
-            reverse_bits(x + i);
-            exchange_halves(x + i);
-        }
-        UNROLL
-        for (int level = 0; level < 3; level++) {
-            UNROLL
-            for (int i = 0; i < VECTORS; i++) {
-                if ((i >> level & 1) == 0) {
-                    const int block = (2 * VECTORS - 1 - i) >> (level + 1);
-                    inverse_butterfly(x + i, x + i + (1 << level), splat(OUTER[block]));
-                    if (LANES << level == REDUCING_DISTANCE) {
-                        x[i] = reduce(x[i]);
-                    }
+                    inverse_butterfly(low, high, splat(OUTER[(VECTORS >> level) - 1 - block]));
+                    *low = LANES << level == REDUCING_DISTANCE ? reduce(*low) : *low;
                 }
             }
         }
@@ -180,4 +130,71 @@ void poly_inverse_ntt(poly *a) {
             store(c + i * LANES, x[i]);
         }
     }
+}
+
+/* The other four, on pair p of TOGETHER sub-polynomials, which share their factors. */
+
+static ALWAYS_INLINE void inner_forward(int16_t *c, int p) {
+    lane x[TOGETHER][2];
+    UNROLL
+    for (int layer = 0; layer < 4; layer++) {
+        const lane twiddle = load(INNER_FORWARD + (layer * PAIRS + p) * LANES);
+        UNROLL
+        for (int s = 0; s < TOGETHER; s++) {
+            if (layer == 0) {
+                load_exchanged(x[s], c + s * SLOTS);
+            } else {
+                interleave(x[s]);
+            }
+            forward_butterfly(x[s], x[s] + 1, twiddle);
+        }
+    }
+    UNROLL
+    for (int s = 0; s < TOGETHER; s++) {
+        interleave(x[s]);
+        store_exchanged(c + s * SLOTS, x[s]);
+    }
+}
+
+static ALWAYS_INLINE void inner_inverse(int16_t *c, int p) {
+    lane x[TOGETHER][2];
+    UNROLL
+    for (int s = 0; s < TOGETHER; s++) {
+        load_exchanged(x[s], c + s * SLOTS);
+        reverse_bits(x[s]);
+        x[s][0] = multiply(x[s][0], splat(SCALE));
+        x[s][1] = multiply(x[s][1], splat(SCALE));
+    }
+    UNROLL
+    for (int layer = 0; layer < 4; layer++) {
+        const lane twiddle = load(INNER_INVERSE + (layer * PAIRS + p) * LANES);
+        UNROLL
+        for (int s = 0; s < TOGETHER; s++) {
+            interleave(x[s]);
+            inverse_butterfly(x[s], x[s] + 1, twiddle);
+        }
+    }
+    UNROLL
+    for (int s = 0; s < TOGETHER; s++) {
+        reverse_bits(x[s]);
+        store_exchanged(c + s * SLOTS, x[s]);
+    }
+}
+
+void poly_ntt(poly *a) {
+    outer_layers(a, true);
+    for (int start = 0; start < N; start += TOGETHER * SLOTS) {
+        for (int p = 0; p < PAIRS; p++) {
+            inner_forward(a->c + start + 2 * p * LANES, p);
+        }
+    }
+}
+
+void poly_inverse_ntt(poly *a) {
+    for (int start = 0; start < N; start += TOGETHER * SLOTS) {
+        for (int p = 0; p < PAIRS; p++) {
+            inner_inverse(a->c + start + 2 * p * LANES, p);
+        }
+    }
+    outer_layers(a, false);
 }

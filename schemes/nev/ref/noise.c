@@ -62,23 +62,31 @@ void poly_pt2noise(poly *a, const uint8_t shares[SHARE_BYTES], const uint8_t m[S
 }
 
 /* |x - 1/2|, centred modulo q. */
-static ALWAYS_INLINE int distance_from_half(int16_t x) {
-    const int offset = mod_nonnegative(mod_reduce(x, Q, Q_BARRETT), Q) - HALF;
-    const int sign = offset >> 15;
-    /* Only x = 0 lies beyond q/2, at -385, which is 384. */
-    return (offset ^ sign) - sign + ((offset + HALF - 1) >> 15);
+static ALWAYS_INLINE int16_t distance_from_half(int16_t x) {
+    const int16_t residue = mod_nonnegative(mod_reduce(x, Q, Q_BARRETT), Q);
+    const int16_t offset = (int16_t)(residue - HALF);
+    const int16_t sign = (int16_t)(offset >> 15);
+    /* Only 0 lies beyond q/2 from 1/2, at -385, which is 384. */
+    return (int16_t)((offset ^ sign) - sign + ((int16_t)(residue - 1) >> 15));
 }
 
 void poly_to_message(uint8_t m[SEED_BYTES], const poly *a) {
-    for (int b = 0; b < MESSAGE_BITS; b += 8) {
-        uint32_t byte = 0;
-        for (int j = 0; j < 8; j++) {
-            int sum = 0;
-            for (int i = 0; i < K; i++) {
-                sum += distance_from_half(a->c[CARRIER(b, i) + j]);
+    int16_t sums[B];
+    for (int b = 0; b < MESSAGE_BITS; b += B) {
+        memset(sums, 0, sizeof sums);
+        for (int i = 0; i < K; i++) {
+            const int16_t *carriers = a->c + CARRIER(b, i);
+            for (int j = 0; j < B; j++) {
+                sums[j] = (int16_t)(sums[j] + distance_from_half(carriers[j]));
             }
-            byte |= ct_barrier((uint32_t)(sum - DECODING_THRESHOLD) >> 31) << j;
         }
-        m[b / 8] = (uint8_t)byte;
+        for (int start = 0; start < B; start += 8) {
+            uint32_t byte = 0;
+            for (int j = 0; j < 8; j++) {
+                byte |= ct_barrier((uint32_t)(sums[start + j] - DECODING_THRESHOLD) >> 31) << j;
+            }
+            m[(b + start) / 8] = (uint8_t)byte;
+        }
     }
+    ct_wipe(sums, sizeof sums);
 }

@@ -41,16 +41,19 @@ static ALWAYS_INLINE bool has_zero(lane x) {
 
 static const int16_t TWIDDLES[SLOTS] = {REPEAT_128(TWIDDLE, 0)};
 
+/* The layers are unrolled, so that the compiler knows each distance. */
 void poly_ntt(poly *a) {
     for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
-        int block = 1;
-        for (int distance = SLOTS / 2; distance >= 1; distance >>= 1) {
-            for (int start = 0; start < SLOTS; start += 2 * distance) {
-                const lane twiddle = TWIDDLES[block++];
-                for (int i = start; i < start + distance; i++) {
-                    const lane t = multiply(c[i + distance], twiddle);
-                    c[i + distance] = subtract(c[i], t);
-                    c[i] = add(c[i], t);
+        UNROLL
+        for (int layer = 0; layer < LAYERS; layer++) {
+            const int distance = SLOTS / 2 >> layer;
+            for (int block = 0; block < 1 << layer; block++) {
+                const lane twiddle = TWIDDLES[(1 << layer) + block];
+                int16_t *x = c + 2 * distance * block;
+                for (int i = 0; i < distance; i++) {
+                    const lane t = multiply(x[i + distance], twiddle);
+                    x[i + distance] = subtract(x[i], t);
+                    x[i] = add(x[i], t);
                 }
             }
         }
@@ -63,16 +66,18 @@ void poly_inverse_ntt(poly *a) {
         a->c[i] = multiply(a->c[i], SCALE);
     }
     for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
-        int block = SLOTS - 1;
-        for (int distance = 1; distance < SLOTS; distance <<= 1) {
-            for (int start = 0; start < SLOTS; start += 2 * distance) {
-                const lane twiddle = TWIDDLES[block--];
-                for (int i = start; i < start + distance; i++) {
-                    const lane sum = add(c[i], c[i + distance]);
-                    c[i + distance] = multiply(subtract(c[i + distance], c[i]), twiddle);
-                    c[i] = sum;
+        UNROLL
+        for (int layer = LAYERS - 1; layer >= 0; layer--) {
+            const int distance = SLOTS / 2 >> layer;
+            for (int block = 0; block < 1 << layer; block++) {
+                const lane twiddle = TWIDDLES[(2 << layer) - 1 - block];
+                int16_t *x = c + 2 * distance * block;
+                for (int i = 0; i < distance; i++) {
+                    const lane sum = add(x[i], x[i + distance]);
+                    x[i + distance] = multiply(subtract(x[i + distance], x[i]), twiddle);
+                    x[i] = sum;
                     if (distance == REDUCING_DISTANCE) {
-                        c[i] = reduce(sum);
+                        x[i] = reduce(sum);
                     }
                 }
             }
