@@ -63,7 +63,9 @@ class VectorFile:
 
 
 def _plain(name: str | None) -> str:
-    return re.sub("[^a-z0-9]", "", (name or "").lower())
+    """Case and punctuation mean nothing, but a prime does: NEV' is not NEV."""
+    primed = re.sub("['\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]", "prime", name or "")
+    return re.sub("[^a-z0-9]", "", primed.lower())
 
 
 def _compare(session: Session, operation: str, got: Mapping[str, bytes], case: Case) -> None:
