@@ -76,6 +76,9 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         *code_flags(plugin, toolchain),
         "-shared",
         f"-Wl,--version-script={script},--gc-sections,-z,noexecstack",
+        # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
+        # them, or a finding is reported in the wrong file.
+        "-Wl,--section-start=.init=0x100000",
     ]
     stem = f"plugins/{toolchain.key}/{plugin.id}"
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
