@@ -6,6 +6,7 @@
 #include "pke.h"
 
 enum {
+    MULTI_TARGET = PARAM_MULTI_TARGET,
     PK_HASH_BYTES = MULTI_TARGET ? SEED_BYTES : 0,
     SK_PK = POLY_BYTES,
     SK_HASH = SK_PK + POLY_BYTES,

@@ -7,7 +7,6 @@
 enum {
     N = PARAM_N,
     Q = PARAM_Q,
-    MULTI_TARGET = PARAM_MULTI_TARGET,
 
     SEED_BYTES = 32, /* seeds, messages and hashes */
     MESSAGE_BITS = 8 * SEED_BYTES,
