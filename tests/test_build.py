@@ -4,9 +4,11 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from conftest import ROOT
 from elftools.elf.elffile import ELFFile
 
+from kembench.build.macros import MacroScan
 from kembench.discover.manifest import STANDARD_SYMBOLS
 from kembench.paths import build_root
 
@@ -31,6 +33,28 @@ def test_a_library_exports_its_face_and_nothing_else(kembench):
             "crypto_declassify",
         }
         assert writable <= 16  # the C runtime's own two words
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("int k;", ""),
+        ("#ifdef PARAM_HASH_SHA2\n#endif", ""),
+        ("int k = PARAM_\\\nK;", "K"),
+        ('#if 0\n # include "inner.h"\n#endif', "K"),
+        ("#include <inner.h>", "K"),
+        ("#define USES(x) PARAM_HASH_##x", "HASH_SHA3"),
+        ("#include HEADER", "K HASH_SHA3"),
+    ],
+)
+def test_a_file_gets_every_macro_that_it_may_read(tmp_path, text, expected):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/inner.h").write_text('#include "../lib/inner.h"\n#include "deep.h"')
+    (tmp_path / "lib/deep.h").write_text("enum { K = PARAM_K };")
+    (tmp_path / "a.c").write_text(text)
+    flags = ["-DPARAM_K=1", "-DPARAM_HASH_SHA3=1"]
+    needed = MacroScan().needed(flags, tmp_path / "a.c", [tmp_path / "lib"])
+    assert needed == [f"-DPARAM_{name}=1" for name in expected.split()]
 
 
 def test_builds_are_incremental_and_share_common_objects(kembench, tmp_path):

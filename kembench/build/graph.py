@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kembench.build.macros import MacroScan
 from kembench.build.toolchain import Toolchain
 from kembench.errors import InputError
 from kembench.files import write_if_changed
@@ -35,6 +36,7 @@ class Graph:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.steps: dict[str, Step] = {}
+        self.macros = MacroScan()
 
     def compile(self, toolchain: Toolchain, flags: Sequence[str], source: Path) -> str:
         """An object is named after all that decides it, so builds that agree share it."""

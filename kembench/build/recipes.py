@@ -1,6 +1,7 @@
 """How a plug-in and a harness program are compiled and linked."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from kembench.build.graph import Graph
 from kembench.build.toolchain import BASE_FLAGS, Toolchain
@@ -63,10 +64,16 @@ def definitions(plugin: Plugin) -> list[str]:
 def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     ours = plugin.manifest.is_relative_to(data_root())
     shared = [*code_flags(plugin, toolchain), *_locations(graph)]
-    own = [*shared, f"-I{plugin.manifest.parent}", *definitions(plugin)]
-    if ours:
-        own.insert(0, "-std=c11")
-    objects = [graph.compile(toolchain, own, source) for source in plugin.sources]
+    own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
+
+    def compile_own(source: Path) -> str:
+        macros = definitions(plugin)
+        if ours:  # other code may find its headers in ways that the scan does not follow
+            path = [data_root() / "schemes", plugin.manifest.parent]
+            macros = graph.macros.needed(macros, source, path)
+        return graph.compile(toolchain, [*own, *macros], source)
+
+    objects = [compile_own(source) for source in plugin.sources]
     objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
 
     exports = f"{{ global: {'; '.join(plugin.symbols)}; kembench*; local: *; }};\n"
@@ -84,7 +91,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
     if plugin.kernels is None:
         return Libraries(face, None)
-    table = graph.compile(toolchain, own, plugin.kernels)
+    table = compile_own(plugin.kernels)
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
 
 

@@ -1,0 +1,46 @@
+"""Which of a plug-in's macros a source file can read.
+
+A file gets only those, so variants that differ in nothing that it reads share its object. The scan
+errs towards more: it follows every #include, under any #if, to every place where it may lead.
+"""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+_INCLUDE = re.compile(r'^\s*#\s*include\s*(?:["<]([^">]+))?', re.MULTILINE)
+_STEM = re.compile(r"\b(?:PARAM|CRYPTO|FEATURE)\w*")
+
+
+class MacroScan:
+    """Each file is read once, so an instance serves one build."""
+
+    def __init__(self) -> None:
+        self._files: dict[Path, tuple[list[str], list[str]]] = {}
+
+    def needed(self, definitions: Sequence[str], source: Path, path: Sequence[Path]) -> list[str]:
+        """Those -D flags that `source` may read, with `path` as its include path."""
+        stems: set[str] = set()
+        seen, waiting = {source}, [source]
+        while waiting:
+            file = waiting.pop()
+            words, includes = self._read(file)
+            if "" in includes:  # a macro names the header
+                return list(definitions)
+            stems.update(words)
+            places = (folder / name for name in includes for folder in (file.parent, *path))
+            found = {place.resolve() for place in places if place.is_file()}
+            waiting += found - seen
+            seen |= found
+        # The start of a name counts too, since ## can complete it.
+        starts = tuple(f"-D{stem}" for stem in stems)
+        return [flag for flag in definitions if flag.startswith(starts)]
+
+    def _read(self, file: Path) -> tuple[list[str], list[str]]:
+        if file not in self._files:
+            try:
+                text = file.read_text("utf-8-sig", "replace").replace("\\\n", "")
+            except OSError:  # the compiler will say what is wrong
+                text = ""
+            self._files[file] = _STEM.findall(text), _INCLUDE.findall(text)
+        return self._files[file]
