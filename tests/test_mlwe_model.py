@@ -130,6 +130,20 @@ def test_kyber_checks_only_lengths(rng):
         model.dec(sk, ct[:-1])
 
 
+def test_prefix_hashing_wraps_kybers_encryption(rng):
+    d, z, seed = (rng.randbytes(32) for _ in range(3))
+    model, source = Model(MLKEM512 | {"transform": "prefix"}), io.BytesIO(d + z + seed).read
+    pk, sk = model.keypair(source)
+    kyber_pk, kyber_sk = Model(KYBER512).keypair(io.BytesIO(d + z).read)
+    assert (pk, sk) == (kyber_pk, kyber_sk[:-64] + z)
+    ct, ss = model.enc(pk, source)
+    m = hashlib.shake_128(seed).digest(32)
+    digest = hashlib.sha3_512(pk[:33] + m).digest()
+    assert ct == bytes(model.kernel("pke_enc", [pk, m, digest[32:]]))
+    assert ss == digest[:32] == model.dec(sk, ct)
+    assert model.dec(sk, flip(ct, 0)) == hashlib.sha3_512(pk[:33] + z + flip(ct, 0)).digest()[:32]
+
+
 @pytest.mark.parametrize("part", ["transform", "matrix", "public_key", "ntt"])
 def test_unknown_part(part):
     with pytest.raises(ValueError, match=f"{part} 'other'.*{BASE[part]}"):

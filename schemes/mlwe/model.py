@@ -7,7 +7,7 @@ unless a docstring says otherwise.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from hashlib import sha3_256, sha3_512, shake_256
+from hashlib import sha3_256, sha3_512, shake_128, shake_256
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -229,10 +229,45 @@ class Kyber(Transform):
         return J(z + H(c))
 
 
+class Prefix(Transform):
+    """Prefix hashing (Duman et al.) as CTRU's code does it, with dk = dk_PKE || ek || z."""
+
+    ID_BYTES = 33
+
+    def __init__(self, pke: Pke) -> None:
+        super().__init__(pke)
+        self.dk_fields = (pke.dk_bytes, pke.ek_bytes, 0, 32)
+
+    def keygen(self, randombytes: RandomBytes) -> tuple[bytes, bytes]:
+        d = randombytes(32)
+        z = randombytes(32)
+        ek, dk_pke = self.pke.keygen(*G(d))
+        return ek, dk_pke + ek + z
+
+    def encaps(self, ek: bytes, randombytes: RandomBytes) -> tuple[bytes, bytes]:
+        m = shake_128(randombytes(32)).digest(32)
+        key, r = G(ek[: self.ID_BYTES] + m)
+        return self.pke.encrypt(ek, m, r), key
+
+    def decaps(self, dk: bytes, c: bytes) -> bytes:
+        dk_pke, ek, _, _ = self.split_dk(dk)
+        m = self.pke.decrypt(dk_pke, c)
+        key, r = G(ek[: self.ID_BYTES] + m)
+        return key if self.pke.encrypt(ek, m, r) == c else self.rejection_secret(dk, c)
+
+    def rejection_secret(self, dk: bytes, c: bytes) -> bytes:
+        _, ek, _, z = self.split_dk(dk)
+        return G(ek[: self.ID_BYTES] + z + c)[0]
+
+
 NTTS: dict[str, Callable[[Ring, int], Ntt]] = {"pairs": PairNtt}
 MATRICES: dict[str, Callable[[Ring, bytes, int, int], Array]] = {"fields": sample_fields}
 PUBLIC_KEYS: dict[str, Callable[[Ring], PublicKeyFormat]] = {"ntt": NttPublicKey}
-TRANSFORMS: dict[str, Callable[[Pke], Transform]] = {"fips203": Fips203, "kyber": Kyber}
+TRANSFORMS: dict[str, Callable[[Pke], Transform]] = {
+    "fips203": Fips203,
+    "kyber": Kyber,
+    "prefix": Prefix,
+}
 
 
 class Model:
