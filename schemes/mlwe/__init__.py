@@ -1,1 +1,1 @@
-"""The module-lattice family: ML-KEM (FIPS 203) and round 3 Kyber."""
+"""The module-lattice family: ML-KEM (FIPS 203), round 3 Kyber, OSKR, OKAI and Aigis."""
