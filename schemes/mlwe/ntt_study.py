@@ -13,7 +13,7 @@ from .ntt_variants import HNtt
 
 ROOT_BYTES = 2
 
-# Table 6's ring, and the (alpha, beta) to show in it; then OSKR-1024's, which needs two of them.
+# The (alpha, beta) shown in Table 6's ring, and in OSKR-1024's, which needs alpha + beta >= 2.
 STUDIED = {
     (256, 7681): [
         (0, 0),
