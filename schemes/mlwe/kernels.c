@@ -1,55 +1,15 @@
 /* The routines offered to `bench` and `kat`, with the ranges that poly.h promises. */
-#include "common/kernels.h"
-
 #include "common/keccak_kernels.h"
+#include "kernel_forms.h"
 #include "matrix.h"
 #include "pke.h"
 
-#define BYTES(count) {(count), 0, 255}
-#define ANY(count) {(count), INT16_MIN, INT16_MAX}
-#define WITHIN(count, limit) {(count), 1 - (limit), (limit) - 1}
-#define BELOW(count, limit) {(count), 0, (limit) - 1}
-
-/* Kernels between one polynomial and its bytes. */
-
-enum { MAX_POLY_BYTES = 2 * N };
-
-typedef struct {
-    poly a;
-    uint8_t bytes[MAX_POLY_BYTES];
-} unary;
-
-/* These two serve every state that starts with a polynomial. */
-static void load_poly(void *state, const int32_t *operands) {
-    kernel_load_int16(((poly *)state)->c, operands, N);
-}
-
-static void store_poly(int32_t *output, const void *state) {
-    kernel_store_int16(output, ((const poly *)state)->c, N);
-}
-
-#define FROM_BYTES(id, count, ...)                                                                 \
-    static void load_##id(void *state, const int32_t *operands) {                                  \
-        kernel_load_bytes(((unary *)state)->bytes, operands, (size_t)(count));                     \
-    }                                                                                              \
-    static void run_##id(void *state) {                                                            \
-        unary *s = state;                                                                          \
-        __VA_ARGS__;                                                                               \
-    }
-
-#define TO_BYTES(id, count, function)                                                              \
-    static void run_##id(void *state) {                                                            \
-        function(((unary *)state)->bytes, state);                                                  \
-    }                                                                                              \
-    static void store_##id(int32_t *output, const void *state) {                                   \
-        kernel_store_bytes(output, ((const unary *)state)->bytes, count);                          \
-    }
-
 FROM_BYTES(sample_noise, NOISE_BYTES(ETA1), poly_sample_noise(&s->a, s->bytes, ETA1))
+FROM_BYTES(sample_error, NOISE_BYTES(ETA2), poly_sample_noise(&s->a, s->bytes, ETA2))
 FROM_BYTES(decompress, U_BYTES, poly_decompress_u(&s->a, s->bytes))
 FROM_BYTES(decode, POLY_BYTES, poly_decode(&s->a, s->bytes))
-TO_BYTES(compress, U_BYTES, poly_compress_u)
-TO_BYTES(encode, POLY_BYTES, poly_encode)
+TO_BYTES(compress, U_BYTES, poly_compress_u(s->bytes, &s->a))
+TO_BYTES(encode, POLY_BYTES, poly_encode(s->bytes, &s->a))
 
 static void run_ntt(void *state) {
     poly_ntt(state);
@@ -58,6 +18,43 @@ static void run_ntt(void *state) {
 static void run_inverse_ntt(void *state) {
     poly_inverse_ntt(state);
 }
+
+/* Both decoders, whichever the scheme uses. */
+
+typedef struct {
+    poly sigma;
+    uint8_t v[V_BYTES];
+    uint8_t m[MESSAGE_BYTES];
+} decoding;
+
+static void load_decoding(void *state, const int32_t *operands) {
+    decoding *s = state;
+    kernel_load_int16(s->sigma.c, kernel_load_bytes(s->v, operands, V_BYTES), N);
+}
+
+static void run_two_roundings(void *state) {
+    decoding *s = state;
+    poly_two_roundings(s->m, s->v, &s->sigma);
+}
+
+static void run_one_rounding(void *state) {
+    decoding *s = state;
+    poly_one_rounding(s->m, s->v, &s->sigma);
+}
+
+static void store_decoding(int32_t *output, const void *state) {
+    kernel_store_bytes(output, ((const decoding *)state)->m, MESSAGE_BYTES);
+}
+
+#define DECODER(id)                                                                                \
+    {#id,                                                                                          \
+     sizeof(decoding),                                                                             \
+     {BYTES(V_BYTES), WITHIN(N, Q)},                                                               \
+     BYTES(MESSAGE_BYTES),                                                                         \
+     0,                                                                                            \
+     load_decoding,                                                                                \
+     run_##id,                                                                                     \
+     store_decoding}
 
 /* One element of a matrix-vector product, with the preparation of the vector. */
 
@@ -118,7 +115,7 @@ static void store_sample_matrix(int32_t *output, const void *state) {
 enum {
     KEYGEN_IN = 2 * SEED_BYTES,
     KEYGEN_OUT = PK_BYTES + PKE_SK_BYTES,
-    ENC_IN = PK_BYTES + 2 * SEED_BYTES,
+    ENC_IN = PK_BYTES + MESSAGE_BYTES + SEED_BYTES,
     DEC_IN = PKE_SK_BYTES + CT_BYTES,
 };
 
@@ -132,7 +129,7 @@ enum {
 
 ON_BYTES(pke_keygen, KEYGEN_IN, KEYGEN_OUT)
 ON_BYTES(pke_enc, ENC_IN, CT_BYTES)
-ON_BYTES(pke_dec, DEC_IN, SEED_BYTES)
+ON_BYTES(pke_dec, DEC_IN, MESSAGE_BYTES)
 
 static void run_pke_keygen(void *state) {
     uint8_t *s = state;
@@ -143,7 +140,7 @@ static void run_pke_enc(void *state) {
     uint8_t *s = state;
     keccak_batch batch;
     keccak_begin(&batch);
-    pke_encrypt(s + ENC_IN, s, s + PK_BYTES, s + PK_BYTES + SEED_BYTES, &batch, 0);
+    pke_encrypt(s + ENC_IN, s, s + PK_BYTES, s + PK_BYTES + MESSAGE_BYTES, &batch, 0);
 }
 
 static void run_pke_dec(void *state) {
@@ -181,39 +178,14 @@ static const kembench_kernel KERNELS[] = {
      load_sample_matrix,
      run_sample_matrix,
      store_sample_matrix},
-    {"sample_noise",
-     sizeof(unary),
-     {BYTES(NOISE_BYTES(ETA1))},
-     WITHIN(N, ETA1 + 1),
-     Q,
-     load_sample_noise,
-     run_sample_noise,
-     store_poly},
-    {"compress",
-     sizeof(unary),
-     {ANY(N)},
-     BYTES(U_BYTES),
-     0,
-     load_poly,
-     run_compress,
-     store_compress},
-    {"decompress",
-     sizeof(unary),
-     {BYTES(U_BYTES)},
-     BELOW(N, Q),
-     Q,
-     load_decompress,
-     run_decompress,
-     store_poly},
-    {"encode", sizeof(unary), {ANY(N)}, BYTES(POLY_BYTES), 0, load_poly, run_encode, store_encode},
-    {"decode",
-     sizeof(unary),
-     {BYTES(POLY_BYTES)},
-     BELOW(N, 1 << Q_BITS),
-     Q,
-     load_decode,
-     run_decode,
-     store_poly},
+    FROM_BYTES_KERNEL(sample_noise, NOISE_BYTES(ETA1), -ETA1, ETA1, Q),
+    FROM_BYTES_KERNEL(sample_error, NOISE_BYTES(ETA2), -ETA2, ETA2, Q),
+    TO_BYTES_KERNEL(compress, U_BYTES),
+    FROM_BYTES_KERNEL(decompress, U_BYTES, 0, Q - 1, Q),
+    TO_BYTES_KERNEL(encode, POLY_BYTES),
+    FROM_BYTES_KERNEL(decode, POLY_BYTES, 0, (1 << Q_BITS) - 1, Q),
+    DECODER(two_roundings),
+    DECODER(one_rounding),
     {"pke_keygen",
      KEYGEN_IN + KEYGEN_OUT,
      {BYTES(KEYGEN_IN)},
@@ -224,16 +196,16 @@ static const kembench_kernel KERNELS[] = {
      store_pke_keygen},
     {"pke_enc",
      ENC_IN + CT_BYTES,
-     {BYTES(PK_BYTES), BYTES(SEED_BYTES), BYTES(SEED_BYTES)},
+     {BYTES(PK_BYTES), BYTES(MESSAGE_BYTES), BYTES(SEED_BYTES)},
      BYTES(CT_BYTES),
      0,
      load_pke_enc,
      run_pke_enc,
      store_pke_enc},
     {"pke_dec",
-     DEC_IN + SEED_BYTES,
+     DEC_IN + MESSAGE_BYTES,
      {BYTES(PKE_SK_BYTES), BYTES(CT_BYTES)},
-     BYTES(SEED_BYTES),
+     BYTES(MESSAGE_BYTES),
      0,
      load_pke_dec,
      run_pke_dec,

@@ -2,6 +2,7 @@
 
 #include "common/ct.h"
 #include "common/kem.h"
+#include "decoder.h"
 #include "matrix.h"
 #include "public_key.h"
 
@@ -62,7 +63,7 @@ void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
     ct_wipe(&secret, sizeof secret);
 }
 
-void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t m[SEED_BYTES],
+void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t m[MESSAGE_BYTES],
                  const uint8_t coins[SEED_BYTES], keccak_batch *batch, keccak_jobs coins_after) {
     matrix at;
     struct {
@@ -98,17 +99,20 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
     poly_sample_noise(&secret.sample, secret.noise.bytes[K + K], ETA2);
     poly_add(&secret.sum, &secret.sample);
     poly_from_message(&secret.sample, m);
-    poly_add(&secret.sum, &secret.sample); /* below 3q/2 + eta2 */
-    poly_compress_v(ct + CT_V, &secret.sum);
+    if (PARAM_SUBTRACT_MESSAGE) {
+        poly_subtract(&secret.sum, &secret.sample);
+    } else {
+        poly_add(&secret.sum, &secret.sample);
+    }
+    poly_compress_v(ct + CT_V, &secret.sum); /* below 7q/4 + eta2 */
     ct_wipe(&secret, sizeof secret);
 }
 
-void pke_decrypt(uint8_t m[SEED_BYTES], const uint8_t sk[PKE_SK_BYTES],
+void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES],
                  const uint8_t ct[CT_BYTES]) {
     poly_factor u[K];
     struct {
         poly s[K];
-        poly su;
         poly w;
     } secret;
 
@@ -118,10 +122,8 @@ void pke_decrypt(uint8_t m[SEED_BYTES], const uint8_t sk[PKE_SK_BYTES],
         poly_prepare(&u[i], &secret.w);
         poly_decode(&secret.s[i], sk + i * POLY_BYTES);
     }
-    poly_dot(&secret.su, secret.s, u);
-    poly_inverse_ntt(&secret.su);
-    poly_decompress_v(&secret.w, ct + CT_V);
-    poly_subtract(&secret.w, &secret.su); /* below 2q */
-    poly_to_message(m, &secret.w);
+    poly_dot(&secret.w, secret.s, u);
+    poly_inverse_ntt(&secret.w);
+    decode_message(m, ct + CT_V, &secret.w);
     ct_wipe(&secret, sizeof secret);
 }

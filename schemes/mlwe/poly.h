@@ -1,5 +1,5 @@
-/* The kernels that a back end provides, each with its contract. Coefficients are in the order of
- * FIPS 203 throughout, and no Montgomery factor crosses this interface. "Any" is any int16_t. */
+/* The kernels that a back end provides, each with its contract. Coefficients are in the order in
+ * which they are packed, and no Montgomery factor crosses this interface. "Any" is any int16_t. */
 #ifndef MLWE_POLY_H
 #define MLWE_POLY_H
 
@@ -9,23 +9,26 @@
 #include "params.h"
 
 /* Room after the last coefficient, which the rejection sampler may fill. */
-enum { POLY_SLACK = 16 };
+enum { POLY_SLACK = 16, FACTOR_LENGTH = 2 * PART * (2 * PARTS - 1) };
 
 typedef struct {
     _Alignas(32) int16_t c[N + POLY_SLACK];
 } poly;
 
-/* A transformed polynomial made ready to be multiplied by; the layout is the NTT's own. */
+/* A transformed polynomial made ready to be multiplied by; the layout is the back end's. */
 typedef struct {
-    _Alignas(32) int16_t c[2 * N];
+    _Alignas(32) int16_t c[FACTOR_LENGTH];
 } poly_factor;
 
-/* ntt_*.c */
+/* ntt.c */
 
 /* |input| < q; output any. */
 void poly_ntt(poly *a);
 /* |input| < q; |output| < q. */
 void poly_inverse_ntt(poly *a);
+
+/* product.c */
+
 /* Input any. */
 void poly_prepare(poly_factor *factor, const poly *a);
 /* The sum of the k products a[i] b[i], for |a| < 2^Q_BITS; |output| < q. */
@@ -49,9 +52,19 @@ bool poly_encoding_is_reduced(const uint8_t in[POLY_BYTES]);
 void poly_compress_u(uint8_t out[U_BYTES], const poly *a);
 void poly_decompress_u(poly *a, const uint8_t in[U_BYTES]);
 void poly_compress_v(uint8_t out[V_BYTES], const poly *a);
-void poly_decompress_v(poly *a, const uint8_t in[V_BYTES]);
-void poly_to_message(uint8_t m[SEED_BYTES], const poly *a);
-void poly_from_message(poly *a, const uint8_t m[SEED_BYTES]);
+#ifdef PARAM_DK
+void poly_compress_t(uint8_t out[T_BYTES], const poly *a);
+void poly_decompress_t(poly *a, const uint8_t in[T_BYTES]);
+#endif
+
+/* message.c */
+
+/* Decompress at dm bits. */
+void poly_from_message(poly *a, const uint8_t m[MESSAGE_BYTES]);
+/* Equations 7 and 8 of Shen, He, Liang, Wang and Zhao, "OSKR/OKAI", for |sigma| < q:
+ * Compress(Decompress(v) - sigma), and round(2^dm (v / 2^dv - sigma / q)) mod 2^dm. */
+void poly_two_roundings(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], const poly *sigma);
+void poly_one_rounding(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], const poly *sigma);
 
 /* sample.c */
 
@@ -70,5 +83,10 @@ enum { GROUP_BYTES = 2 * Q_BITS, GROUP_OVERREAD = 16 };
  * Takes up to `groups` groups of 16 fields, and may read GROUP_OVERREAD bytes past them. Returns
  * the new count, which may exceed n. For public data only. */
 unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigned groups);
+
+enum { WORD_BLOCK_BYTES = 168, WORD_LIMIT = 65535 / Q * Q };
+
+/* The same for the 16-bit words below WORD_LIMIT, taken modulo q. It reads nothing past `in`. */
+unsigned poly_sample_words(poly *a, unsigned count, const uint8_t in[WORD_BLOCK_BYTES]);
 
 #endif

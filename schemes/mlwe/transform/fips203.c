@@ -3,13 +3,12 @@
 #include "public_key.h"
 #include "transform/hashed_key.h"
 
+_Static_assert(MESSAGE_BYTES == 32, "FIPS 203 has n = 256 and dm = 1");
+ASSERT_ENCAPSULATIONS(1);
+
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
     const uint8_t rank = K;
-    uint8_t d_z[2 * SEED_BYTES];
-    randombytes(d_z, sizeof d_z);
-    derive_keys(pk, sk, d_z, (byte_span){&rank, 1});
-    memcpy(sk + SK_Z, d_z + SEED_BYTES, SEED_BYTES);
-    ct_wipe(d_z, sizeof d_z);
+    keypair_from_one_draw(pk, sk, (byte_span){&rank, 1});
     return 0;
 }
 

@@ -6,8 +6,8 @@
 
 enum { ID_BYTES = 33, SK_PK = PKE_SK_BYTES, SK_Z = SK_PK + PK_BYTES };
 
-_Static_assert(SEED_BYTES == 32, "these hashes are for n = 256");
-_Static_assert(CRYPTO_BYTES == SEED_BYTES, "sizes.ss must be n / 8");
+_Static_assert(MESSAGE_BYTES == 32, "these hashes are for n = 256 and dm = 1");
+ASSERT_ENCAPSULATIONS(1);
 _Static_assert(CRYPTO_SECRETKEYBYTES == SK_Z + SEED_BYTES,
                "sizes.sk must be k n ceil(log2 q) / 8 + sizes.pk + n / 8");
 
