@@ -1,5 +1,6 @@
 /* Algorithms 9 and 10 of FIPS 203 for any length and number of layers, both known at compile time.
- * Fewer layers use a prefix of the same table. */
+ * Fewer layers use a prefix of the same table. Give each call a function of its own: inside a loop,
+ * gcc unrolls the short layers before it can vectorise them. */
 #ifndef MLWE_REF_BUTTERFLIES_H
 #define MLWE_REF_BUTTERFLIES_H
 

@@ -12,33 +12,38 @@
 
 enum { MAX_TERMS = 4 };
 
-/* |f| < q; output any. */
-static ALWAYS_INLINE void hybrid_forward(poly *restrict r, const poly *f, int alpha, int beta) {
+/* Entry 2^l + i is R gamma for residue i after l < LAYERS layers. The classic NTT needs none. */
+#define GAMMA(i) MONTGOMERY(TIMES_ZETA((i) & 1 ? Q - 1 : 1, (i) / 2), Q)
+static const int16_t GAMMAS[RESIDUES] = {REPEAT_256(GAMMA, 0)};
+
+/* T-NTT of one part, and its inverse times `factor`, with the ranges of ref/butterflies.h. */
+
+static ALWAYS_INLINE void truncated_forward(int16_t *part, int alpha, int beta) {
+    forward_layers(part, N >> alpha, LAYERS - alpha - beta);
+}
+
+static ALWAYS_INLINE void truncated_inverse(int16_t *part, int alpha, int beta, int factor) {
+    const int scale = (ONE_OVER_RESIDUES << (alpha + beta)) % Q * factor % Q;
+    inverse_layers(part, N >> alpha, LAYERS - alpha - beta, (int16_t)MONTGOMERY(scale, Q),
+                   (int16_t)MONTGOMERY(scale * ROOT_0 % Q, Q));
+}
+
+static ALWAYS_INLINE void decompose(poly *restrict parts, const poly *f, int alpha) {
     const size_t size = N >> alpha;
     for (size_t j = 0; j < size; j++) {
         UNROLL
         for (size_t part = 0; part < 1U << alpha; part++) {
-            r->c[part * size + j] = f->c[(j << alpha) + part];
+            parts->c[part * size + j] = f->c[(j << alpha) + part];
         }
-    }
-    for (size_t part = 0; part < 1U << alpha; part++) {
-        forward_layers(r->c + part * size, size, LAYERS - alpha - beta);
     }
 }
 
-/* Gives `factor` times the polynomial, and clobbers a. |a| < q; |f| < q. */
-static ALWAYS_INLINE void hybrid_inverse(poly *restrict f, poly *a, int alpha, int beta,
-                                         int factor) {
+static ALWAYS_INLINE void combine(poly *restrict f, const poly *parts, int alpha) {
     const size_t size = N >> alpha;
-    const int scale = (ONE_OVER_RESIDUES << (alpha + beta)) % Q * factor % Q;
-    for (size_t part = 0; part < 1U << alpha; part++) {
-        inverse_layers(a->c + part * size, size, LAYERS - alpha - beta,
-                       (int16_t)MONTGOMERY(scale, Q), (int16_t)MONTGOMERY(scale * ROOT_0 % Q, Q));
-    }
     for (size_t j = 0; j < size; j++) {
         UNROLL
         for (size_t part = 0; part < 1U << alpha; part++) {
-            f->c[(j << alpha) + part] = a->c[part * size + j];
+            f->c[(j << alpha) + part] = parts->c[part * size + j];
         }
     }
 }
@@ -115,13 +120,11 @@ static ALWAYS_INLINE void multiply_parts(int16_t *restrict r, const int16_t *a, 
 /* a b / R, for |a|, |b| < q; |r| < q. */
 static ALWAYS_INLINE void hybrid_multiply(poly *restrict r, const poly *a, const poly *b, int alpha,
                                           int beta, bool karatsuba) {
-    const size_t blocks = RESIDUES >> (alpha + beta + 1);
-    for (size_t block = 0; block < blocks; block++) {
-        const int16_t gamma = TWIDDLES[blocks + block];
-        const size_t i = 2 * block << beta;
-        const size_t j = (2 * block + 1) << beta;
+    const int16_t *gammas = GAMMAS + (RESIDUES >> (alpha + beta));
+    for (size_t residue = 0; residue < (size_t)RESIDUES >> (alpha + beta); residue++) {
+        const size_t i = residue << beta;
+        const int16_t gamma = (int16_t)(alpha + beta > 0 ? gammas[residue] : 0);
         multiply_parts(r->c + i, a->c + i, b->c + i, alpha, beta, gamma, karatsuba);
-        multiply_parts(r->c + j, a->c + j, b->c + j, alpha, beta, (int16_t)-gamma, karatsuba);
     }
 }
 

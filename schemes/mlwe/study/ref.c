@@ -28,32 +28,54 @@ static void store_times_r(int32_t *output, const void *state) {
         __VA_ARGS__;                                                                               \
     }
 
-/* The transforms are functions of their own, so that a whole product calls the code that is timed
- * alone. */
+typedef struct {
+    int alpha;
+    void (*forward_part)(int16_t *part);
+    void (*inverse_part)(int16_t *part, int factor);
+    void (*multiply)(poly *r, const poly *a, const poly *b);
+} shape;
+
+static ALWAYS_INLINE void forward(shape h, poly *r, const poly *f) {
+    decompose(r, f, h.alpha);
+    for (size_t i = 0; i < N; i += N >> h.alpha) {
+        h.forward_part(r->c + i);
+    }
+}
+
+static ALWAYS_INLINE void inverse(shape h, poly *f, poly *a, int factor) {
+    for (size_t i = 0; i < N; i += N >> h.alpha) {
+        h.inverse_part(a->c + i, factor);
+    }
+    combine(f, a, h.alpha);
+}
+
+static ALWAYS_INLINE void whole_product(shape h, binary *s) {
+    binary transformed;
+    forward(h, &transformed.a, &s->a);
+    forward(h, &transformed.b, &s->b);
+    poly_reduce(&transformed.a);
+    poly_reduce(&transformed.b);
+    h.multiply(&transformed.r, &transformed.a, &transformed.b);
+    inverse(h, &s->r, &transformed.r, R_MOD_Q);
+}
+
+/* Each step is compiled once, so a whole product runs the code that is timed alone. */
 #define DEFINE_SHAPE(alpha, beta) DEFINE_NAMED_SHAPE(a##alpha##_b##beta, alpha, beta)
 #define DEFINE_NAMED_SHAPE(id, alpha, beta)                                                        \
-    static NEVER_INLINE void forward_##id(poly *r, const poly *f) {                                \
-        hybrid_forward(r, f, alpha, beta);                                                         \
+    static NEVER_INLINE void forward_##id(int16_t *part) {                                         \
+        truncated_forward(part, alpha, beta);                                                      \
+    }                                                                                              \
+    static NEVER_INLINE void inverse_##id(int16_t *part, int factor) {                             \
+        truncated_inverse(part, alpha, beta, factor);                                              \
     }                                                                                              \
     static NEVER_INLINE void multiply_##id(poly *r, const poly *a, const poly *b) {                \
         hybrid_multiply(r, a, b, alpha, beta, true);                                               \
     }                                                                                              \
-    static NEVER_INLINE void inverse_##id(poly *f, poly *a, int factor) {                          \
-        hybrid_inverse(f, a, alpha, beta, factor);                                                 \
-    }                                                                                              \
-    RUN(ntt_##id, forward_##id(&s->r, &s->a))                                                      \
+    static const shape SHAPE_##id = {alpha, forward_##id, inverse_##id, multiply_##id};            \
+    RUN(ntt_##id, forward(SHAPE_##id, &s->r, &s->a))                                               \
+    RUN(inverse_ntt_##id, inverse(SHAPE_##id, &s->r, &s->a, 1))                                    \
     RUN(base_mul_##id, multiply_##id(&s->r, &s->a, &s->b))                                         \
-    RUN(inverse_ntt_##id, inverse_##id(&s->r, &s->a, 1))                                           \
-    static void run_poly_mul_##id(void *state) {                                                   \
-        binary *s = state;                                                                         \
-        binary transformed;                                                                        \
-        forward_##id(&transformed.a, &s->a);                                                       \
-        forward_##id(&transformed.b, &s->b);                                                       \
-        poly_reduce(&transformed.a);                                                               \
-        poly_reduce(&transformed.b);                                                               \
-        multiply_##id(&transformed.r, &transformed.a, &transformed.b);                             \
-        inverse_##id(&s->r, &transformed.r, R_MOD_Q);                                              \
-    }
+    RUN(poly_mul_##id, whole_product(SHAPE_##id, s))
 
 EACH_SHAPE(DEFINE_SHAPE)
 
