@@ -5,12 +5,10 @@
 #include "common/keccak_sponge.h"
 
 void keccak_finish(keccak_sponge *sponge, keccak_state *state) {
-    uint8_t block[KECCAK_BLOCK_BYTES];
     do {
         keccak_absorb(sponge, state->words, 1);
         keccak_f1600(state);
-    } while (!keccak_squeeze(sponge, state->words, 1, block));
-    ct_wipe(block, sizeof block);
+    } while (!sponge->padded || !keccak_squeeze(sponge, (const uint8_t *)state->words));
     ct_wipe(state, sizeof *state);
 }
 

@@ -5,8 +5,8 @@ typedef uint64_t lane;
 #define ROTATE(x, n) (((x) << (n)) | ((x) >> (64 - (n))))
 #define SPLAT(word) (word)
 
-/* Pinning the parities gains gcc 7 % on x86-64, and costs clang 19 %. */
-#if defined(__x86_64__) && !defined(__clang__)
+/* Pinning the parities makes each further row one xor from memory. */
+#ifdef __x86_64__
 #define KEEP_IN_REGISTERS(c) "+r"((c)[0]), "+r"((c)[1]), "+r"((c)[2]), "+r"((c)[3]), "+r"((c)[4])
 #else
 #define KEEP_IN_REGISTERS(c)

@@ -57,12 +57,42 @@ static ALWAYS_INLINE void keccak_start(keccak_sponge *sponge, uint64_t *words, s
     }
 }
 
+static ALWAYS_INLINE void keccak_xor_words(uint64_t *words, size_t stride, const uint8_t *in,
+                                           size_t from, size_t to) {
+    UNROLL
+    for (size_t at = from; at < to; at += 8) {
+        uint64_t word = load_le64(in + at);
+        __asm__("" : "+r"(word)); /* a vector load would wait for the permutation's last stores */
+        words[at / 8 * stride] ^= word;
+    }
+}
+
+/* Most blocks lie whole within one span, and need no loop. */
+static ALWAYS_INLINE void keccak_xor_block(uint64_t *words, size_t stride, size_t rate,
+                                           byte_span *in) {
+    enum { SMALL = SHA3_512 & 0xFF, MEDIUM = SHA3_256 & 0xFF };
+    keccak_xor_words(words, stride, in->bytes, 0, SMALL);
+    if (rate > SMALL) {
+        keccak_xor_words(words, stride, in->bytes, SMALL, MEDIUM);
+    }
+    if (rate > MEDIUM) {
+        keccak_xor_words(words, stride, in->bytes, MEDIUM, SHAKE128_RATE);
+    }
+    in->bytes += rate;
+    in->length -= rate;
+}
+
 /* The step before a permutation: absorbs the next block, if any is left. */
 static ALWAYS_INLINE void keccak_absorb(keccak_sponge *sponge, uint64_t *words, size_t stride) {
     if (sponge->padded) {
         return;
     }
     const size_t rate = keccak_rate(sponge);
+    byte_span *next = &sponge->rest.in[sponge->rest.in[0].length == 0];
+    if (next->length >= rate) {
+        keccak_xor_block(words, stride, rate, next);
+        return;
+    }
     size_t at = keccak_xor_span(words, stride, 0, rate, &sponge->rest.in[0]);
     at = keccak_xor_span(words, stride, at, rate, &sponge->rest.in[1]);
     if (at < rate) {
@@ -72,32 +102,18 @@ static ALWAYS_INLINE void keccak_absorb(keccak_sponge *sponge, uint64_t *words, 
     }
 }
 
-static ALWAYS_INLINE void keccak_extract(uint8_t *out, size_t length, const uint64_t *words,
-                                         size_t stride) {
-    size_t at = 0;
-    for (; at + 8 <= length; at += 8) {
-        store_le64(out + at, words[at / 8 * stride]);
-    }
-    for (; at < length; at++) {
-        out[at] = (uint8_t)(words[at / 8 * stride] >> (at % 8 * 8));
-    }
-}
-
-/* The step after a permutation: hands out a block, and returns whether the job is done.
- * A sink's block passes through `block`, which the caller wipes. */
-static ALWAYS_INLINE bool keccak_squeeze(keccak_sponge *sponge, const uint64_t *words,
-                                         size_t stride, uint8_t block[KECCAK_BLOCK_BYTES]) {
+/* The step after a permutation, once the sponge is padded: hands out `block`, which is the start of
+ * the state as bytes, and returns whether the job is done. */
+static ALWAYS_INLINE bool keccak_squeeze(keccak_sponge *sponge,
+                                         const uint8_t block[KECCAK_BLOCK_BYTES]) {
     keccak_job *rest = &sponge->rest;
-    const size_t rate = keccak_rate(sponge);
-    if (!sponge->padded) {
-        return false;
-    }
     if (rest->sink != NULL) {
-        keccak_extract(block, SHAKE128_RATE, words, stride);
         return !rest->sink(rest->out, block);
     }
-    const size_t length = rest->out_length < rate ? rest->out_length : rate;
-    keccak_extract(rest->out, length, words, stride);
+    const size_t rate = keccak_rate(sponge);
+    size_t length = rest->out_length < rate ? rest->out_length : rate;
+    __asm__("" : "+r"(length)); /* as in ct_wipe: for a bounded length gcc emits `rep movs` */
+    memcpy(rest->out, block, length);
     rest->out = (uint8_t *)rest->out + length;
     rest->out_length -= length;
     return rest->out_length == 0;

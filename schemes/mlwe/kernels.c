@@ -83,6 +83,37 @@ static void run_base_mul(void *state) {
     poly_dot(&s->r, s->a, b);
 }
 
+/* One entry of the matrix from given blocks, which may be too few: the rest is then zero. */
+
+enum { STREAM_BYTES = Q_BITS * XOF_BLOCK_BYTES }; /* whole groups */
+
+typedef struct {
+    poly entry;
+    size_t count;
+    uint8_t bytes[STREAM_BYTES + KECCAK_SINK_SLACK];
+} rejection;
+
+static void load_sample_uniform(void *state, const int32_t *operands) {
+    kernel_load_bytes(((rejection *)state)->bytes, operands, STREAM_BYTES);
+}
+
+static void run_sample_uniform(void *state) {
+    rejection *s = state;
+    matrix_stream stream = {.entry = &s->entry};
+    size_t at = 0;
+    while (at < STREAM_BYTES && matrix_take(&stream, s->bytes + at)) {
+        at += XOF_BLOCK_BYTES;
+    }
+    s->count = stream.count;
+}
+
+static void store_sample_uniform(int32_t *output, const void *state) {
+    const rejection *s = state;
+    for (size_t i = 0; i < N; i++) {
+        output[i] = i < s->count ? s->entry.c[i] : 0;
+    }
+}
+
 /* The matrix, hashing included. */
 
 typedef struct {
@@ -170,6 +201,7 @@ static const kembench_kernel KERNELS[] = {
      load_base_mul,
      run_base_mul,
      store_poly},
+    {"sample_uniform", sizeof(rejection), {BYTES(STREAM_BYTES)}, BELOW(N, Q), Q, load_sample_uniform, run_sample_uniform, store_sample_uniform},
     {"sample_matrix",
      sizeof(expansion),
      {BYTES(SEED_BYTES)},

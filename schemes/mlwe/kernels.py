@@ -39,6 +39,10 @@ def _scheme(pke: Pke) -> dict[str, Kernel]:
     def vector(f: Sequence[int]) -> Array:
         return _residues(ring, f, pke.k)
 
+    def sample_uniform(b: Sequence[int]) -> Array:
+        accepted = ring.accept(bytes(b), pke.matrix.width(ring))
+        return np.pad(accepted, (0, ring.n))[: ring.n]
+
     return _compression(ring, pke.du) | {
         "keccak": lambda state: keccak_f(bytes(state)),
         "keccak_x4": lambda states: b"".join(
@@ -50,6 +54,7 @@ def _scheme(pke: Pke) -> dict[str, Kernel]:
         "poly_mul": lambda f, g: ntt.stored(
             ring.multiply(ntt.natural(poly(f)), ntt.natural(poly(g)))
         ),
+        "sample_uniform": sample_uniform,
         "sample_matrix": lambda rho: pke.sample_matrix(bytes(rho)),
         "sample_noise": lambda b: pke.cbd(pke.eta1, bytes(b)),
         "sample_error": lambda b: pke.cbd(pke.eta2, bytes(b)),

@@ -36,11 +36,24 @@ LAYOUTS = {
     "okai_code": Layout(message=8, c1=16, c2=8, keys=16, psi_1=16),
 }
 
-# A-hat[i, j], from rho.
-MATRICES: dict[str, Callable[[Ring, bytes, int, int], Array]] = {
-    "fields": lambda ring, rho, i, j: ring.sample_ntt(rho + bytes([j, i]), ring.width),
-    "aigis": lambda ring, rho, i, j: ring.sample_ntt(rho + bytes([i, j]), ring.width),
-    "words": lambda ring, rho, i, j: ring.sample_ntt(rho + bytes([j, i]), 16),
+
+@dataclass(frozen=True)
+class MatrixSampler:
+    row_first: bool = False
+    field_bits: int | None = None  # if not those of q
+
+    def width(self, ring: Ring) -> int:
+        return self.field_bits or ring.width
+
+    def entry(self, ring: Ring, rho: bytes, i: int, j: int) -> Array:
+        """A-hat[i, j]."""
+        return ring.sample_ntt(rho + bytes([i, j] if self.row_first else [j, i]), self.width(ring))
+
+
+MATRICES = {
+    "fields": MatrixSampler(),
+    "aigis": MatrixSampler(row_first=True),
+    "words": MatrixSampler(field_bits=16),
 }
 
 

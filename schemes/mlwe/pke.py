@@ -37,7 +37,7 @@ class Pke:
 
         self.ring = Ring(n, q)
         self.ntt = choose(parameters, "ntt", NTTS)(self.ring, zeta)
-        self.matrix_entry = choose(parameters, "matrix", MATRICES)
+        self.matrix = choose(parameters, "matrix", MATRICES)
         self.public_key = choose(parameters, "public_key", PUBLIC_KEYS)(self.ntt, parameters)
         self.decoder = choose(parameters, "decoder", DECODERS)
         self.lanes = choose(parameters, "layout", LAYOUTS)
@@ -90,7 +90,7 @@ class Pke:
     def sample_matrix(self, rho: bytes) -> Array:
         indices = range(self.k)
         return np.array(
-            [[self.matrix_entry(self.ring, rho, i, j) for j in indices] for i in indices]
+            [[self.matrix.entry(self.ring, rho, i, j) for j in indices] for i in indices]
         )
 
     def sample_noise(self, eta: int, seed: bytes, nonces: Sequence[int]) -> Array:

@@ -4,6 +4,7 @@
 #define MLWE_POLY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "params.h"
@@ -77,16 +78,22 @@ void poly_sample_noise(poly *a, const uint8_t *in, int eta);
 #define WITH_CONSTANT_ETA(eta, f, a, in)                                                           \
     ((eta) == ETA1 ? f(a, in, ETA1) : (eta) == ETA2 ? f(a, in, ETA2) : f(a, in, ETA_E))
 
-enum { GROUP_BYTES = 2 * Q_BITS, GROUP_OVERREAD = 16 };
+enum {
+    XOF_BLOCK_BYTES = 168,
+    GROUP_BYTES = 2 * Q_BITS, /* 16 fields */
+    GROUP_OVERREAD = 16,
+    /* The whole groups in a block, together with what the block before it left over. */
+    MIN_GROUPS = XOF_BLOCK_BYTES / GROUP_BYTES,
+    MAX_GROUPS = (XOF_BLOCK_BYTES + GROUP_BYTES - 1) / GROUP_BYTES,
+    WORD_LIMIT = 65535 / Q * Q,
+};
 
 /* Appends to the `count` < n coefficients of `a` those fields of Q_BITS bits that are below q.
- * Takes up to `groups` groups of 16 fields, and may read GROUP_OVERREAD bytes past them. Returns
+ * `in` has MIN_GROUPS to MAX_GROUPS groups, and GROUP_OVERREAD readable bytes past them. Returns
  * the new count, which may exceed n. For public data only. */
-unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigned groups);
-
-enum { WORD_BLOCK_BYTES = 168, WORD_LIMIT = 65535 / Q * Q };
+size_t poly_sample_uniform(poly *a, size_t count, const uint8_t *in, size_t groups);
 
 /* The same for the 16-bit words below WORD_LIMIT, taken modulo q. It reads nothing past `in`. */
-unsigned poly_sample_words(poly *a, unsigned count, const uint8_t in[WORD_BLOCK_BYTES]);
+size_t poly_sample_words(poly *a, size_t count, const uint8_t in[XOF_BLOCK_BYTES]);
 
 #endif

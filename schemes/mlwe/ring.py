@@ -83,15 +83,20 @@ class Ring:
         return nearest(self.q * byte_decode(d, b, lanes).reshape(-1, self.n), 2**d) % self.q
 
     def sample_ntt(self, seed: bytes, d: int) -> Array:
-        """Algorithm 7, SampleNTT, on fields of d bits. It keeps those below a multiple of q."""
+        """Algorithm 7, SampleNTT, on fields of d bits."""
         length = self.encoded_bytes(d)
         while True:
             # hashlib cannot resume a stream, so an unlucky one is read again at twice the length.
             length *= 2
-            fields = byte_decode(d, shake_128(seed).digest(length))
-            accepted: Array = fields[fields < 2**d // self.q * self.q]
+            accepted = self.accept(shake_128(seed).digest(length), d)
             if len(accepted) >= self.n:
-                return accepted[: self.n] % self.q
+                return accepted[: self.n]
+
+    def accept(self, b: bytes, d: int) -> Array:
+        """The fields of d bits that are below the largest multiple of q that fits."""
+        fields = byte_decode(d, b)
+        accepted: Array = fields[fields < 2**d // self.q * self.q] % self.q
+        return accepted
 
     def sample_poly_cbd(self, eta: int, b: bytes, lanes: int = 1) -> Array:
         """Algorithm 8, SamplePolyCBD_eta."""

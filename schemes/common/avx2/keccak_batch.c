@@ -1,12 +1,17 @@
 /* List scheduling of a batch onto the four ways of keccak_f1600_x4. A way that falls free takes
  * the first job whose inputs are ready. Two busy ways already beat two single permutations. */
+#include <immintrin.h>
+
 #include "common/ct.h"
 #include "common/keccak.h"
 #include "common/keccak_sponge.h"
 
+enum { WAY_BYTES = (KECCAK_BLOCK_BYTES + 31) / 32 * 32 };
+
+_Static_assert(WAY_BYTES <= 8 * KECCAK_WORDS, "the blocks must fit in the scratch words");
+
 typedef struct {
     keccak_state_x4 state;
-    uint8_t block[KECCAK_BLOCK_BYTES];
     keccak_sponge sponges[KECCAK_WAYS];
     keccak_jobs running[KECCAK_WAYS]; /* the job of each way; empty when it is free */
     keccak_jobs waiting;
@@ -40,6 +45,21 @@ static void keccak_finish_alone(keccak_schedule *s, size_t way) {
     keccak_retire(s, way);
 }
 
+/* Sets out the start of each way's state as bytes. */
+static void keccak_transpose(uint8_t blocks[KECCAK_WAYS][WAY_BYTES], const uint64_t *words) {
+    UNROLL
+    for (size_t at = 0; at < SHAKE128_RATE; at += sizeof(__m256i)) {
+        UNROLL
+        for (size_t way = 0; way < KECCAK_WAYS; way += 2) {
+            const __m128i *pairs = (const __m128i *)(words + at / 8 * KECCAK_WAYS + way);
+            const __m256i even = _mm256_set_m128i(pairs[4], pairs[0]);
+            const __m256i odd = _mm256_set_m128i(pairs[6], pairs[2]);
+            _mm256_store_si256((__m256i *)(blocks[way] + at), _mm256_unpacklo_epi64(even, odd));
+            _mm256_store_si256((__m256i *)(blocks[way + 1] + at), _mm256_unpackhi_epi64(even, odd));
+        }
+    }
+}
+
 static void keccak_step(keccak_schedule *s) {
     for (size_t way = 0; way < KECCAK_WAYS; way++) {
         if (s->running[way] != 0) {
@@ -47,9 +67,11 @@ static void keccak_step(keccak_schedule *s) {
         }
     }
     keccak_f1600_x4(&s->state);
+    uint8_t(*blocks)[WAY_BYTES] = (void *)(s->state.words + (size_t)KECCAK_WORDS * KECCAK_WAYS);
+    keccak_transpose(blocks, s->state.words);
     for (size_t way = 0; way < KECCAK_WAYS; way++) {
-        if (s->running[way] != 0 &&
-            keccak_squeeze(&s->sponges[way], s->state.words + way, KECCAK_WAYS, s->block)) {
+        if (s->running[way] != 0 && s->sponges[way].padded &&
+            keccak_squeeze(&s->sponges[way], blocks[way])) {
             keccak_retire(s, way);
         }
     }
@@ -59,7 +81,7 @@ void keccak_run(keccak_batch *batch) {
     const keccak_jobs all = (keccak_jobs)(((uint64_t)1 << batch->count) - 1);
     keccak_schedule s;
     /* Free ways are permuted too, so they must hold something. */
-    memset(s.state.words, 0, sizeof(uint64_t) * KECCAK_WORDS * KECCAK_WAYS);
+    ct_wipe(s.state.words, sizeof(uint64_t) * KECCAK_WORDS * KECCAK_WAYS);
     memset(s.running, 0, sizeof s.running);
     s.waiting = all;
     s.done = 0;

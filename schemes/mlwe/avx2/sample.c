@@ -84,48 +84,53 @@ void poly_sample_noise(poly *a, const uint8_t *in, int eta) {
     WITH_CONSTANT_ETA(eta, sample_noise, a, in);
 }
 
-/* Entry m lists, from its low byte up, the offsets 2i of the lanes i whose bit is set in m. */
+/* Entry m lists, from its low end, the bytes 2i and 2i + 1 of the lanes i whose bit is set in m. */
+__extension__ typedef unsigned __int128 shuffle;
 #define PREPEND(m, i, rest)                                                                        \
-    ((rest) << 8 * ((m) >> (i) & 1) | (uint64_t)(2 * (i) * ((m) >> (i) & 1)))
+    ((rest) << 16 * ((m) >> (i) & 1) | (shuffle)((0x0100 + 0x0202 * (i)) * ((m) >> (i) & 1)))
 #define PREPEND_4(m, i, rest)                                                                      \
     PREPEND(m, i, PREPEND(m, (i) + 1, PREPEND(m, (i) + 2, PREPEND(m, (i) + 3, rest))))
-#define KEPT_LANES(m) PREPEND_4(m, 0, PREPEND_4(m, 4, (uint64_t)0))
-static const uint64_t KEPT[256] = {REPEAT_256(KEPT_LANES, 0)};
+#define KEPT_LANES(m) PREPEND_4(m, 0, PREPEND_4(m, 4, (shuffle)0))
+static const shuffle KEPT[256] = {REPEAT_256(KEPT_LANES, 0)};
 
-/* Appends the lanes of x that are set in `keep`, and returns the new count. */
-static ALWAYS_INLINE unsigned append(poly *a, unsigned count, __m256i x, __m256i keep) {
-    const uint32_t mask = (uint32_t)_mm256_movemask_epi8(_mm256_packs_epi16(keep, keep));
-    const uint32_t low = mask & 0xFF;
-    const uint32_t high = mask >> 24;
-
-    const __m256i offsets = _mm256_set_m128i(_mm_loadl_epi64((const __m128i *)&KEPT[high]),
-                                             _mm_loadl_epi64((const __m128i *)&KEPT[low]));
-    const __m256i order = _mm256_add_epi16(_mm256_unpacklo_epi8(offsets, offsets), splat(0x100));
-    const __m256i kept = _mm256_shuffle_epi8(x, order);
+/* Appends the lanes of x that are negative in `keep`, and returns the new count. */
+static ALWAYS_INLINE size_t append(poly *a, size_t count, __m256i x, __m256i keep) {
+    /* The signs land in bits 0 to 7 and 16 to 23. Times 16, they are offsets into KEPT. */
+    const size_t signs =
+        (uint32_t)_mm256_movemask_epi8(_mm256_packs_epi16(keep, _mm256_setzero_si256()));
+    const size_t low = (signs & 0xFF) << 4;
+    const size_t high = signs >> 12;
+    const char *table = (const char *)KEPT;
+    const __m256i kept = _mm256_shuffle_epi8(
+        x, _mm256_loadu2_m128i((const __m128i *)(table + high), (const __m128i *)(table + low)));
 
     _mm_storeu_si128((__m128i *)(a->c + count), _mm256_castsi256_si128(kept));
-    count += (unsigned)_mm_popcnt_u32(low);
+    count += (size_t)_mm_popcnt_u64(low);
     _mm_storeu_si128((__m128i *)(a->c + count), _mm256_extracti128_si256(kept, 1));
-    return count + (unsigned)_mm_popcnt_u32(high);
+    return count + (size_t)_mm_popcnt_u64(high);
 }
 
-unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigned groups) {
-    for (; groups > 0 && count < N; groups--, in += GROUP_BYTES) {
+size_t poly_sample_uniform(poly *a, size_t count, const uint8_t *in, size_t groups) {
+    UNROLL
+    for (size_t i = 0; i < MAX_GROUPS; i++, in += GROUP_BYTES) {
+        if ((i >= MIN_GROUPS && i >= groups) || count >= N) {
+            break;
+        }
         const __m256i x = fields_unpack16(in, 0, GROUP_BYTES + GROUP_OVERREAD, Q_BITS);
-        count = append(a, count, x, _mm256_cmpgt_epi16(splat(Q), x));
+        count = append(a, count, x, _mm256_sub_epi16(x, splat(Q)));
     }
     return count;
 }
 
-static ALWAYS_INLINE unsigned append_words(poly *a, unsigned count, __m256i x) {
+static ALWAYS_INLINE size_t append_words(poly *a, size_t count, __m256i x) {
     const __m256i keep = _mm256_cmpeq_epi16(_mm256_min_epu16(x, splat(WORD_LIMIT - 1)), x);
     const __m256i quotient = _mm256_mulhi_epu16(x, splat(65536 / Q)); /* at most one too low */
     x = _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, splat(Q)));
     return append(a, count, _mm256_min_epu16(x, _mm256_sub_epi16(x, splat(Q))), keep);
 }
 
-unsigned poly_sample_words(poly *a, unsigned count, const uint8_t in[WORD_BLOCK_BYTES]) {
-    enum { TAIL = WORD_BLOCK_BYTES - 8 };
+size_t poly_sample_words(poly *a, size_t count, const uint8_t in[XOF_BLOCK_BYTES]) {
+    enum { TAIL = XOF_BLOCK_BYTES - 8 };
     _Static_assert(TAIL % sizeof(__m256i) == 0, "a block must be whole vectors and four words");
     for (size_t i = 0; i < TAIL && count < N; i += sizeof(__m256i)) {
         count = append_words(a, count, _mm256_loadu_si256((const __m256i *)(in + i)));

@@ -6,11 +6,10 @@
 
 #include "matrix.h"
 
-/* A sink that keeps the fields of Q_BITS bits that are below q. */
-static inline bool take_fields(void *context, const uint8_t *block) {
-    matrix_stream *stream = context;
+/* Keeps the fields of Q_BITS bits that are below q. */
+static inline bool take_fields(matrix_stream *stream, const uint8_t *block) {
     uint8_t joined[GROUP_BYTES + SHAKE128_RATE + GROUP_OVERREAD];
-    unsigned length = SHAKE128_RATE;
+    size_t length = SHAKE128_RATE;
     /* At 12 bits a block is exactly seven groups, and nothing is carried. */
     if (SHAKE128_RATE % GROUP_BYTES != 0) {
         memcpy(joined, stream->carry, stream->carried);
@@ -25,11 +24,12 @@ static inline bool take_fields(void *context, const uint8_t *block) {
     return stream->count < N;
 }
 
+_Static_assert((int)XOF_BLOCK_BYTES == (int)SHAKE128_RATE, "the samplers take whole blocks");
 _Static_assert((int)GROUP_OVERREAD <= (int)KECCAK_SINK_SLACK, "the sampler reads past a block");
 
-/* m->a[i][j] is what `sink` makes of SHAKE128(rho || i || j) if row_first, else of j before i. */
+/* m->a[i][j] is sampled from SHAKE128(rho || i || j) if row_first, else of j before i. */
 static inline void schedule_streams(keccak_batch *batch, matrix *m, const uint8_t rho[SEED_BYTES],
-                                    bool row_first, keccak_sink *sink) {
+                                    bool row_first) {
     for (int i = 0; i < K; i++) {
         for (int j = 0; j < K; j++) {
             matrix_stream *stream = &m->streams[i][j];
@@ -40,7 +40,7 @@ static inline void schedule_streams(keccak_batch *batch, matrix *m, const uint8_
             stream->index[1] = (uint8_t)(row_first ? j : i);
             keccak_add(batch, (keccak_job){.function = SHAKE128,
                                            .in = {{rho, SEED_BYTES}, {stream->index, 2}},
-                                           .sink = sink,
+                                           .sink = matrix_take,
                                            .out = stream});
         }
     }

@@ -52,8 +52,8 @@ void poly_sample_noise(poly *a, const uint8_t *in, int eta) {
     WITH_CONSTANT_ETA(eta, sample_noise, a, in);
 }
 
-unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigned groups) {
-    for (unsigned i = 0; i < 2 * groups && count < N; i++, in += Q_BITS) {
+size_t poly_sample_uniform(poly *a, size_t count, const uint8_t *in, size_t groups) {
+    for (size_t i = 0; i < 2 * groups && count < N; i++, in += Q_BITS) {
         int16_t fields[8];
         fields_unpack8(fields, in, Q_BITS);
         UNROLL
@@ -65,10 +65,11 @@ unsigned poly_sample_uniform(poly *a, unsigned count, const uint8_t *in, unsigne
     return count;
 }
 
-unsigned poly_sample_words(poly *a, unsigned count, const uint8_t in[WORD_BLOCK_BYTES]) {
-    for (size_t i = 0; i < WORD_BLOCK_BYTES && count < N; i += 2) {
+size_t poly_sample_words(poly *a, size_t count, const uint8_t in[XOF_BLOCK_BYTES]) {
+    for (size_t i = 0; i < XOF_BLOCK_BYTES && count < N; i += 2) {
         const unsigned word = in[i] | (unsigned)in[i + 1] << 8;
-        a->c[count] = (int16_t)(word % Q);
+        const unsigned quotient = word * (65536 / Q) >> 16; /* at most one too low */
+        a->c[count] = mod_nonnegative((int16_t)(word - (quotient + 1) * Q), Q);
         count += word < WORD_LIMIT;
     }
     return count;

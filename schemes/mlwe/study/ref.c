@@ -5,7 +5,7 @@
 #include "study/widths.h"
 
 /* The pairs (alpha, beta) on offer. */
-#define EACH_SHAPE(f) f(0, 0) f(1, 0) f(2, 0) f(0, 1) f(0, 2) f(1, 1)
+#define EACH_SHAPE(f) f(0, 0) f(1, 0) f(2, 0) f(0, 1) f(0, 2) f(1, 1) f(1, 2) f(2, 1) f(2, 2)
 
 static void load_one(void *state, const int32_t *operands) {
     kernel_load_int16(((binary *)state)->a.c, operands, N);
