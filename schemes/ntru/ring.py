@@ -87,7 +87,8 @@ def almost_inverse(a: Array) -> Array:
             ub = residue[ub + s * vc]
         ub[0], vc[1] = ub[0][down], vc[1][up]
         du, k = du - 1, k + 1
-    return np.roll(ub[1], -k) * int(ub[0, 0]) % 3
+    b: Array = np.roll(ub[1], -k)
+    return int(ub[0, 0]) * b % 3
 
 
 def pack_bits(a: Array, width: int) -> bytes:
