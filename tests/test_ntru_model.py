@@ -207,8 +207,27 @@ def test_zero_coins_give_a_zero_key():
     assert Model(SETS["ntruhrss701"]).keypair(bytes) == (bytes(1138), bytes(1450))
 
 
-def test_an_unknown_kernel_gives_none():
-    assert Model(SETS["ntruhrss701"]).kernel("ntt", [[0]]) is None
+@pytest.mark.parametrize(
+    ("name", "operands", "expected"),
+    [
+        ("poly_mul", [[0, 0, 0, 0, 9], [1, 4, 0, 0, 0]], [4, 0, 0, 0, 9]),
+        ("poly_mul_ternary", [[0, 0, 0, 0, 9], [1, -1, 0, 0, 0]], [23, 0, 0, 0, 9]),
+        ("poly_mul_mod2", [[1, 1, 0, 0, 0]] * 2, [1, 0, 1, 0, 0]),
+        ("poly_mul_mod3", [[1, 1, 0, 0, 0]] * 2, [1, 2, 1, 0, 0]),
+        ("inverse_mod2", [[0, 1, 0, 0, 0]], [1, 1, 1, 1, 0]),
+        ("inverse_mod3", [[0, 1, 0, 0, 0]], [2, 2, 2, 2, 0]),
+        ("inverse_modq", [[3, 0, 0, 0, 0]], [11, 0, 0, 0, 0]),
+        ("almost_inverse_mod3", [[0, 0, 0, 0]], [0, 0, 0, 0, 0]),
+        ("lift", [[-1, 1, 0, 0]], [-1, 1, 0, 0, 0]),
+        ("plus", [[1, -1, 1, 0]], [-1, -1, -1, 0, 0]),
+        ("sample_iid", [[3, 4, 5, 255]], [0, 1, -1, 0, 0]),
+        ("sample_cbd", [[0x31, 0xC4]], [1, -1, -1, 1, 0]),
+        ("sample_fixed", [[0] * 15], [0, 0, 1, -1, 0]),
+        ("ntt", [[0]], None),
+    ],
+)
+def test_kernels_at_n_5_and_q_32(name, operands, expected):
+    assert Model(HRSS | {"n": 5, "log_q": 5}).kernel(name, operands) == expected
 
 
 @pytest.mark.parametrize(

@@ -54,8 +54,8 @@ class Spaces(ABC):
 
     def encrypt(self, h: Array, r: Array, m: Array) -> Array:
         """Algorithm 2."""
-        c: Array = multiply(r, h, self.q) + self.lift(m)
-        return c % self.q
+        c: Array = (multiply(r, h, self.q) + self.lift(m)) % self.q
+        return c
 
     def decrypt(self, f: Array, fp: Array, c: Array) -> Array:
         """Algorithm 3."""
