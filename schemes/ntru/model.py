@@ -263,7 +263,7 @@ class Model:
             raise ValueError(f"log_q = {log_q}, but the model covers only 4 to 16")
         spaces = _choose(parameters, "spaces", SPACES)(n, log_q)
         self._transform = _choose(parameters, "transform", TRANSFORMS)(spaces)
-        self._kernels = _kernels(spaces, self._transform.parity)
+        self._kernels = _kernels(spaces)
 
     def keypair(self, randombytes: RandomBytes) -> tuple[bytes, bytes]:
         """Return (pk, sk)."""
@@ -294,20 +294,17 @@ class Model:
         return list(self._kernels[name](*arrays).tolist())
 
 
-def _kernels(spaces: Spaces, parity: int) -> dict[str, Callable[..., Array]]:
+def _kernels(spaces: Spaces) -> dict[str, Callable[..., Array]]:
     """Products and inverses are least residues; Lift and the samplers give signed values."""
     n, q = spaces.n, spaces.q
     return {
         "poly_mul": lambda a, b: multiply(a, b, q),
-        "poly_mul_ternary": lambda a, b: multiply(a, b, q),
         "poly_mul_mod2": lambda a, b: multiply(a, b, 2),
         "poly_mul_mod3": lambda a, b: multiply(a, b, 3),
         "inverse_mod2": lambda a: ring.invert(a, 2),
-        "inverse_mod3": lambda a: ring.invert(a, 3),
+        "inverse_mod3": lambda a: ring.almost_inverse(np.append(a, 0)),
         "inverse_modq": lambda a: ring.invert_mod_q(a, q),
-        "almost_inverse_mod3": lambda a: ring.almost_inverse(np.append(a, 0)),
         "lift": lambda m: spaces.lift(np.append(m, 0)),
-        "plus": lambda v: sampling.plus(np.append(v, 0), parity),
         "sample_iid": lambda b: sampling.iid(bytes(b.tolist()), n),
         "sample_cbd": lambda b: sampling.binomial(bytes(b.tolist()), n),
         "sample_fixed": lambda b: Hps(n, spaces.log_q).sample_m(bytes(b.tolist())),
