@@ -246,7 +246,7 @@ TEST(Any, EveryBitFlipped) {
     summarise(std::to_string(8 * subject.bytes[CT]) + " flips, each " +
               (subject.encrypt != nullptr ? "refused"
                : expected.empty()         ? "rejected (there is no model to give the exact secret)"
-                                          : "giving the model's rejection secret"));
+                                          : "giving the model's secret"));
     std::set<Bytes> seen;
     for (size_t bit = 0; bit < 8 * subject.bytes[CT]; bit++) {
         const std::string where = "with bit " + std::to_string(bit % 8) + " of ciphertext byte " +

@@ -72,7 +72,12 @@ class CheckStage:
             keys = runner.call("keypair", {}, Coins(more=draw)).outputs
             valid = runner.call("enc", keys, Coins(more=draw)).outputs["ct"]
         model = Model(binary.plugin.scheme)
-        secrets = (
-            model.rejection_secret(keys["sk"], flip(valid, b)) for b in range(8 * len(valid))
-        )
-        return b"".join([keys["sk"], valid, *secrets])
+        malleable = model.malleable_bits()
+
+        def secret(bit: int) -> bytes:
+            inputs = {"sk": keys["sk"], "ct": flip(valid, bit)}
+            if bit in malleable and (opened := model.call("dec", inputs, Coins()).outputs):
+                return opened["ss"]
+            return model.rejection_secret(**inputs)
+
+        return b"".join([keys["sk"], valid, *map(secret, range(8 * len(valid)))])

@@ -76,6 +76,11 @@ class Model:
         with self._explained():
             return bytes(self._model.rejection_secret(sk, ct))
 
+    def malleable_bits(self) -> frozenset[int]:
+        """The ciphertext bits whose flip may give the valid ciphertext of another secret."""
+        with self._explained():
+            return frozenset(getattr(self._model, "malleable_bits", tuple)())
+
     def kernel(self, name: str, operands: Sequence[Sequence[int]]) -> list[int] | None:
         """None if the model does not define this kernel."""
         with self._explained():
