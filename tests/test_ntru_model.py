@@ -191,7 +191,9 @@ def test_only_round_3_hrss_accepts_some_flipped_bits_and_with_another_secret(rng
             damaged = flip(ct, log_q * i)
             secret = model.dec(sk, damaged)
             assert secret != ss
-            accepted += secret not in (None, model.rejection_secret(sk, damaged))
+            if secret not in (None, model.rejection_secret(sk, damaged)):
+                assert log_q * i in model.malleable_bits()
+                accepted += 1
     assert (accepted > 0) == (name == "ntruhrss701")
 
 

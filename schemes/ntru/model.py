@@ -278,13 +278,20 @@ class Model:
         return self._transform.decaps(sk, ct)
 
     def rejection_secret(self, sk: bytes, ct: bytes) -> bytes:
-        """Return the bytes left in ss if ct is rejected, at the cost of hashing only.
-
-        Round 3 HRSS does not reject every flipped bit. Adding d to c[i] takes d from the implied
-        c[n-1], and so from coefficients i to n - 2 of Lift(m)/(x - 1). If those stay ternary, the
-        result is the valid ciphertext of another m, with another secret.
-        """
+        """Return the bytes left in ss if ct is rejected, at the cost of hashing only."""
         return self._transform.rejection_secret(sk, ct)
+
+    def malleable_bits(self) -> list[int]:
+        """Return the ciphertext bits whose flip may be accepted, with another secret.
+
+        In round 3 HRSS, adding d to c[i] takes d from the implied c[n-1], and so from coefficients
+        i to n - 2 of Lift(m)/(x - 1). If those stay ternary, the result is the valid ciphertext of
+        another m. That needs |d| <= 2, and its chance falls as (2/3)^(n-1-i): below 2^-64 from 110.
+        """
+        spaces = self._transform.spaces
+        if not (isinstance(self._transform, Round3) and isinstance(spaces, Hrss)):
+            return []
+        return [spaces.log_q * i + bit for i in range(spaces.n - 1)[-110:] for bit in (0, 1)]
 
     def kernel(self, name: str, operands: Sequence[Sequence[int]]) -> Sequence[int] | None:
         """Return an inner routine's result as a flat list, or None for an unknown name."""

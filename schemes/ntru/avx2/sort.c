@@ -21,8 +21,8 @@ static ALWAYS_INLINE __m256i reversed(__m256i x) {
     return _mm256_permutevar8x32_epi32(x, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
 }
 
-/* The first stage of a merge. It leaves the upper vector reversed, which does no harm: each column
- * of the upper half is still a column of a bitonic sequence, and each vector ends up bitonic. */
+/* The first stage of a merge. It leaves each upper vector reversed, which does no harm: the stages
+ * between vectors treat all lanes alike, and a bitonic vector reversed is still bitonic. */
 static ALWAYS_INLINE void order_mirrored(__m256i *low, __m256i *high) {
     *high = reversed(*high);
     order(low, high);
