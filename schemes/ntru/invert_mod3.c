@@ -128,7 +128,8 @@ void poly_invert_mod3(poly *r, const poly *a) {
         s.b.at[SLICES - 1] = eliminate(s.b.at[SLICES - 1], &highest, factor, swap);
         UNROLL
         for (int i = SLICES - 2; i >= 0; i--) {
-            s.c.at[i + 1] = s.c.at[i];
+            /* Not as a whole, which gcc copies in halves that later loads must wait for. */
+            s.c.at[i + 1] = (trits){s.c.at[i].nonzero, s.c.at[i].negative};
             s.b.at[i] = eliminate(s.b.at[i], &s.c.at[i + 1], factor, swap);
         }
         s.c.at[0] = (trits){slice_up(highest.nonzero), slice_up(highest.negative)};

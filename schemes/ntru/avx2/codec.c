@@ -65,7 +65,8 @@ void poly_pack_3(uint8_t out[TRIT_BYTES], const poly *a) {
  * floor(byte / 3^j) modulo 3. The byte is doubled so that 2^15 / 3^j, rounded up, fits a lane. */
 static ALWAYS_INLINE vec unpack_15(uint32_t bytes) {
 #define SOURCE(i) (0x8000 | (i) / 5)
-#define FIVE_RECIPROCALS 32768, CEILING(32768, 3), CEILING(32768, 9), CEILING(32768, 27), CEILING(32768, 81)
+#define FIVE_RECIPROCALS                                                                           \
+    32768, CEILING(32768, 3), CEILING(32768, 9), CEILING(32768, 27), CEILING(32768, 81)
     const vec sources = {REPEAT_16(SOURCE, 0)};
     const vec reciprocals = {FIVE_RECIPROCALS, FIVE_RECIPROCALS, FIVE_RECIPROCALS, 0};
 #undef SOURCE

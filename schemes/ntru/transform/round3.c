@@ -36,8 +36,10 @@ static keccak_job job_secret(uint8_t *ss, uint8_t packed[2 * TRIT_BYTES], const 
                              const poly *m) {
     poly_pack_3(packed, r);
     poly_pack_3(packed + TRIT_BYTES, m);
-    return (keccak_job){
-        .function = SHA3_256, .in = {{packed, 2 * TRIT_BYTES}}, .out = ss, .out_length = SEED_BYTES};
+    return (keccak_job){.function = SHA3_256,
+                        .in = {{packed, 2 * TRIT_BYTES}},
+                        .out = ss,
+                        .out_length = SEED_BYTES};
 }
 
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
