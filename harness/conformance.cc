@@ -316,7 +316,7 @@ TEST(Any, EveryBitFlipped) {
     summarise(cases.count() + " flips, each " +
               (subject.encrypt != nullptr ? "refused"
                : expected.empty()         ? "rejected (there is no model to give the exact secret)"
-                                          : "giving the model's rejection secret"));
+                                          : "giving the model's secret"));
 }
 
 struct Crypted {
