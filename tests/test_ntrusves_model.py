@@ -237,7 +237,8 @@ def test_multiplications_agree_with_convolution(method, factors):
     ("degrees", "counts"),
     [
         ([0, 2, 3, 4, 6, 8], {"bailey": 6, "lee": 5 + 3, "pattern": 2 + 3}),
-        ([0, 1, 7, 10, 16], {"bailey": 5, "lee": 5 + 4, "pattern": 1 + 3}),
+        # The window takes 16 | 10 7 | 1 0, and Algorithm 1 takes 16 10 | 7 1 | 0.
+        ([0, 1, 7, 10, 16], {"bailey": 5, "lee": 5 + 3, "pattern": 1 + 3}),
     ],
 )
 def test_additions_are_counted(degrees, counts):
