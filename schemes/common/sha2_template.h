@@ -1,12 +1,36 @@
-/* SHA-2 (FIPS 180-4, sections 6.2 and 6.4), written once for both word sizes. sha2.c includes it
- * twice; the macros that it must define first are those undefined at the end. */
+/* The compression function of SHA-2 (FIPS 180-4, sections 6.2 and 6.4), written once for both word
+ * sizes. Define NAME, WORD, WORD_BITS and SWAP_BYTES first. WORD may be a vector of words. */
+#include "common/compiler.h"
+#include "common/sha2_constants.h"
+#include "common/sha512_iv.h"
 
-#define WORD_BITS (8 * sizeof(WORD))
-#define BLOCK_BYTES (16 * sizeof(WORD))
-#define UPPER(constant) ((WORD)((constant) >> (64 - WORD_BITS)))
+#if WORD_BITS == 32
+#define ROUNDS 64
+#define UPPER(constant) ((uint32_t)((constant) >> 32))
+#define BIG_SIGMA0(x) BIG_SIGMA(x, 2, 13, 22)
+#define BIG_SIGMA1(x) BIG_SIGMA(x, 6, 11, 25)
+#define SIGMA0(x) SIGMA(x, 7, 18, 3)
+#define SIGMA1(x) SIGMA(x, 17, 19, 10)
+#else
+#define ROUNDS 80
+#define UPPER(constant) (constant)
+#define BIG_SIGMA0(x) BIG_SIGMA(x, 28, 34, 39)
+#define BIG_SIGMA1(x) BIG_SIGMA(x, 14, 18, 41)
+#define SIGMA0(x) SIGMA(x, 1, 8, 7)
+#define SIGMA1(x) SIGMA(x, 19, 61, 6)
+#endif
+
 #define ROTR(x, n) ((x) >> (n) | (x) << (WORD_BITS - (n)))
 #define BIG_SIGMA(x, i, j, k) (ROTR(x, i) ^ ROTR(x, j) ^ ROTR(x, k))
 #define SIGMA(x, i, j, k) (ROTR(x, i) ^ ROTR(x, j) ^ (x) >> (k))
+
+enum { NAME(_words) = 8 };
+
+static ALWAYS_INLINE void NAME(_start)(WORD hash[8]) {
+    for (unsigned i = 0; i < 8; i++) {
+        hash[i] = (WORD){0} + UPPER(SHA512_IV[i]);
+    }
+}
 
 /* Round t. The working variables stay in place and their names move: a is v[-t mod 8]. */
 static ALWAYS_INLINE void NAME(_round)(WORD v[8], unsigned t, WORD k_plus_w) {
@@ -28,9 +52,9 @@ static NEVER_INLINE void NAME(_compress)(WORD hash[restrict 8], WORD w[restrict 
     UNROLL
     for (unsigned t = 0; t < 16; t++) {
         w[t] = SWAP_BYTES(w[t]);
-        NAME(_round)(v, t, UPPER(K[t]) + w[t]);
+        NAME(_round)(v, t, UPPER(SHA2_K[t]) + w[t]);
     }
-    for (const uint64_t *k = K + 16; k < K + ROUNDS; k += 16) {
+    for (const uint64_t *k = SHA2_K + 16; k < SHA2_K + ROUNDS; k += 16) {
         UNROLL
         for (unsigned t = 0; t < 16; t++) {
             w[t] += SIGMA0(w[(t + 1) % 16]) + w[(t + 9) % 16] + SIGMA1(w[(t + 14) % 16]);
@@ -43,39 +67,8 @@ static NEVER_INLINE void NAME(_compress)(WORD hash[restrict 8], WORD w[restrict 
     }
 }
 
-void NAME()(uint8_t out[8 * sizeof(WORD)], byte_span a, byte_span b) {
-    struct {
-        WORD hash[8], w[16];
-    } state;
-    uint8_t *const block = (uint8_t *)state.w;
-    const uint64_t bits = 8 * ((uint64_t)a.length + b.length);
-    for (unsigned i = 0; i < 8; i++) {
-        state.hash[i] = UPPER(SHA512_IV[i]);
-    }
-
-    size_t used;
-    while ((used = take_block(block, BLOCK_BYTES, &a, &b)) >= BLOCK_BYTES) {
-        NAME(_compress)(state.hash, state.w);
-    }
-    block[used] = 0x80;
-    if (used >= BLOCK_BYTES - 2 * sizeof(WORD)) {
-        NAME(_compress)(state.hash, state.w);
-        memset(block, 0, BLOCK_BYTES);
-    }
-    store_le64(block + BLOCK_BYTES - 8, __builtin_bswap64(bits));
-    NAME(_compress)(state.hash, state.w);
-
-    for (unsigned i = 0; i < 8; i++) {
-        const WORD word = SWAP_BYTES(state.hash[i]);
-        memcpy(out + i * sizeof word, &word, sizeof word);
-    }
-    ct_wipe(&state, sizeof state);
-}
-
-#undef NAME
-#undef WORD
-#undef SWAP_BYTES
 #undef ROUNDS
+#undef UPPER
 #undef BIG_SIGMA0
 #undef BIG_SIGMA1
 #undef SIGMA0

@@ -1,4 +1,4 @@
-// SHA-2, BLAKE2b and AES-256 against libcrypto. Link with either back end of schemes/common.
+// SHA-1, SHA-2, BLAKE2b and AES-256 against libcrypto. Link with either back end of schemes/common.
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
 
@@ -12,6 +12,7 @@
 extern "C" {
 #include "common/aes.h"
 #include "common/blake2b.h"
+#include "common/sha1.h"
 #include "common/sha2.h"
 }
 
@@ -134,7 +135,8 @@ TEST_P(HashTest, OutputOverlapsInput) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Symmetric, HashTest,
-                         testing::Values(Hash{"sha256", sha256, EVP_sha256},
+                         testing::Values(Hash{"sha1", sha1, EVP_sha1},
+                                         Hash{"sha256", sha256, EVP_sha256},
                                          Hash{"sha512", sha512, EVP_sha512},
                                          Hash{"blake2b512", blake2b512, EVP_blake2b512}),
                          testing::PrintToStringParamName());
