@@ -23,11 +23,12 @@ static size_t find_patterns(terms *t, const uint16_t degrees[D]) {
 
 size_t binary_multiply_add(poly *restrict c, const poly *restrict a, const binary *b) {
     _Alignas(64) uint16_t table[TABLE_LENGTH(WINDOW)];
-    terms t = {0};
+    terms t;
+    ct_wipe(&t, sizeof t);
     store_a(table, a);
     const size_t count = find_patterns(&t, b->degrees);
     for (size_t length = 1; length <= WINDOW; length++) {
-        store_pattern(table, length, length);
+        store_pattern(table + PATTERN_AT(length), table, table + length);
     }
     add_terms(c, table, &t, count, true);
     ct_wipe(table, sizeof table);

@@ -55,7 +55,7 @@ size_t binary_multiply_add(poly *restrict c, const poly *restrict a, const binar
     const size_t patterns = find_lengths(&p, b->degrees);
     for (size_t slot = 1; slot <= patterns; slot++) {
         p.slots[p.lengths[slot - 1]] = (uint8_t)slot;
-        store_pattern(table, slot, p.lengths[slot - 1]);
+        store_pattern(table + PATTERN_AT(slot), table, table + p.lengths[slot - 1]);
     }
     const size_t count = list_terms(&p, b->degrees);
     add_terms(c, table, &p.t, count, true);

@@ -6,28 +6,31 @@
 #ifndef NTRUSVES_ROTATIONS_H
 #define NTRUSVES_ROTATIONS_H
 
+#include "common/blocks.h"
 #include "sparse.h"
 
-/* Eight coefficients: one register on most CPUs. The type makes that so at any optimisation level.
- */
+/* Eight coefficients are one register on most CPUs, and this type keeps them so at any
+ * optimisation level. */
 typedef uint16_t lanes __attribute__((vector_size(16)));
 typedef int16_t signed_lanes __attribute__((vector_size(16)));
 
 enum {
     LANES = 8,
-    PATTERN_LENGTH = CEILING(N + BLOCK, LANES) * LANES,
-    A_LENGTH = CEILING(N + PATTERN_LENGTH, LANES) * LANES, /* a goes round twice */
+    ROUNDED_N = CEILING(N, LANES) * LANES,
+    PATTERN_LENGTH = ROUNDED_N + BLOCK,
+    A_LENGTH = ROUNDED_N + PATTERN_LENGTH, /* a goes round twice */
     MAX_TERMS = CEILING(D + 1, LANES) * LANES,
 };
 
 /* Where pattern polynomial number `slot` starts, counting from 1. */
-#define PATTERN_AT(slot) (A_LENGTH + ((slot) - 1) * PATTERN_LENGTH)
+#define PATTERN_AT(slot) (A_LENGTH - PATTERN_LENGTH + (slot) * PATTERN_LENGTH)
 #define TABLE_LENGTH(patterns) PATTERN_AT((patterns) + 1)
 
 /* Term i is X^degrees[i] times the polynomial at table + origins[i]. */
 typedef struct {
-    uint16_t origins[MAX_TERMS];
+    _Alignas(lanes) uint16_t origins[MAX_TERMS];
     uint16_t degrees[MAX_TERMS];
+    uint16_t starts[MAX_TERMS]; /* in the table, of the block that is being summed */
 } terms;
 
 static ALWAYS_INLINE lanes load_lanes(const void *from) {
@@ -36,22 +39,31 @@ static ALWAYS_INLINE lanes load_lanes(const void *from) {
     return x;
 }
 
+static ALWAYS_INLINE void store_lanes(void *to, lanes x) {
+    memcpy(to, &x, sizeof x);
+}
+
 static ALWAYS_INLINE void store_a(uint16_t *table, const poly *a) {
-    for (size_t i = 0; i < A_LENGTH; i += N) {
-        memcpy(table + i, a->c, (A_LENGTH - i < N ? A_LENGTH - i : N) * sizeof *table);
-    }
+    memcpy(table, a->c, unbounded(N * sizeof *table));
+    memcpy(table + N, a->c, unbounded(N * sizeof *table));
+    memcpy(table + 2 * N, a->c, unbounded((A_LENGTH - 2 * N) * sizeof *table));
 }
 
 /* Stores a + X^(-length) a, the pattern whose location is the higher degree of its pair. */
-static ALWAYS_INLINE void store_pattern(uint16_t *table, size_t slot, size_t length) {
+static NEVER_INLINE __attribute__((unused)) void
+store_pattern(uint16_t *restrict to, const uint16_t *restrict a, const uint16_t *restrict shifted) {
+    _Pragma("GCC unroll 128")
+    for (size_t i = 0; i < ROUNDED_N; i += LANES) {
+        const lanes sum = *(const lanes *)(a + i) + load_lanes(shifted + i);
+        store_lanes(to + i, sum);
+    }
     UNROLL
-    for (size_t i = 0; i < PATTERN_LENGTH; i += LANES) {
-        const lanes sum = load_lanes(table + i) + load_lanes(table + i + length);
-        memcpy(table + PATTERN_AT(slot) + i, &sum, sizeof sum);
+    for (size_t i = ROUNDED_N; i < PATTERN_LENGTH; i += LANES) {
+        store_lanes(to + i, *(const lanes *)(a + i) + load_lanes(shifted + i));
     }
 }
 
-/* Adds to `width` registers of c the blocks at table + starts[i]. */
+/* Adds to `width` registers of c the blocks at table + starts[i], for count > 0 of them. */
 static ALWAYS_INLINE void add_blocks(int16_t *c, size_t width, const uint16_t *table,
                                      const uint16_t *starts, size_t count) {
     lanes sums[BLOCK / LANES];
@@ -59,50 +71,52 @@ static ALWAYS_INLINE void add_blocks(int16_t *c, size_t width, const uint16_t *t
     for (size_t j = 0; j < width; j++) {
         sums[j] = load_lanes(c + LANES * j);
     }
-    for (size_t i = 0; i < count; i++) {
+    const uint16_t *const end = starts + count;
+    do {
+        const uint16_t *const block = table + *starts;
         UNROLL
         for (size_t j = 0; j < width; j++) {
-            sums[j] += load_lanes(table + starts[i] + LANES * j);
+            sums[j] += load_lanes(block + LANES * j);
         }
-    }
+    } while (++starts < end);
     UNROLL
     for (size_t j = 0; j < width; j++) {
-        memcpy(c + LANES * j, &sums[j], sizeof sums[j]);
+        store_lanes(c + LANES * j, sums[j]);
+    }
+}
+
+/* Coefficient k of a term is at k - degree + N, or at k - degree once that is not negative. */
+static ALWAYS_INLINE void find_starts(terms *t, size_t count, int16_t k) {
+    for (size_t i = 0; i < count; i += LANES) {
+        const signed_lanes at = k - (signed_lanes)load_lanes(t->degrees + i);
+        store_lanes(t->starts + i, load_lanes(t->origins + i) + (lanes)(at + (N & (at >> 15))));
     }
 }
 
 /* Adds `count` terms to c, modulo q. `patterns` says whether any may be a pattern polynomial. */
-static ALWAYS_INLINE void add_terms(poly *c, const uint16_t *table, const terms *t, size_t count,
+static ALWAYS_INLINE void add_terms(poly *c, const uint16_t *table, terms *t, size_t count,
                                     bool patterns) {
     /* Where the whole sum could pass 16 bits, it is reduced on the way. */
     const size_t room = UINT16_MAX / (Q - 1) - 1;
     const size_t run = D <= room ? D : patterns ? room / 2 : room;
-    /* Coefficient k of a term is at k - degree + N, or at k - degree once that is not negative. */
-    uint16_t starts[MAX_TERMS];
     for (size_t first = 0; first < count; first += run) {
         const size_t now = count - first < run ? count - first : run;
-        for (uint16_t k = 0; k < N; k += BLOCK) {
-            if (patterns || k == 0) {
-                for (size_t i = 0; i < count; i += LANES) {
-                    const lanes degrees = load_lanes(t->degrees + i);
-                    const lanes wrapped = N & (lanes)((signed_lanes)degrees > (int16_t)k);
-                    const lanes at = load_lanes(t->origins + i) + k - degrees + wrapped;
-                    memcpy(starts + i, &at, sizeof at);
-                }
-            }
+        for (size_t k = 0; k < N; k += BLOCK) {
             /* a alone is long enough for the starts of the first block to serve for all. */
+            if (patterns || k == 0) {
+                find_starts(t, first + now, (int16_t)k);
+            }
             const uint16_t *const from = patterns ? table : table + k;
             if (k + BLOCK <= N) {
-                add_blocks(c->c + k, BLOCK / LANES, from, starts + first, now);
+                add_blocks(c->c + k, BLOCK / LANES, from, t->starts + first, now);
             } else {
-                add_blocks(c->c + k, CEILING(N % BLOCK, LANES), from, starts + first, now);
+                add_blocks(c->c + k, CEILING(N % BLOCK, LANES), from, t->starts + first, now);
             }
         }
-        for (size_t i = 0; i < CEILING(N, LANES) * LANES; i++) {
+        for (size_t i = 0; i < ROUNDED_N; i++) {
             c->c[i] = residue((uint16_t)c->c[i]);
         }
     }
-    ct_wipe(starts, sizeof starts);
 }
 
 #endif
