@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from kembench.discover import Scheme
-from kembench.errors import ToolError
+from kembench.errors import KembenchError, ToolError
 from kembench.paths import short_digest, shown
 from kembench.runner.calls import Coins, Reply, signature
 
@@ -18,7 +18,7 @@ _ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}
 _IMPORTING = threading.Lock()
 
 
-def _import(path: Path) -> types.ModuleType:
+def import_file(path: Path) -> types.ModuleType:
     """Imports the file within a package of its own, leaving no bytecode in the user's folder."""
     name = f"kembench_family_{short_digest(str(path.parent))}"
     package = types.ModuleType(name)
@@ -32,26 +32,28 @@ def _import(path: Path) -> types.ModuleType:
             sys.dont_write_bytecode = before
 
 
+@contextlib.contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns an exception in a family's Python into a message that names the line."""
+    try:
+        yield
+    except KembenchError:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [f for f in frames if Path(f.filename).is_relative_to(path.parent)]
+        place = f"{shown(Path(own[-1].filename))}:{own[-1].lineno}" if own else shown(path)
+        raise ToolError(f"{place}: {type(error).__name__}: {error}") from None
+
+
 class Model:
     name = "the model"
 
     def __init__(self, scheme: Scheme) -> None:
         assert scheme.model is not None
         self.scheme, self._path = scheme, scheme.model
-        with self._explained():
-            self._model = _import(scheme.model).Model(dict(scheme.parameters))
-
-    @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [f for f in frames if Path(f.filename).is_relative_to(self._path.parent)]
-            place = shown(self._path)
-            if own:
-                place = f"{shown(Path(own[-1].filename))}:{own[-1].lineno}"
-            raise ToolError(f"{place}: {type(error).__name__}: {error}") from None
+        with explained(self._path):
+            self._model = import_file(scheme.model).Model(dict(scheme.parameters))
 
     def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
         draws: list[int] = []
@@ -66,18 +68,18 @@ class Model:
         reads, writes = signature(self.scheme, operation)
         arguments = [*(inputs[field] for field in reads), *[randombytes] * (operation != "dec")]
         method = _ENCRYPTION_METHODS[operation] if self.scheme.encrypts else operation
-        with self._explained():
+        with explained(self._path):
             result = getattr(self._model, method)(*arguments)
             values = () if result is None else (result,) if len(writes) == 1 else result
             outputs = dict(zip(writes, map(bytes, values), strict=result is not None))
         return Reply(0 if outputs else -1, outputs, tuple(draws), coins.served[: sum(draws)])
 
     def rejection_secret(self, sk: bytes, ct: bytes) -> bytes:
-        with self._explained():
+        with explained(self._path):
             return bytes(self._model.rejection_secret(sk, ct))
 
     def kernel(self, name: str, operands: Sequence[Sequence[int]]) -> list[int] | None:
         """None if the model does not define this kernel."""
-        with self._explained():
+        with explained(self._path):
             result = self._model.kernel(name, operands) if hasattr(self._model, "kernel") else None
             return None if result is None else [int(value) for value in result]
