@@ -33,6 +33,7 @@ PACKAGES = (
 _MAIN_JOB = {"build", "c++", "bench", "check", "ct"}
 _NEEDS = {
     "list": set(),
+    "analyze": set(),
     "report": set(),
     "doctor": set(),
     "build": {"build"},

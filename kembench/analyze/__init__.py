@@ -1,6 +1,24 @@
-"""Sizes, failure probability and security, from a scheme's parameters."""
+"""Sizes, failure probability and security, from a scheme's parameters.
 
+`analyze` is for callers; the rest is for a family's analysis.py. docs/analyze.md is the manual.
+"""
+
+from kembench.analyze.core_svp import Instance
 from kembench.analyze.figures import Analysis, Failure, Security
+from kembench.analyze.laws import Law, Sum, log2_total
+from kembench.analyze.parameters import Parameters, choice, integer
 from kembench.analyze.stage import analyze
 
-__all__ = ["Analysis", "Failure", "Security", "analyze"]
+__all__ = [
+    "Analysis",
+    "Failure",
+    "Instance",
+    "Law",
+    "Parameters",
+    "Security",
+    "Sum",
+    "analyze",
+    "choice",
+    "integer",
+    "log2_total",
+]

@@ -1,9 +1,10 @@
 """What an analysis finds."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from kembench.discover.manifest import Sizes
 
@@ -11,6 +12,8 @@ Method = Literal["paper", "careful"]
 Kind = Literal["exact", "bound", "estimate"]
 Problem = Literal["NTRU", "LWE", "LWR"]
 Attack = Literal["primal", "dual"]
+
+METHOD_NAMES: dict[Method, str] = {"paper": "paper's method", "careful": "careful method"}
 
 
 class Figure(BaseModel):
@@ -25,7 +28,16 @@ class Failure(Figure):
     kind: Kind  # within the assumptions
     assumptions: str
     extrapolated: bool = False  # an approximation that can be checked only at far higher rates
-    case: str = ""  # empty for a method's main figure; otherwise what differs, as "all-ones message"
+    case: str = ""  # empty for a method's main figure; else what differs, as "all-ones message"
+    slack: float | None = None  # of a bound: the most bits by which it can be too high, if known
+
+    @field_validator("log2", mode="before")
+    @classmethod
+    def _a_probability(cls, log2: object) -> object:
+        """A union bound may exceed 1, and JSON has no infinity."""
+        if isinstance(log2, int | float) and log2 > 0:
+            return 0.0
+        return None if log2 == -math.inf else log2
 
 
 class Security(Figure):
@@ -33,6 +45,7 @@ class Security(Figure):
 
     problem: Problem
     attack: Attack
+    target: str = ""  # what is attacked: "key" or "ciphertext"
     classical: int
     quantum: int
     block_size: int
@@ -46,8 +59,8 @@ class Analysis(Figure):
     parameters: dict[str, bool | int | str]
     overrides: dict[str, bool | int | str] = {}
     sizes: Sizes
-    failures: Sequence[Failure] = ()  # both are empty if the family has no analysis.py
-    security: Sequence[Security] = ()
+    failures: list[Failure] = []  # both are empty if the family has no analysis.py
+    security: list[Security] = []
 
     def failure(self, method: Method = "careful", case: str = "") -> Failure | None:
         return next((f for f in self.failures if (f.method, f.case) == (method, case)), None)
@@ -57,11 +70,15 @@ class Analysis(Figure):
         return self.failure("careful") or self.failure("paper")
 
     def cost(self, problem: Problem, attack: Attack, method: Method = "careful") -> Security | None:
-        """Where the paper sees the problem as we do, both methods give the same figure."""
-        found = {s.method: s for s in self.security if (s.problem, s.attack) == (problem, attack)}
-        return found.get(method) or found.get("careful")
+        """The cheapest target. Where the paper sees the problem as we do, the methods agree."""
+        found = [s for s in self.security if (s.problem, s.attack) == (problem, attack)]
+        return _cheapest(found, method) or _cheapest(found, "careful")
 
     @property
     def weakest(self) -> Security | None:
-        careful = (figure for figure in self.security if figure.method == "careful")
-        return min(careful, key=lambda figure: figure.block_size, default=None)
+        return _cheapest(self.security, "careful")
+
+
+def _cheapest(figures: Sequence[Security], method: Method) -> Security | None:
+    chosen = (figure for figure in figures if figure.method == method)
+    return min(chosen, key=lambda figure: (figure.classical, figure.block_size), default=None)

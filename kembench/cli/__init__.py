@@ -22,6 +22,10 @@ def _dispatch(options: Options) -> int:
         from kembench.cli import inspecting
 
         return inspecting.COMMANDS[options.command](options)
+    if options.command == "analyze":
+        from kembench.cli import analyzing
+
+        return analyzing.run(options)
     if options.command == "report":
         from kembench.cli import reporting
 

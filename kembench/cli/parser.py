@@ -22,12 +22,14 @@ COMMANDS = {
     "check": "conformance and robustness",
     "ct": "constant time: valgrind taint and dudect",
     "bench": "cycles and memory; the first plug-in named is the baseline",
+    "analyze": "sizes, failure probability and security, from a scheme's parameters",
     "report": "tables from stored runs",
 }
 
 _JOBS = (MAIN_JOB, "all")
 _MEASURING = (*_JOBS, "kat", "check", "ct", "bench")
 _BUILDING = (*_MEASURING, "build")
+_SELECTING = (*_BUILDING, "list", "analyze")
 
 
 @dataclass
@@ -39,6 +41,9 @@ class Options:
     cc: list[str] = field(default_factory=list)
     cflags: list[str] = field(default_factory=list)
     vectors: list[Path] = field(default_factory=list)
+    set: list[str] = field(default_factory=list)
+    simulate: bool = False
+    trials: int = 4000
     out: Path | None = None
     junit: Path | None = None
     write_rsp: Path | None = None
@@ -74,7 +79,7 @@ class _Option:
 
 
 _OPTIONS = (
-    _Option("--from", (*_BUILDING, "list"), "add a manifest's plug-ins", "PATH", Path, True),
+    _Option("--from", _SELECTING, "add a manifest's plug-ins", "PATH", Path, True),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
     _Option(
@@ -87,7 +92,10 @@ _OPTIONS = (
         "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
     ),
     _Option("--no-kernels", (*_JOBS, "bench"), "time the three operations alone"),
-    _Option("--seed", _MEASURING, "replay the inputs of a run", "N", _within(0, 2**64 - 1)),
+    _Option("--set", ("analyze",), "change a parameter; may be repeated", "NAME=VALUE", str, True),
+    _Option("--simulate", ("analyze",), "count real failures at inflated noise, and plot them"),
+    _Option("--trials", ("analyze",), "messages at each level of noise", "N", _within(100, 10**12)),
+    _Option("--seed", (*_MEASURING, "analyze"), "replay a run's inputs", "N", _within(0, 2**64 - 1)),
     _Option(
         "--deadline", _MEASURING, "before a plug-in counts as hung", "SECONDS", _within(1, 10**6)
     ),

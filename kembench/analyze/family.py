@@ -1,0 +1,114 @@
+"""A family's analysis.py: finding it, and calling it with errors that a user can act on."""
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kembench.analyze.core_svp import estimate
+from kembench.analyze.figures import Failure, Security
+from kembench.analyze.parameters import Parameters
+from kembench.discover import Scheme
+from kembench.discover.manifest import Sizes
+from kembench.errors import InputError, suggest
+from kembench.paths import data_root, shown, short_digest
+from kembench.runner.model import explained, import_file
+from kembench.schema import validate
+
+FILE_NAME = "analysis.py"
+ALL_NOISE = "eta"
+
+
+def place_of(scheme: Scheme) -> Path:
+    """Where the scheme's analysis is, if it has one."""
+    while not scheme.model and scheme.parent and not scheme.manifest.with_name(FILE_NAME).exists():
+        scheme = scheme.parent
+    return (scheme.model or scheme.manifest).with_name(FILE_NAME)
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    """Once in a process, as is the import."""
+    digest = hashlib.sha256()
+    for file in sorted([*folder.glob("*.py"), *folder.glob("*/*.py")]):
+        if file.is_file():
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Family:
+    path: Path
+    scheme: str
+
+    @classmethod
+    def of(cls, scheme: Scheme) -> "Family":
+        path = place_of(scheme)
+        if not path.is_file():
+            raise InputError(f"{scheme.name} has no analysis: {shown(path)} does not exist")
+        return cls(path, scheme.name)
+
+    def key(self, *parts: object) -> str:
+        """Changes with the parts, and with any source that a figure can depend on."""
+        folders = Path(__file__).parent, data_root() / "schemes", self.path.parent
+        return short_digest(*map(_digest, folders), repr(parts))
+
+    def complete(self, stated: Parameters, overrides: Parameters) -> dict[str, int | str]:
+        with self._calling() as module:
+            known: dict[str, int | str] = {**getattr(module, "DEFAULTS", {}), **stated}
+        changes = dict(overrides)
+        if ALL_NOISE in changes and ALL_NOISE not in known and (names := self.noise(known)):
+            width = changes.pop(ALL_NOISE)
+            changes = dict.fromkeys(names, width) | changes
+        for name, value in changes.items():
+            if name not in known:
+                hint = suggest(name, known) + f" It has {', '.join(known)}."
+                raise InputError(f"{self.scheme} has no parameter '{name}'.{hint}")
+            if type(value) is not type(known[name]):
+                kind = {bool: "true or false", int: "an integer"}.get(type(known[name]), "a word")
+                raise InputError(f"{self.scheme}: {name} should be {kind}, not {value}")
+        return known | changes
+
+    def offers(self, function: str) -> bool:
+        with self._calling() as module:
+            return hasattr(module, function)
+
+    def sizes(self, parameters: Parameters) -> Sizes:
+        with self._calling() as module:
+            return validate(Sizes, module.sizes(dict(parameters)), self.path, "sizes")
+
+    def failures(self, parameters: Parameters) -> list[Failure]:
+        with self._calling() as module:
+            return [Failure.model_validate(figure) for figure in module.failures(dict(parameters))]
+
+    def security(self, parameters: Parameters) -> list[Security]:
+        with self._calling() as module:
+            return [s for instance in module.problems(dict(parameters)) for s in estimate(instance)]
+
+    def noise(self, parameters: Parameters) -> list[str]:
+        with self._calling() as module:
+            names = list(module.noise(dict(parameters))) if hasattr(module, "noise") else []
+            for name in names:
+                if not isinstance(parameters.get(name), int):
+                    raise ValueError(f"noise() names {name!r}, which is no integer parameter")
+            return names
+
+    def trial(self, parameters: Parameters, rng: np.random.Generator) -> int:
+        with self._calling() as module:
+            wrong = int(module.trial(dict(parameters), rng))
+            if wrong < 0:
+                raise ValueError(f"trial() returned {wrong}, which is no count")
+            return wrong
+
+    @contextlib.contextmanager
+    def _calling(self) -> Iterator[Any]:
+        try:
+            with explained(self.path):
+                yield import_file(self.path)
+        except InputError as error:
+            raise InputError(f"{self.scheme}: {error}") from None

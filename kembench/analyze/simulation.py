@@ -1,0 +1,199 @@
+"""Counting real failures at inflated noise, to hold the predictions against."""
+
+import contextlib
+import itertools
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import NonNegativeInt, PositiveInt, ValidationError
+from scipy.special import gammaincinv
+
+from kembench import progress
+from kembench.analyze.family import Family
+from kembench.analyze.figures import Failure, Figure, Method
+from kembench.analyze.parameters import Parameters
+from kembench.analyze.workers import Workers
+from kembench.errors import InputError
+from kembench.files import MIB, prepare_folder, read_text, write_atomically
+from kembench.paths import shown
+
+CONFIDENCE = 0.99
+LEVELS = 4
+FEWEST_FAILURES = 8  # expected at the lowest level
+ENOUGH_FAILURES = 500  # expected; they give an interval of 0.2 bit either way
+HIGHEST_LOG2 = -2  # above it, failures overlap and a union says little
+_MAX_STEPS = 200
+_SAVE_SECONDS = 2
+
+
+class Level(Figure):
+    """What was counted at one width of the noise. Rates are errors for each message, as log2."""
+
+    noise: dict[str, int | str]
+    trials: int
+    failed_trials: int
+    errors: int
+    log2_observed: float | None  # None, here and in log2_low, if there was no error
+    log2_low: float | None
+    log2_high: float
+    log2_predicted: dict[Method, float | None]
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.noise.items()) or "as given"
+
+    def holds(self, method: Method) -> bool:
+        """Whether the prediction lies in the interval."""
+        predicted, low = self.log2_predicted[method], self.log2_low
+        if predicted is None:
+            return low is None
+        return (low is None or low <= predicted) and predicted <= self.log2_high
+
+
+class Simulation(Figure):
+    seed: int
+    confidence: float = CONFIDENCE
+    levels: list[Level]
+
+    @property
+    def methods(self) -> list[Method]:
+        return list(self.levels[0].log2_predicted)
+
+
+class _Tally(Figure):
+    """The saved state. Each trial has its own seed, so any first part of it is a simulation too."""
+
+    trials: NonNegativeInt = 0
+    errors: dict[NonNegativeInt, PositiveInt] = {}  # by trial
+
+
+@dataclass(frozen=True)
+class Step:
+    parameters: Parameters
+    predicted: dict[Method, float | None]
+
+    @property
+    def log2(self) -> float:
+        best = self.predicted.get("careful", self.predicted.get("paper"))
+        return -math.inf if best is None else best
+
+
+def interval(errors: Sequence[int], trials: int) -> tuple[float, float]:
+    """For the mean number of errors in a trial, given those of the trials that had any.
+
+    Errors of one message share a key and so come in clusters, for which Poisson's interval is too
+    narrow. This is the gamma interval of Fay and Feuer for a weighted sum of Poisson counts.
+    """
+
+    def quantile(weights: Sequence[int], level: float) -> float:
+        total, squares = sum(weights), sum(weight**2 for weight in weights)
+        return float(gammaincinv(total**2 / squares, level)) * squares / total / trials
+
+    outside = (1 - CONFIDENCE) / 2
+    low = quantile(errors, outside) if errors else 0.0
+    return low, quantile([*errors, max(errors, default=1)], 1 - outside)
+
+
+def _main_figures(failures: Sequence[Failure]) -> dict[Method, float | None]:
+    return {failure.method: failure.log2 for failure in failures if not failure.case}
+
+
+def _ladder(family: Family, start: Parameters) -> Iterator[Step]:
+    """The parameters as given, and then with each noise parameter raised in turn."""
+    parameters = dict(start)
+    yield Step(start, _main_figures(family.failures(start)))
+    with contextlib.suppress(InputError):  # the analysis covers no wider noise
+        for name in itertools.islice(itertools.cycle(family.noise(start)), _MAX_STEPS):
+            parameters = parameters | {name: int(parameters[name]) + 1}
+            yield Step(parameters, _main_figures(family.failures(parameters)))
+
+
+def plan(family: Family, parameters: Parameters, trials: int) -> list[Step]:
+    """A few levels of noise, from the lowest at which so many trials can count failures."""
+    if not family.offers("trial"):
+        raise InputError(f"{family.scheme} cannot be simulated: {shown(family.path)} has no trial()")
+    countable: list[Step] = []
+    for step in _ladder(family, parameters):
+        if step.log2 > HIGHEST_LOG2:
+            countable = countable or [step]
+            break
+        if step.log2 >= math.log2(FEWEST_FAILURES / trials):
+            countable.append(step)
+    if not countable:
+        cause = "fails too seldom to count, and its noise cannot be widened far enough"
+        raise InputError(f"{family.scheme} {cause}; --set a smaller modulus")
+    last = len(countable) - 1
+    return [countable[i] for i in sorted({round(j * last / (LEVELS - 1)) for j in range(LEVELS)})]
+
+
+def _load(path: Path) -> _Tally:
+    try:
+        tally = _Tally.model_validate_json(read_text(path, 256 * MIB))
+        if all(trial < tally.trials for trial in tally.errors):
+            return tally
+    except (InputError, ValidationError):
+        if not path.exists():
+            return _Tally()
+    progress.say(f"{shown(path)} is damaged, so this level starts again")
+    return _Tally()
+
+
+def _count(
+    workers: Workers, family: Family, step: Step, trials: int, seed: int, folder: Path
+) -> list[int]:
+    """The errors of each trial that had any. Progress is saved, also on an interrupt."""
+    path = folder / f"{family.key(sorted(step.parameters.items()), seed)}.json"
+    tally = _load(path)
+    done, errors = tally.trials, dict(tally.errors)
+
+    def save() -> float:
+        # An interrupt may fall between a batch's errors and its count.
+        whole = {trial: count for trial, count in errors.items() if trial < done}
+        write_atomically(path, _Tally(trials=done, errors=whole).model_dump_json())
+        return time.monotonic()
+
+    if done < trials:
+        resumed = f", resuming after {done:,}" if done else ""
+        title = f"Simulating {family.scheme} near 2^{step.log2:.1f}: {trials:,} trials{resumed}"
+        saved = time.monotonic()
+        try:
+            with progress.phase(title, trials) as advance:
+                for end, found in workers.run(family, step.parameters, seed, range(done, trials)):
+                    errors |= found
+                    done = end
+                    advance(done)
+                    if time.monotonic() - saved > _SAVE_SECONDS:
+                        saved = save()
+        finally:
+            save()
+    return [count for trial, count in errors.items() if trial < trials]
+
+
+def simulate(
+    family: Family, parameters: Parameters, trials: int, seed: int, folder: Path
+) -> Simulation:
+    """Runs up to `trials` messages at each level, less those that `folder` already holds."""
+    with progress.phase(f"Inflating the noise of {family.scheme}", None):
+        steps = plan(family, parameters, trials)
+    prepare_folder(folder)
+    levels = []
+    with Workers() as workers:
+        for step in steps:
+            wanted = min(trials, math.ceil(ENOUGH_FAILURES / 2**step.log2))
+            errors = _count(workers, family, step, wanted, seed, folder)
+            low, high = interval(errors, wanted)
+            level = Level(
+                noise={name: step.parameters[name] for name in family.noise(parameters)},
+                trials=wanted,
+                failed_trials=len(errors),
+                errors=sum(errors),
+                log2_observed=math.log2(sum(errors) / wanted) if errors else None,
+                log2_low=math.log2(low) if errors else None,
+                log2_high=math.log2(high),
+                log2_predicted=step.predicted,
+            )
+            levels.append(level)
+    return Simulation(seed=seed, levels=levels)

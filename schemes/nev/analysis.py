@@ -1,0 +1,229 @@
+"""Sizes, failures and lattice problems of NEV and NEV'.
+
+With y = x^256, the k coefficients that carry a bit are an element of Z[y]/(y^k + 1), a block. A
+block of a product is a sum of 256 independent products of blocks. The noise is g r + f' b + e',
+where b = v e + m and e' = e in NEV, and b = m and e' = floor(m (1 + y + ... ) / 2) in NEV'.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import product
+
+import numpy as np
+
+from kembench.analyze import Failure, Instance, Law, Parameters, Sum, choice, integer, log2_total
+from kembench.analyze.laws import Reals
+from kembench.errors import InputError
+
+from . import ring
+from .codec import BASE, GROUP, GROUP_BYTES, Codec, to_fields
+from .model import KAPPA_BYTES, PACKINGS, PKES
+from .noise import PLAINTEXT_BITS, PLAINTEXT_BYTES, pt2noise, pt2poly
+from .ring import Array
+from .symmetric import PRGS
+
+# The binomial widths, which the code fixes. eta_e = 0 is the paper's e: T_1/6, or B_1 in NEV'.
+DEFAULTS = {"eta_f": 1, "eta_g": 1, "eta_r": 1, "eta_e": 0}
+
+_TERNARY = Law.of([-1, 0, 1], [1, 4, 1])
+_MAX_OUTCOMES = 2**21  # of a block, times the sign vectors
+_MESSAGES = {"": (0, 1), "all-zeros message": (0,), "all-ones message": (1,)}
+
+
+@dataclass(frozen=True)
+class Scheme:
+    n: int
+    q: int
+    prime: bool
+    eta_f: int
+    eta_g: int
+    eta_r: int
+    eta_e: int
+
+    @classmethod
+    def of(cls, p: Parameters) -> "Scheme":
+        prime = choice(p, "plaintext", PKES) == "pt2noise"
+        n = int(choice(p, "n", ["256", "512", "1024", "2048"]))
+        widths = [integer(p, name, DEFAULTS[name], 16) for name in DEFAULTS]
+        widths[-1] = max(widths[-1], prime)
+        return cls(n, integer(p, "q", 17, 2**16 + 1, 2), prime, *widths)
+
+    @property
+    def k(self) -> int:
+        return self.n // PLAINTEXT_BITS
+
+    @property
+    def threshold(self) -> int:
+        return self.k * (self.q - 1) // 4
+
+    @property
+    def e(self) -> Law:
+        return Law.binomial(self.eta_e) if self.eta_e else _TERNARY
+
+    def blocks(self, law: Law) -> tuple[Array, Reals]:
+        """Every block with coefficients from the law, and its probability."""
+        if (2 * len(law.values)) ** self.k > _MAX_OUTCOMES:
+            raise InputError(f"the noise is too wide to enumerate blocks of {self.k} coefficients")
+        indices = np.indices([len(law.values)] * self.k).reshape(self.k, -1).T
+        return law.values[indices], law.probabilities[indices].prod(axis=1)
+
+    def payloads(self, bit: int) -> tuple[Array, Array, Reals]:
+        """Every (b, e') of a block that carries this bit, and its probability."""
+        e, chances = self.blocks(self.e)
+        if self.prime:
+            carries = e.sum(axis=1) % 2 == bit
+            m = e[carries]
+            return m, (2 * m.cumsum(axis=1) - m.sum(axis=1)[:, None]) // 2, 2 * chances[carries]
+        b = e - _times_y(e)
+        b[:, 0] += bit
+        return b, e, chances
+
+
+def _times_y(a: Array) -> Array:
+    return np.concatenate([-a[..., -1:], a[..., :-1]], axis=-1)
+
+
+@cache
+def _combination(eta: int, factors: tuple[int, ...]) -> Law:
+    """The sum of factor * B_eta."""
+    if not factors:
+        return Law.of([0])
+    return _combination(eta, factors[:-1]) + Law.binomial(eta) * Law.of([factors[-1]])
+
+
+def _projection(signs: Array, eta: int, b: Array, chances: Reals, offsets: Array | int = 0) -> Law:
+    """The law of <signs, a b> + offset, where a is a block from B_eta."""
+    rotations = [signs]
+    while len(rotations) < len(signs):
+        rotations.append(_times_y(rotations[-1]))
+    # a is symmetric and exchangeable, so only the sizes of its factors matter.
+    factors = np.sort(abs(b @ np.array(rotations).T), axis=1)
+    codes = factors @ (factors.max() + 1) ** np.arange(len(signs))
+    order = np.argsort(codes)
+    shifts = np.broadcast_to(offsets, len(b))
+    values, weights = [], []
+    for rows in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1):
+        law = _combination(eta, tuple(factors[rows[0]].tolist()))
+        values.append(np.add.outer(shifts[rows], law.values).ravel())
+        weights.append(np.outer(chances[rows], law.probabilities).ravel())
+    return Law.of(np.concatenate(values), np.concatenate(weights))
+
+
+@cache
+def joint(s: Scheme, bits: tuple[int, ...]) -> float:
+    """A block's 1-norm is the largest <signs, noise>, and each of those has an exact law."""
+    r, r_chances = s.blocks(Law.binomial(s.eta_r))
+    payloads = {bit: s.payloads(bit) for bit in bits}
+    any_b, _, any_chances = (np.concatenate(part) for part in zip(*payloads.values(), strict=True))
+
+    @cache
+    def others(signs: tuple[int, ...]) -> list[tuple[Law, int]]:
+        g_r = _projection(np.array(signs), s.eta_g, r, r_chances)
+        f_b = _projection(np.array(signs), s.eta_f, any_b, any_chances)
+        return [(g_r, PLAINTEXT_BITS), (f_b, PLAINTEXT_BITS - 1)]
+
+    tails = []
+    for signs in map(np.array, product((-1, 1), repeat=s.k)):
+        # Since y a has the law of a, these terms are the same for every y^i signs.
+        orbit = [signs]
+        while len(orbit) < 2 * s.k:
+            orbit.append(_times_y(orbit[-1]))
+        shared = others(min(tuple(member.tolist()) for member in orbit))
+        for bit, (b, e, chances) in payloads.items():
+            own = _projection(signs, s.eta_f, b, chances, e @ signs)
+            # Poly2Pt centres on (q + 1) / 2, so a 0 bit has more room above than below.
+            room = s.k * (s.q - 1) // 2 - s.threshold + 1 + int((signs > 0).sum())
+            tails.append(Sum(*shared, (own, 1)).log2_tail(s.threshold if bit else room))
+    return log2_total(tails) + math.log2(PLAINTEXT_BITS / len(bits))
+
+
+@cache
+def independent(s: Scheme, bits: tuple[int, ...]) -> float:
+    """The 1-norm of k independent copies of one coefficient of the noise."""
+    f, g, r = map(Law.binomial, (s.eta_f, s.eta_g, s.eta_r))
+    if s.prime:
+        total = reduce(Law.__add__, [s.e] * s.k)
+        rest = [(f * s.e, s.n), (Law.of(total.values // 2, total.probabilities), 1)]
+    else:
+        rest = [((f + f) * s.e, s.n), (f * Law.of(bits), PLAINTEXT_BITS), (s.e, 1)]
+    coefficient = Sum((g * r, s.n), *rest)
+    # The likeliest way to the threshold gives each coefficient an equal share of it.
+    above, below = (side.near(s.threshold / s.k) for side in (coefficient, -coefficient))
+    size = above.above(0).union(below.above(1))
+    return Sum((size, s.k)).log2_tail(s.threshold) + math.log2(PLAINTEXT_BITS)
+
+
+def sizes(parameters: Parameters) -> dict[str, int]:
+    s = Scheme.of(parameters)
+    groups = s.n // GROUP if PACKINGS[choice(parameters, "packing", PACKINGS)] else 0
+    if groups and s.q > 8 * BASE:
+        raise InputError(f"q = {s.q} needs packing = uncompressed, as it is above {8 * BASE}")
+    element = GROUP_BYTES * groups + ((s.q - 1).bit_length() * (s.n - GROUP * groups) + 7) // 8
+    sk = 2 * element + KAPPA_BYTES * (2 if parameters["multi_target"] else 1)
+    return {"pk": element, "sk": sk, "ct": element, "ss": KAPPA_BYTES}
+
+
+def failures(parameters: Parameters) -> Iterator[Failure]:
+    s = Scheme.of(parameters)
+    worst = max(["all-zeros message", "all-ones message"], key=lambda c: joint(s, _MESSAGES[c]))
+    for case in ("", worst):
+        if not (case and s.prime):  # the paper's view of NEV' does not depend on the message
+            yield Failure(
+                method="paper",
+                case=case,
+                log2=independent(s, _MESSAGES[case]),
+                kind="estimate",
+                assumptions="The terms of a coefficient, and the k carriers of a bit, are taken as "
+                "independent, which they are not. A union over the 256 bits.",
+            )
+        yield Failure(
+            method="careful",
+            case=case,
+            log2=joint(s, _MESSAGES[case]),
+            kind="bound",
+            slack=math.log2(PLAINTEXT_BITS) + s.k,
+            assumptions="The exact joint law of a bit's k carriers. A union over the 256 bits and "
+            "the 2^k signs of the carriers' noise; wrapping modulo q is left out.",
+        )
+
+
+def problems(parameters: Parameters) -> Iterator[Instance]:
+    s = Scheme.of(parameters)
+    note = "The key is attacked as an LWE sample in f' and g, which are shorter than f and g."
+    yield Instance("NTRU", "key", s.n, s.n, s.q, s.eta_f / 2, s.eta_g / 2, note)
+    note = "Recovering the parities is taken to be as hard as LWE." if s.prime else ""
+    yield Instance("LWE", "ciphertext", s.n, s.n, s.q, s.eta_r / 2, s.e.variance, note)
+
+
+def noise(parameters: Parameters) -> list[str]:
+    return list(DEFAULTS)
+
+
+def trial(parameters: Parameters, rng: np.random.Generator) -> int:
+    """The wrong bits of the message. The model's samplers have one width, so ours stand in."""
+    s = Scheme.of(parameters)
+    if s.q != ring.Q:
+        raise InputError(f"the model, and so the simulation, has only q = {ring.Q}")
+    codec = Codec(s.n, compressed=False)
+    pke = PKES[str(parameters["plaintext"])](s.n, codec, PRGS["shake"])
+
+    def binomial(eta: int) -> Array:
+        return rng.binomial(2 * eta, 0.5, s.n) - eta
+
+    f_hat = ring.ntt(pke.secret(binomial(s.eta_f)))
+    while not ring.is_invertible(f_hat):
+        f_hat = ring.ntt(pke.secret(binomial(s.eta_f)))
+    h_hat = ring.base_multiply(ring.ntt(binomial(s.eta_g)), ring.base_invert(f_hat))
+
+    M = rng.bytes(PLAINTEXT_BYTES)
+    if s.prime:  # B_eta is a sum of B_1, and the further ones carry zeros
+        plaintexts = [M, *[bytes(PLAINTEXT_BYTES)] * (s.eta_e - 1)]
+        payload = np.sum([pt2noise(m, rng.bytes(s.n // 4 - len(M))) for m in plaintexts], axis=0)
+    else:
+        e = rng.choice(s.e.values, s.n, p=s.e.probabilities)
+        payload = e + ring.multiply(pke.v_inverse, pt2poly(M, s.n))
+    c_hat = ring.base_multiply(h_hat, ring.ntt(binomial(s.eta_r))) + ring.ntt(payload)
+    received = pke.decrypt(codec.encode(f_hat), codec.encode(c_hat))
+    return int((to_fields(1, M) != to_fields(1, received)).sum())
