@@ -56,7 +56,7 @@ def estimate(instance: Instance) -> list[Security]:
 
         In dimension d, with `embedded` more unknowns, the primal volume is q^d / exp(deficit).
         """
-        deficit = (n + embedded) * log_room - n * log_scale
+        deficit = n * (math.log(q) - log_scale) + embedded * log_room
         best = np.rint(np.sqrt(max(deficit, 0) / log_delta))
         d = np.clip(best, np.maximum(b, n + 1 + embedded), most + embedded)
         return np.asarray((d - 1) * log_delta + deficit / d - log_room)
