@@ -43,7 +43,7 @@ class Options:
     vectors: list[Path] = field(default_factory=list)
     set: list[str] = field(default_factory=list)
     simulate: bool = False
-    trials: int = 4000
+    trials: int = 2000
     out: Path | None = None
     junit: Path | None = None
     write_rsp: Path | None = None
