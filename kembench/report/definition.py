@@ -1,0 +1,290 @@
+"""The format of table and claim files; docs/reports.md is its manual."""
+
+import math
+import re
+import shlex
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
+
+from kembench.discover.manifest import Line, Rejection, Size
+from kembench.schema import Caseless, Table
+
+FORMAT = 1
+
+Timed = Literal["keypair", "enc", "dec", "round_trip", "kernel"]
+Sized = Literal["pk", "sk", "ct", "ss", "bandwidth"]
+Cost = Literal["classical", "quantum", "block_size"]
+Figure = Literal[Timed, Sized, Cost, "failure", "parameter", "family", "constant_time"]
+Compare = Literal["ratio", "speedup", "saving", "excess"]
+Statistic = Literal["median", "mean"]
+Unit = Literal["cycles", "kilocycles", "s", "ms", "us"]
+
+TIMED, SIZED, COSTS = get_args(Timed), get_args(Sized), get_args(Cost)
+_NAMED = ("kernel", "parameter", "family")
+_LARGEST = 1e30
+
+
+def _subject(text: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][\w.+-]*(/[a-z0-9][\w.+-]*)?", text, re.ASCII):
+        raise ValueError(f"{text!r} should name a scheme, or a plug-in as scheme/implementation")
+    return text
+
+
+def _flags(text: str) -> str:
+    shlex.split(text)
+    return text
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < _LARGEST
+
+
+def _published(value: object) -> object:
+    if _is_number(value) or (isinstance(value, str) and value.isprintable()):
+        return value
+    raise ValueError('should be a finite number, a line of text, or "" for no figure')
+
+
+def _tolerance(value: object) -> object:
+    percentage = isinstance(value, str) and re.fullmatch(r"\s*\d{1,3}(\.\d+)?\s*%\s*", value)
+    if percentage or (isinstance(value, int | float) and _is_number(value) and value >= 0):
+        return value
+    raise ValueError('should be a number from 0 up, or a share of the claim such as "10%"')
+
+
+Subject = Annotated[Caseless[str], AfterValidator(_subject)]
+Flags = Annotated[str, AfterValidator(_flags)]
+Number = Annotated[float, Field(gt=-_LARGEST, lt=_LARGEST)]
+Published = Annotated[int | float | str, PlainValidator(_published)]
+Tolerance = Annotated[float | str, PlainValidator(_tolerance)]
+
+
+class Paper(Table):
+    format: Literal[1] = 1
+    name: Line
+    title: Line | None = None
+    authors: Line | None = None
+    machine: Line | None = None
+    compiler: Line | None = None
+    statistic: Caseless[Statistic] = "median"
+
+
+class Quantity(Table):
+    """What a column shows, or a claim is about."""
+
+    figure: Caseless[Figure] | None = None
+    name: Line | None = None  # of the kernel, parameter or family's figure
+    compare: Caseless[Compare] | None = None
+    unit: Caseless[Unit] = "cycles"
+    method: Caseless[Literal["paper", "careful"]] = "careful"
+    case: Line | None = None
+    problem: Caseless[Literal["ntru", "lwe", "lwr"]] | None = None
+    attack: Caseless[Literal["primal", "dual"]] | None = None
+
+    @property
+    def timed(self) -> bool:
+        return self.figure in TIMED
+
+    def check(self) -> None:
+        if (self.figure in _NAMED) != (self.name is not None):
+            raise ValueError(f"'name' goes with the figures {', '.join(_NAMED)}, which need it")
+        if self.compare and self.figure not in (*TIMED, *SIZED, "family"):
+            raise ValueError("'compare' needs a time, a size or a family's figure")
+        if (self.problem or self.attack) and self.figure not in COSTS:
+            raise ValueError(f"'problem' and 'attack' go with the figures {', '.join(COSTS)}")
+
+
+class Column(Quantity):
+    title: Line
+    group: Line | None = None
+    implementation: Caseless[Line] | None = None
+    over: Caseless[Line] | None = None  # the baseline is this implementation, in the same row
+    estimator: Line | None = None  # of a quoted security column
+    note: Line | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        self.check()
+        if self.figure == "constant_time":
+            raise ValueError("constant_time is for claims; every timed row shows its ct status")
+        if self.estimator and self.figure:
+            raise ValueError("a column never mixes estimators: quote theirs in a column of its own")
+        if self.over and not (self.compare and self.timed):
+            raise ValueError("'over' needs a time and 'compare'")
+        return self
+
+
+class Row(Table):
+    label: Line
+    subject: Subject | None = None
+    group: Line | None = None
+    baseline: Line | None = None  # another row's label
+    kernel: Line | None = None  # stands for {} in a column's name
+    sizes: dict[Literal["pk", "sk", "ct", "ss"], Size] = Field(default_factory=dict)
+    published: list[Published] = Field(default_factory=list)
+    note: Line | None = None
+
+
+class Transform(Table):
+    rejection: Caseless[Rejection] | None = None
+    hashes_public_key: bool | None = None
+    hashes_ciphertext: bool | None = None
+
+
+class Conditions(Table):
+    """Under which the paper measured. The baseline's default to the subject's."""
+
+    statistic: Caseless[Statistic] | None = None
+    cflags: Flags = ""
+    hashes: Line | None = None
+    transform: Transform | None = None
+    baseline: Line | None = None  # in words
+    baseline_hashes: Line | None = None
+    baseline_transform: Transform | None = None
+    unmet: list[Line] = Field(default_factory=list)  # those that no run of kembench can meet
+
+
+class Case(Quantity):
+    """One figure that a claim asserts."""
+
+    subject: Subject | None = None
+    baseline: Subject | None = None
+    baseline_name: Line | None = None  # the baseline's kernel, where it is another
+    stand_in: Subject | None = None  # raced where the baseline has no code
+    at_least: Number | None = None
+    at_most: Number | None = None
+    equals: Number | None = None
+    tolerance: Tolerance | None = None
+
+    @property
+    def claimed(self) -> float:
+        return next(v for v in (self.at_least, self.at_most, self.equals) if v is not None)
+
+    @property
+    def accepted(self) -> tuple[float, float]:
+        """The range in which the claim holds."""
+        slack = self.tolerance or 0.0
+        if isinstance(slack, str):
+            slack = abs(self.claimed) * float(slack.strip().removesuffix("%")) / 100
+        return (
+            -math.inf if self.at_most is not None else self.claimed - slack,
+            math.inf if self.at_least is not None else self.claimed + slack,
+        )
+
+    def check(self) -> None:
+        super().check()
+        if self.figure is None or self.subject is None:
+            raise ValueError("needs 'figure' and 'subject'")
+        if self.figure == "parameter":
+            raise ValueError("a parameter is for tables, not for claims")
+        if (self.compare is None) != (self.baseline is None):
+            raise ValueError("'compare' and 'baseline' go together")
+        if self.timed and self.compare is None:
+            raise ValueError("a time holds only on one machine: claim a ratio, with 'compare'")
+        if self.baseline_name and self.figure != "kernel":
+            raise ValueError("'baseline_name' is for claims about kernels")
+        if self.stand_in and not self.timed:
+            raise ValueError("'stand_in' is for claims about speed")
+        named = (name for name in (self.subject, self.baseline, self.stand_in) if name)
+        if (self.timed or self.figure == "constant_time") and not all("/" in n for n in named):
+            raise ValueError("needs plug-ins, as scheme/implementation")
+        stated = sum(value is not None for value in (self.at_least, self.at_most, self.equals))
+        if self.figure == "constant_time":
+            if stated:
+                raise ValueError("constant_time takes no number")
+        elif stated != 1:
+            raise ValueError("needs exactly one of 'at_least', 'at_most' and 'equals'")
+        elif self.tolerance is None:
+            raise ValueError("needs a 'tolerance', which may be 0")
+
+
+class Claim(Case):
+    text: Line
+    where: Line | None = None
+    note: Line | None = None
+    conditions: Conditions = Conditions()
+    cases: list[Case] = Field(default_factory=list)
+
+    @property
+    def all_cases(self) -> list[Case]:
+        """A case takes from its claim what it does not state."""
+        shared = {key: getattr(self, key) for key in Case.model_fields}
+        own = [case.model_dump(exclude_unset=True) for case in self.cases] or [{}]
+        return [Case.model_construct(**(shared | each)) for each in own]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for i, case in enumerate(self.all_cases):
+            try:
+                case.check()
+            except ValueError as error:
+                raise ValueError(f"cases.{i}: {error}" if self.cases else error) from None
+        return self
+
+
+class Definition(Table):
+    """One file: a table, claims, or both."""
+
+    format: Literal[1] = 1
+    title: Line | None = None
+    paper: Paper | None = None
+    paper_file: Line | None = None
+    notes: list[Line] = Field(default_factory=list)
+    cflags: list[Flags] = Field(default_factory=lambda: [""], min_length=1)
+    implementation: Caseless[Line] | None = None
+    baseline: Line | None = None
+    plugins: list[Caseless[Line]] = Field(default_factory=list)
+    columns: list[Column] = Field(default_factory=list)
+    rows: list[Row] = Field(default_factory=list)
+    conditions: Conditions = Conditions()
+    claims: list[Claim] = Field(default_factory=list)
+
+    def conditions_of(self, claim: Claim) -> Conditions:
+        stated = claim.conditions
+        own = {key: getattr(stated, key) for key in stated.model_fields_set}
+        return self.conditions.model_copy(update=own)
+
+    def implementation_in(self, row: Row, column: Column) -> str | None:
+        own = (row.subject or "").partition("/")[2]
+        return column.implementation or own or self.implementation
+
+    def baseline_of(self, row: Row) -> Row | None:
+        label = row.baseline or self.baseline
+        return next((other for other in self.rows if other.label == label), None)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not (self.rows or self.plugins or self.claims):
+            raise ValueError("needs 'plugins', 'rows' or 'claims'")
+        if self.rows and self.plugins:
+            raise ValueError("'rows' cannot go with 'plugins'")
+        if self.paper and self.paper_file:
+            raise ValueError("'paper' cannot go with 'paper_file'")
+        if self.rows and not self.columns:
+            raise ValueError("'rows' need 'columns'")
+        heads = [(column.group, column.title) for column in self.columns]
+        for i, head in enumerate(heads):
+            if head in heads[:i]:
+                raise ValueError(f"columns.{i}: another column is called '{head[1]}'")
+        for i, row in enumerate(self.rows):
+            if problem := self._problem(row, self.rows[:i]):
+                raise ValueError(f"rows.{i} ('{row.label}'): {problem}")
+        compared = any(column.compare and not column.over for column in self.columns)
+        if compared and self.rows and not any(map(self.baseline_of, self.rows)):
+            raise ValueError("a column with 'compare' needs a 'baseline', or 'over'")
+        return self
+
+    def _problem(self, row: Row, earlier: list[Row]) -> str | None:
+        if any(other.label == row.label for other in earlier):
+            return "another row has this label"
+        if row.published and len(row.published) != len(self.columns):
+            counts = f"{len(row.published)} published figures for {len(self.columns)} columns"
+            return f'{counts}; write "" where there is none, and no commas within a number'
+        if row.published and not (self.paper or self.paper_file):
+            return "published figures need a [paper] that says where they are from"
+        if (label := row.baseline or self.baseline) and self.baseline_of(row) is None:
+            return f"its baseline '{label}' is the label of no row"
+        if row.subject and any(c.timed and not self.implementation_in(row, c) for c in self.columns):
+            return "a timed row needs an implementation, in its subject, the column or the file"
+        return None

@@ -1,0 +1,90 @@
+"""Finding table and claim files: those in reports/ by name, and a user's by path."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from kembench.errors import InputError, suggest
+from kembench.paths import data_root, shown
+from kembench.report.definition import FORMAT, Column, Definition, Paper, Row
+from kembench.report.subjects import Subjects
+from kembench.schema import load_toml
+
+HEADLINE = "headline"
+
+_DEFAULT_COLUMNS = (
+    {"title": "keypair", "figure": "keypair"},
+    {"title": "enc", "figure": "enc"},
+    {"title": "dec", "figure": "dec"},
+    {"title": "round trip", "figure": "round_trip"},
+    {"title": "ratio", "figure": "round_trip", "compare": "ratio"},
+    {"title": "pk", "figure": "pk"},
+    {"title": "ct", "figure": "ct"},
+)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A definition under its name, with its paper read and its selectors made into rows."""
+
+    name: str
+    definition: Definition
+
+
+def shipped() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(data_root().glob("reports/*.toml"))}
+
+
+def _files(word: str) -> list[Path]:
+    known, pattern = shipped(), word.strip().lower()
+    if word not in known and Path(word).is_file():
+        return [Path(word)]
+    # A paper's name stands for all of its files.
+    if names := [name for name in known if fnmatchcase(name, pattern)] or [
+        name for name in known if name.startswith(f"{pattern}-")
+    ]:
+        return [known[name] for name in names]
+    hint = suggest(pattern, known) or f" The tables are {', '.join(known)}."
+    raise InputError(f"'{word}' is neither a file nor the name of a table.{hint}")
+
+
+def with_rows(definition: Definition, subjects: Subjects) -> Definition:
+    """A row for each plug-in that `plugins` selects; the first is the baseline."""
+    if not definition.plugins:
+        return definition
+    ids = list(dict.fromkeys(id for word in definition.plugins for id in subjects.select(word)))
+    if (baseline := (definition.baseline or ids[0]).lower()) not in ids:
+        raise InputError(f"the baseline '{baseline}' is not among the plug-ins")
+    return definition.model_copy(
+        update={
+            "rows": [Row.model_construct(label=id, subject=id) for id in ids],
+            "columns": definition.columns or [*map(Column.model_validate, _DEFAULT_COLUMNS)],
+            "baseline": baseline,
+        }
+    )
+
+
+def _read(path: Path, subjects: Subjects) -> Definition:
+    definition = load_toml(Definition, path, FORMAT)
+    if definition.paper_file:
+        paper = load_toml(Paper, path.parent / definition.paper_file, FORMAT)
+        definition = definition.model_copy(update={"paper": paper})
+    try:
+        return with_rows(definition, subjects)
+    except InputError as error:
+        raise InputError(f"{shown(path)}: plugins: {error}") from None
+
+
+def load_sheets(words: Sequence[str], subjects: Subjects) -> list[Sheet]:
+    """The files that the words name, or all that are shipped."""
+    files = [file.resolve() for word in words or ["*"] for file in _files(word)]
+    sheets: dict[str, Sheet] = {}
+    for file in dict.fromkeys(files):
+        # The name goes into file names, LaTeX labels and HTML anchors.
+        name = re.sub(r"[^a-z0-9]+", "-", file.stem.lower()).strip("-")[:64] or "table"
+        if name in sheets:
+            raise InputError(f"{shown(file)}: another table is already called '{name}'")
+        sheets[name] = Sheet(name, _read(file, subjects))
+    return list(sheets.values())

@@ -1,0 +1,123 @@
+"""What must be raced together to fill the tables and to test the claims."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from kembench.build.toolchain import BASE_FLAGS
+from kembench.discover import Catalog
+from kembench.report.definition import Case, Column, Definition, Row
+from kembench.report.library import HEADLINE, Sheet, load_sheets
+from kembench.report.subjects import Subjects, scheme_of
+
+
+@dataclass(frozen=True)
+class RaceRequest:
+    name: str
+    plugins: tuple[str, ...]  # ids; the first is the baseline
+    cflags: tuple[str, ...]  # one set of flags, a word each, to follow the defaults
+    kernels: bool
+
+
+@dataclass(frozen=True)
+class Timer:
+    """One thing that is timed: an operation, the round trip or a kernel of a plug-in."""
+
+    plugin: str
+    what: str
+    kernel: bool
+
+
+def added_flags(cflags: str) -> tuple[str, ...]:
+    """Without the defaults, so that "-O3" asks for the very binaries that were checked."""
+    return tuple(flag for flag in shlex.split(cflags) if flag not in BASE_FLAGS)
+
+
+def cell_timer(
+    definition: Definition, row: Row, column: Column, subjects: Subjects, over: str | None = None
+) -> Timer | None:
+    implementation = over or definition.implementation_in(row, column)
+    if not (column.timed and row.subject and implementation):
+        return None
+    scheme = scheme_of(row.subject)
+    plugin = subjects.plugin(scheme, implementation)
+    if plugin is None or subjects.other_variant(scheme, row.sizes.items()):
+        return None
+    if column.name is None:
+        return Timer(plugin, str(column.figure), kernel=False)
+    if "{}" in column.name and row.kernel is None:
+        return None
+    return Timer(plugin, column.name.replace("{}", row.kernel or ""), kernel=True)
+
+
+def table_timers(definition: Definition, subjects: Subjects) -> list[Timer]:
+    """The first baseline comes first."""
+    baselines = [row for row in map(definition.baseline_of, definition.rows) if row]
+    timers = (
+        cell_timer(definition, row, column, subjects, over)
+        for row in (*baselines[:1], *definition.rows)
+        for column in definition.columns
+        for over in (column.over, None)
+    )
+    return list(dict.fromkeys(filter(None, timers)))
+
+
+def case_timers(case: Case, subjects: Subjects) -> tuple[Timer | None, Timer | None, Timer | None]:
+    """Of the subject, the baseline and the stand-in."""
+
+    def timer(subject: str | None, kernel: str | None) -> Timer | None:
+        plugin = subjects.plugin(*subject.split("/")) if subject else None
+        return Timer(plugin, kernel or str(case.figure), bool(kernel)) if plugin else None
+
+    theirs = case.baseline_name or case.name
+    return timer(case.subject, case.name), timer(case.baseline, theirs), timer(case.stand_in, theirs)
+
+
+def _needs(sheet: Sheet, subjects: Subjects) -> Iterator[tuple[tuple[str, ...], list[Timer]]]:
+    definition = sheet.definition
+    for cflags in definition.cflags:
+        yield added_flags(cflags), table_timers(definition, subjects)
+    for claim in definition.claims:
+        for case in (case for case in claim.all_cases if case.timed):
+            own, baseline, stand_in = case_timers(case, subjects)
+            if own and (other := baseline or stand_in):
+                yield added_flags(definition.conditions_of(claim).cflags), [other, own]
+
+
+def _covers(race: RaceRequest, need: RaceRequest) -> bool:
+    return race.cflags == need.cflags and set(race.plugins) >= set(need.plugins)
+
+
+def _merged(needs: Iterable[RaceRequest]) -> list[RaceRequest]:
+    """A need joins a race that has all its plug-ins, or else its file's race with those flags."""
+    merged: list[RaceRequest] = []
+    for need in sorted(needs, key=lambda need: -len(need.plugins)):
+        hosts = [race for race in merged if _covers(race, need)]
+        hosts += [race for race in merged if race.name == need.name]
+        if not hosts:
+            merged.append(need)
+            continue
+        host = max(hosts, key=lambda race: (_covers(race, need), race.kernels >= need.kernels))
+        plugins = tuple(dict.fromkeys((*host.plugins, *need.plugins)))
+        kernels = host.kernels or need.kernels
+        merged[merged.index(host)] = replace(host, plugins=plugins, kernels=kernels)
+    return merged
+
+
+def races(catalog: Catalog, names: Sequence[str] = ()) -> list[RaceRequest]:
+    """The races for the tables and claims that `--table` would take `names` for, or for all.
+
+    Plug-ins that the catalog lacks, or that this CPU cannot run, are left out. The headline race
+    comes last, as a report opens with the newest.
+    """
+    subjects = Subjects(catalog)
+    needs = []
+    for sheet in load_sheets(names, subjects):
+        for cflags, timers in _needs(sheet, subjects):
+            runnable = [timer for timer in timers if catalog.plugins[timer.plugin].available]
+            if plugins := tuple(dict.fromkeys(timer.plugin for timer in runnable)):
+                name = " ".join((sheet.name, *cflags))
+                needs.append(RaceRequest(name, plugins, cflags, any(t.kernel for t in runnable)))
+    headline = [need for need in needs if need.name == HEADLINE]
+    others = _merged(need for need in needs if need.name != HEADLINE)
+    return [*sorted(others, key=lambda race: (race.cflags, race.name)), *_merged(headline)]

@@ -1,0 +1,75 @@
+"""The schemes and plug-ins that tables may name: the catalog's, and those in stored runs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from kembench.discover import Catalog
+from kembench.errors import InputError, suggest
+from kembench.paths import data_root
+from kembench.results import Entry
+
+# Whether an implementation of this name is vectorised.
+_KINDS = {"ref": False, "avx2": True}
+
+
+@dataclass(frozen=True)
+class Known:
+    sizes: Mapping[str, int | None]
+    parameters: Mapping[str, int | str]
+
+
+def scheme_of(subject: str) -> str:
+    return subject.partition("/")[0]
+
+
+class Subjects:
+    def __init__(self, catalog: Catalog, entries: Iterable[Entry] = ()) -> None:
+        """`entries` come newest first."""
+        self.catalog = catalog
+        self.schemes = {n: Known(s.lengths, s.parameters) for n, s in catalog.schemes.items()}
+        self._features: dict[str, list[str] | None] = {
+            id: plugin.entry.features for id, plugin in catalog.plugins.items()
+        }
+        for entry in entries:
+            sizes = {part: getattr(entry, f"{part}_bytes") for part in ("pk", "sk", "ct", "ss")}
+            self.schemes.setdefault(entry.scheme, Known(sizes, entry.parameters))
+            self._features.setdefault(entry.id, entry.features)
+
+    def is_ours(self, scheme: str) -> bool:
+        known = self.catalog.schemes.get(scheme)
+        return known is not None and known.manifest.is_relative_to(data_root() / "schemes")
+
+    def plugin(self, scheme: str, implementation: str) -> str | None:
+        """Code that a user brings has its own names, and fills `ref` or `avx2` by its features."""
+        if (id := f"{scheme}/{implementation}") in self._features:
+            return id
+        if self.is_ours(scheme) or implementation not in _KINDS:
+            return None
+        alike = (
+            id
+            for id, features in self._features.items()
+            if scheme_of(id) == scheme
+            and features is not None
+            and ("avx2" in features) == _KINDS[implementation]
+        )
+        return next(alike, None)
+
+    def other_variant(self, scheme: str, sizes: Iterable[tuple[str, int]]) -> str | None:
+        """How the scheme of this name differs from the one that has these sizes."""
+        known = self.schemes.get(scheme)
+        for part, size in sizes:
+            if known and (own := known.sizes.get(part)) != size:
+                return f"its {part} has {own} bytes, not {size}"
+        return None
+
+    def select(self, selector: str) -> list[str]:
+        if selector.startswith("@"):
+            ids = [plugin.id for plugin in self.catalog.sets.get(selector[1:], [])]
+        else:
+            part = str if "/" in selector else scheme_of
+            ids = [id for id in self._features if fnmatchcase(part(id), selector)]
+        if not ids:
+            hint = suggest(selector, self._features if "/" in selector else self.schemes)
+            raise InputError(f"no plug-in matches '{selector}'.{hint}")
+        return ids
