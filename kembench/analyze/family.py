@@ -16,7 +16,7 @@ from kembench.analyze.parameters import Parameters
 from kembench.discover import Scheme
 from kembench.discover.manifest import Sizes
 from kembench.errors import InputError, suggest
-from kembench.paths import data_root, shown, short_digest
+from kembench.paths import data_root, short_digest, shown
 from kembench.runner.model import explained, import_file
 from kembench.schema import validate
 

@@ -114,7 +114,9 @@ def _ladder(family: Family, start: Parameters) -> Iterator[Step]:
 def plan(family: Family, parameters: Parameters, trials: int) -> list[Step]:
     """A few levels of noise, from the lowest at which so many trials can count failures."""
     if not family.offers("trial"):
-        raise InputError(f"{family.scheme} cannot be simulated: {shown(family.path)} has no trial()")
+        raise InputError(
+            f"{family.scheme} cannot be simulated: {shown(family.path)} has no trial()"
+        )
     countable: list[Step] = []
     for step in _ladder(family, parameters):
         if step.log2 > HIGHEST_LOG2:

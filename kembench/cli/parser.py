@@ -95,7 +95,9 @@ _OPTIONS = (
     _Option("--set", ("analyze",), "change a parameter; may be repeated", "NAME=VALUE", str, True),
     _Option("--simulate", ("analyze",), "count real failures at inflated noise, and plot them"),
     _Option("--trials", ("analyze",), "messages at each level of noise", "N", _within(100, 10**12)),
-    _Option("--seed", (*_MEASURING, "analyze"), "replay a run's inputs", "N", _within(0, 2**64 - 1)),
+    _Option(
+        "--seed", (*_MEASURING, "analyze"), "replay a run's inputs", "N", _within(0, 2**64 - 1)
+    ),
     _Option(
         "--deadline", _MEASURING, "before a plug-in counts as hung", "SECONDS", _within(1, 10**6)
     ),

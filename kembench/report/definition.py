@@ -285,6 +285,8 @@ class Definition(Table):
             return "published figures need a [paper] that says where they are from"
         if (label := row.baseline or self.baseline) and self.baseline_of(row) is None:
             return f"its baseline '{label}' is the label of no row"
-        if row.subject and any(c.timed and not self.implementation_in(row, c) for c in self.columns):
+        if row.subject and any(
+            c.timed and not self.implementation_in(row, c) for c in self.columns
+        ):
             return "a timed row needs an implementation, in its subject, the column or the file"
         return None

@@ -70,7 +70,11 @@ def case_timers(case: Case, subjects: Subjects) -> tuple[Timer | None, Timer | N
         return Timer(plugin, kernel or str(case.figure), bool(kernel)) if plugin else None
 
     theirs = case.baseline_name or case.name
-    return timer(case.subject, case.name), timer(case.baseline, theirs), timer(case.stand_in, theirs)
+    return (
+        timer(case.subject, case.name),
+        timer(case.baseline, theirs),
+        timer(case.stand_in, theirs),
+    )
 
 
 def _needs(sheet: Sheet, subjects: Subjects) -> Iterator[tuple[tuple[str, ...], list[Timer]]]:

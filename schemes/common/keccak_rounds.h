@@ -60,10 +60,10 @@ static ALWAYS_INLINE void keccak_round(lane out[25], const lane in[25], lane las
                THETA_RHO(1, 3, 45), THETA_RHO(2, 4, 61));
     keccak_chi(out + 10, last, none, THETA_RHO(1, 0, 1), THETA_RHO(2, 1, 6), THETA_RHO(3, 2, 25),
                THETA_RHO(4, 3, 8), THETA_RHO(0, 4, 18));
-    keccak_chi(out + 15, last, none, THETA_RHO(4, 0, 27), THETA_RHO(0, 1, 36),
-               THETA_RHO(1, 2, 10), THETA_RHO(2, 3, 15), THETA_RHO(3, 4, 56));
-    keccak_chi(out + 20, last, none, THETA_RHO(2, 0, 62), THETA_RHO(3, 1, 55),
-               THETA_RHO(4, 2, 39), THETA_RHO(0, 3, 41), THETA_RHO(1, 4, 2));
+    keccak_chi(out + 15, last, none, THETA_RHO(4, 0, 27), THETA_RHO(0, 1, 36), THETA_RHO(1, 2, 10),
+               THETA_RHO(2, 3, 15), THETA_RHO(3, 4, 56));
+    keccak_chi(out + 20, last, none, THETA_RHO(2, 0, 62), THETA_RHO(3, 1, 55), THETA_RHO(4, 2, 39),
+               THETA_RHO(0, 3, 41), THETA_RHO(1, 4, 2));
 }
 
 /* Rounds go back and forth between the state and the scratch lanes after it. */

@@ -3,7 +3,7 @@
 
 #include "common/ct.h"
 #include "common/kem.h"
-#include "evp.h"
+#include "keys.h"
 
 #define ALGORITHM (PARAM_K == 2 ? "ML-KEM-512" : PARAM_K == 3 ? "ML-KEM-768" : "ML-KEM-1024")
 

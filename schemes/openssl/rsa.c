@@ -6,7 +6,7 @@
 
 #include "common/ct.h"
 #include "common/encrypt.h"
-#include "evp.h"
+#include "keys.h"
 
 enum { FULL = PARAM_BITS / 8, HALF = FULL / 2, PARTS = 7, HASH_BYTES = 32 };
 _Static_assert(CRYPTO_PUBLICKEYBYTES == FULL && CRYPTO_CIPHERTEXTBYTES == FULL, "pk and ct");

@@ -4,7 +4,7 @@
 
 #include "common/ct.h"
 #include "common/kem.h"
-#include "evp.h"
+#include "keys.h"
 
 enum { BYTES = 32 };
 

@@ -52,8 +52,7 @@ static ALWAYS_INLINE void store_a(uint16_t *table, const poly *a) {
 /* Stores a + X^(-length) a, the pattern whose location is the higher degree of its pair. */
 static NEVER_INLINE __attribute__((unused)) void
 store_pattern(uint16_t *restrict to, const uint16_t *restrict a, const uint16_t *restrict shifted) {
-    _Pragma("GCC unroll 128")
-    for (size_t i = 0; i < ROUNDED_N; i += LANES) {
+    _Pragma("GCC unroll 128") for (size_t i = 0; i < ROUNDED_N; i += LANES) {
         const lanes sum = *(const lanes *)(a + i) + load_lanes(shifted + i);
         store_lanes(to + i, sum);
     }

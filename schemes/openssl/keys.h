@@ -1,6 +1,6 @@
 /* Between the plug-in face, which has keys as bytes, and libcrypto, which has them as objects. */
-#ifndef KEMBENCH_OPENSSL_EVP_H
-#define KEMBENCH_OPENSSL_EVP_H
+#ifndef KEMBENCH_OPENSSL_KEYS_H
+#define KEMBENCH_OPENSSL_KEYS_H
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
