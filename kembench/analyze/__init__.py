@@ -1,9 +1,11 @@
 """Sizes, failure probability and security, from a scheme's parameters.
 
-`analyze` is for callers; the rest is for a family's analysis.py. docs/analyze.md is the manual.
+`analyze` and `family_figure` are for callers; the rest is for a family's analysis.py.
+docs/analyze.md is the manual.
 """
 
 from kembench.analyze.core_svp import Instance
+from kembench.analyze.family_figures import family_figure
 from kembench.analyze.figures import Analysis, Failure, Security
 from kembench.analyze.laws import Law, Sum, log2_total
 from kembench.analyze.parameters import Parameters, choice, integer
@@ -19,6 +21,7 @@ __all__ = [
     "Sum",
     "analyze",
     "choice",
+    "family_figure",
     "integer",
     "log2_total",
 ]

@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import hashlib
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +106,15 @@ class Family:
             if wrong < 0:
                 raise ValueError(f"trial() returned {wrong}, which is no count")
             return wrong
+
+    def figure(self, parameters: Parameters, name: str) -> float | None:
+        with self._calling() as module:
+            value = module.figure(dict(parameters), name) if hasattr(module, "figure") else None
+            if value is None:
+                return None
+            if not (isinstance(value, Real) and math.isfinite(value)):
+                raise ValueError(f"figure() returned {value!r} for {name}: not a finite number")
+            return float(value)
 
     @contextlib.contextmanager
     def _calling(self) -> Iterator[Any]:

@@ -179,3 +179,9 @@ def trial(parameters: Parameters, rng: np.random.Generator) -> int:
         received = model.decrypt(dk, model.encrypt(ek, m, rng.bytes(model.seed_bytes)))
         wrong += int((byte_decode(model.dm, m) != byte_decode(model.dm, received)).sum())
     return wrong
+
+
+def figure(parameters: Parameters, name: str) -> float | None:
+    from .figures import counted  # only a report needs the counting code
+
+    return counted(parameters, name)

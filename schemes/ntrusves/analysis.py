@@ -96,3 +96,9 @@ def trial(parameters: Parameters, rng: np.random.Generator) -> int:
     m = rng.bytes(model.max_message)
     ct = model.encrypt(pk, m, rng.bytes)
     return int(ct is None or model.decrypt(sk, ct) != m)
+
+
+def figure(parameters: Parameters, name: str) -> float | None:
+    from .figures import counted  # only a report needs the counting code
+
+    return counted(parameters, name)
