@@ -61,12 +61,12 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"{shown(folder)}: cannot write to the folder")
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     prepare_folder(path.parent)
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
-        with partial.open("w", encoding="utf-8", errors="surrogateescape", newline="\n") as file:
-            file.write(text)
+        with partial.open("wb") as file:
+            file.write(content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

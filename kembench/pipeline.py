@@ -37,6 +37,7 @@ class Job:
     kernels: bool
     dudect: Sequence[Plugin]  # the plug-ins that get it
     vectors: dict[Plugin, list[VectorFile]] = field(default_factory=dict)  # instead of kat/
+    most_processes: int | None = None  # where their number is not given
     rsp_folder: Path | None = None
     insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
 
@@ -61,6 +62,10 @@ class Pipeline:
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
         self._binaries = {i: b for i, (_, b) in enumerate(outcomes) if isinstance(b, Binary)}
         self._run = provenance.new_run(workspace, job.command, self._entries)
+
+    def has_binaries_of(self, run: Run) -> bool:
+        ours, theirs = ([(e.label, e.binary_sha256) for e in r.entries] for r in (self._run, run))
+        return ours == theirs
 
     def run(self) -> Run:
         stages = {"kat": self._kat, "check": self._check, "ct": self._ct, "bench": self._bench}
@@ -125,7 +130,8 @@ class Pipeline:
 
     def _bench(self, entrants: Entrants) -> None:
         stage = bench.BenchStage(self._workspace, self._built.programs)
-        outcome = stage.run(entrants, self._job.processes, kernels=self._job.kernels)
+        job = self._job
+        outcome = stage.run(entrants, job.processes, job.most_processes, kernels=job.kernels)
         self._run.race = outcome.race
         for i, measurements in outcome.measurements.items():
             self._run.entries[i].bench = measurements

@@ -13,6 +13,7 @@ class Status(StrEnum):
 
     NOT_APPLICABLE = "not applicable"
     PASS = "pass"
+    UNCHANGED = "unchanged"  # it gives the answers that it once recorded itself
     EXPECTED = "expected leak"  # in a plug-in that declares constant_time = false
     NOT_CHECKED = "not checked"
     FAIL = "fail"

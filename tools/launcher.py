@@ -30,7 +30,7 @@ def command_of(arguments: list[str]) -> str:
     if {"-h", "--help", "--version"} & set(arguments) and not OWN_COMMANDS.keys() & set(arguments):
         return "list"
     for before, word in zip(["", *arguments], arguments, strict=False):
-        is_switch = before in ("--yes", "--json", "--markdown") or before.startswith("--no-")
+        is_switch = before in ("--yes", "--json", "--simulate") or before.startswith("--no-")
         is_value = before.startswith("--") and "=" not in before and not is_switch
         if not word.startswith("-") and not is_value:
             return word.lower()

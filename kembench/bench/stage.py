@@ -53,7 +53,7 @@ class BenchStage:
         self._racer = Racer(workspace, programs["bench"], self._counter.name)
 
     def run(
-        self, entrants: Mapping[int, Binary], processes: int | None, *, kernels: bool
+        self, entrants: Mapping[int, Binary], processes: int | None, most: int | None = None, *, kernels: bool
     ) -> Outcome:
         """Entrant 0 is the baseline. If it cannot be timed, no other takes its place."""
         outcome = Outcome()
@@ -61,6 +61,8 @@ class BenchStage:
         if not profiles:
             return outcome
         schedule = plan([each.round_trip_seconds for each in profiles.values()], processes)
+        if most and not processes:
+            schedule.processes = min(schedule.processes, most)
         operations = self._race({i: entrants[i] for i in profiles}, "operations", schedule, outcome)
         offering = {i: entrants[i] for i in operations if kernels and entrants[i].kernel_library}
         inner = self._race(offering, "kernels", KERNEL_SCHEDULE, outcome)

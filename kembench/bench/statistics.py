@@ -51,7 +51,17 @@ def paired_ratio(own: Sequence[Floats], baseline: Sequence[Floats]) -> Ratio:
     pairs = zip(own, baseline, strict=True)
     ratios = np.exp([middle_mean(np.log(ours / theirs)) for ours, theirs in pairs])
     weights = np.array([middle_mean(theirs) for theirs in baseline])
-    centre, half_width = trimmed_interval(np.log(np.average(ratios, axis=0, weights=weights)))
+    return _over_processes(np.average(ratios, axis=0, weights=weights))
+
+
+def ratio_of_means(own: Sequence[Floats], baseline: Sequence[Floats]) -> Ratio:
+    """For papers that print means. Rare slow calls, such as retries, count in full."""
+    ours, theirs = (np.mean(each, axis=-1).sum(axis=0) for each in (own, baseline))
+    return _over_processes(ours / theirs)
+
+
+def _over_processes(ratios: Floats) -> Ratio:
+    centre, half_width = trimmed_interval(np.log(ratios))
     value, low, high = np.exp([centre, centre - half_width, centre + half_width]).round(6)
     return Ratio(value=value, low=low, high=high)
 

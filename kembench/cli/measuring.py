@@ -1,22 +1,29 @@
-"""The commands that make a run: the main job, all, kat, check, ct and bench."""
+"""The commands that make runs: the main job, all, kat, check, ct and bench."""
 
+import shlex
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
+from kembench import campaign, machine
 from kembench.build import toolchains
+from kembench.cli import presenting
 from kembench.cli.common import require_packages, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
-from kembench.cli.reporting import present, write_reports
 from kembench.discover import Catalog, Plugin
+from kembench.errors import InputError
 from kembench.files import prepare_folder
 from kembench.kat.cases import VectorFile
 from kembench.kat.vectors import plugins_for, read_vectors
-from kembench.paths import Output
+from kembench.paths import Output, short_digest
 from kembench.pipeline import Job, Pipeline
-from kembench.results import STAGES, save_run
-from kembench.verdict import Status
+from kembench.report.racing import races
+from kembench.results import STAGES, Run, save_run
+from kembench.verdict import Status, combine
 from kembench.workspace import Workspace
 
-_EXIT_STATUS = {Status.PASS: 0, Status.EXPECTED: 0, Status.FAIL: 1, Status.NOT_CHECKED: 2}
+_EXIT_STATUS = {Status.FAIL: 1, Status.NOT_CHECKED: 2}
+_TABLE_PROCESSES = 24  # in `all`, whose tables show fewer digits than the headline's ratios
 
 
 def _vectors(options: Options, plugins: Sequence[Plugin]) -> dict[Plugin, list[VectorFile]]:
@@ -29,36 +36,79 @@ def _vectors(options: Options, plugins: Sequence[Plugin]) -> dict[Plugin, list[V
     return {plugin: own for plugin, own in files.items() if own or chosen}
 
 
-def measure(options: Options) -> int:
-    catalog = Catalog.load(options.sources)
-    plugins = runnable(selection(options, catalog), options)
-    vectors = _vectors(options, plugins) if options.vectors else {}
-    plugins = list(vectors) or plugins
+def _prepare(options: Options, output: Output) -> None:
     require_packages(options)
-
-    output = Output.under(options.out)
     junit_folder = options.junit and options.junit.parent
     for folder in filter(None, (output.results, output.reports, junit_folder, options.write_rsp)):
         prepare_folder(folder)
 
-    whole = options.command in (MAIN_JOB, "all")
-    dudect = catalog.sets["headline"] if options.command == "all" else plugins
+
+def _stages(options: Options) -> tuple[str, ...]:
+    return (*STAGES, "bench") if options.command in (MAIN_JOB, "all") else (options.command,)
+
+
+def _job(options: Options, catalog: Catalog, plugins: Sequence[Plugin], workspace: Workspace) -> Job:
+    stages = _stages(options)
+    return Job(
+        stages=stages,
+        catalog=catalog,
+        plugins=plugins,
+        toolchains=toolchains(workspace.children, options.cc, options.cflags),
+        command=options.argv,
+        samples=options.samples,
+        processes=options.processes,
+        kernels=not options.no_kernels,
+        dudect=() if options.no_dudect else plugins,
+        rsp_folder=options.write_rsp,
+        insisted={word.lower() for word in options.words if len(stages) == 1},
+    )
+
+
+def _one_run(options: Options, catalog: Catalog, output: Output) -> list[tuple[Run, Path]]:
+    plugins = runnable(selection(options, catalog), options)
+    vectors = _vectors(options, plugins) if options.vectors else {}
+    plugins = options.own_shard(list(vectors) or plugins)
+    _prepare(options, output)
     with Workspace(options.seed, options.deadline) as workspace, workspace.exclusive():
-        job = Job(
-            stages=(*STAGES, "bench") if whole else (options.command,),
-            catalog=catalog,
-            plugins=plugins,
-            toolchains=toolchains(workspace.children, options.cc, options.cflags),
-            command=options.argv,
-            samples=options.samples,
-            processes=options.processes,
-            kernels=not options.no_kernels,
-            dudect=() if options.no_dudect else dudect,
-            vectors=vectors,
-            rsp_folder=options.write_rsp,
-            insisted={word.lower() for word in options.words if not whole},
-        )
+        job = replace(_job(options, catalog, plugins, workspace), vectors=vectors)
         run = Pipeline(workspace, job).run()
-    path = save_run(run, output.results)
-    present([(run, path, write_reports(run, options, output))], options, brief=whole)
-    return _EXIT_STATUS[run.status]
+    return [(run, save_run(run, output.results))]
+
+
+def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
+    if options.tables:
+        if options.words:
+            raise InputError(f"--table chooses the plug-ins itself; leave out '{options.words[0]}'")
+        if requests := races(catalog, options.tables):
+            return campaign.table_parts(catalog, requests, _stages(options))
+        raise InputError("these tables time nothing that this machine can run; `report` shows them")
+    plugins = runnable(selection(options, catalog), options)
+    ids = {plugin.id for plugin in plugins}
+    within = [race for race in races(catalog) if ids.issuperset(race.plugins)]
+    return campaign.every_part(catalog, plugins, within)
+
+
+def _several_runs(options: Options, catalog: Catalog, output: Output) -> list[tuple[Run, Path]]:
+    parts = options.own_shard(_parts(options, catalog))
+    _prepare(options, output)
+    work = [word for word in options.argv if word not in ("--yes", "--json")]
+    journal = campaign.Journal(output.results, short_digest(machine.cpu(), *work), options.seed)
+    with Workspace(journal.seed, options.deadline) as workspace, workspace.exclusive():
+
+        def job_of(part: campaign.Part) -> Job:
+            flags = [f"{own} {shlex.join(part.cflags)}" for own in options.cflags or [""]]
+            job = _job(replace(options, cflags=flags), catalog, part.plugins, workspace)
+            job = replace(job, stages=part.stages, kernels=part.kernels and job.kernels)
+            if options.command == "all" and not part.headline:
+                return replace(job, dudect=(), most_processes=_TABLE_PROCESSES)
+            return job
+
+        return campaign.carry_out(parts, job_of, workspace, journal, output.results)
+
+
+def measure(options: Options) -> int:
+    catalog, output = Catalog.load(options.sources), Output.under(options.out)
+    make = _several_runs if options.command == "all" or options.tables else _one_run
+    stored = make(options, catalog, output)
+    presenting.present(stored, options, catalog, output)
+    return _EXIT_STATUS.get(combine(run.status for run, _ in stored), 0)

@@ -1,20 +1,24 @@
 """The commands and their options."""
 
 import argparse
+import re
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 import kembench
-from kembench.errors import suggest
+from kembench.errors import InputError, suggest
 from kembench.workspace import DEFAULT_DEADLINE
 
+T = TypeVar("T")
+
+FORMATS = ("terminal", "markdown", "latex", "csv", "json", "gbench")
 MAIN_JOB = ""
 COMMANDS = {
     MAIN_JOB: "build, kat, check, ct, bench and report, on the headline plug-ins",
-    "all": "the same on every plug-in, with dudect on the headline ones",
+    "all": "the same on every plug-in and every table; it resumes if interrupted",
     "list": "what plug-ins there are",
     "build": "build plug-ins",
     "doctor": "what this machine can measure and check",
@@ -23,7 +27,7 @@ COMMANDS = {
     "ct": "constant time: valgrind taint and dudect",
     "bench": "cycles and memory; the first plug-in named is the baseline",
     "analyze": "sizes, failure probability and security, from a scheme's parameters",
-    "report": "tables from stored runs",
+    "report": "tables, claims and charts from stored runs",
 }
 
 _JOBS = (MAIN_JOB, "all")
@@ -54,8 +58,16 @@ class Options:
     json: bool = False
     no_dudect: bool = False
     no_kernels: bool = False
-    markdown: bool = False
+    tables: list[str] = field(default_factory=list)
+    format: str = "terminal"
+    shard: tuple[int, int] | None = None
     yes: bool = False
+
+    def own_shard(self, work: Sequence[T]) -> list[T]:
+        index, count = self.shard or (1, 1)
+        if count > len(work):
+            raise InputError(f"--shard {index}/{count}: there are only {len(work)} pieces of work")
+        return list(work[index - 1 :: count])
 
 
 def _within(least: int, most: int) -> Callable[[str], int]:
@@ -66,6 +78,19 @@ def _within(least: int, most: int) -> Callable[[str], int]:
         return value
 
     return number
+
+
+def _format(text: str) -> str:
+    if text.lower() not in FORMATS:
+        raise argparse.ArgumentTypeError(f"should be one of {', '.join(FORMATS)}")
+    return text.lower()
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise argparse.ArgumentTypeError("should be I/N, with I from 1 to N")
+    return int(match[1]), int(match[2])
 
 
 @dataclass(frozen=True)
@@ -79,7 +104,7 @@ class _Option:
 
 
 _OPTIONS = (
-    _Option("--from", _SELECTING, "add a manifest's plug-ins", "PATH", Path, True),
+    _Option("--from", (*_SELECTING, "report"), "add a manifest's plug-ins", "PATH", Path, True),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
     _Option(
@@ -104,12 +129,15 @@ _OPTIONS = (
     _Option(
         "--junit", (*_MEASURING, "report"), "also write the verdicts as JUnit XML", "FILE", Path
     ),
-    _Option("--markdown", ("report",), "print Markdown instead of terminal tables"),
+    _Option("--table", (MAIN_JOB, "bench", "report"), "a table's name or file; may be repeated", "TABLE", str, True),
+    _Option("--format", ("report",), f"what to print: {', '.join(FORMATS)}", "FORMAT", _format),
+    _Option("--shard", ("all", "kat", "check", "ct"), "do the I-th of N shares", "I/N", _shard),
     _Option("--out", tuple(COMMANDS), "the folder for results/ and reports/", "DIR", Path),
     _Option("--json", tuple(COMMANDS), "print one JSON document and nothing else"),
     _Option("--yes", tuple(COMMANDS), "let ./run.py install what is missing without asking"),
 )
 
+_PLURALS = {"--from": "sources", "--table": "tables"}
 _TAKES_VALUE = {option.flag for option in _OPTIONS if option.metavar}
 _EPILOG = """\
 Selectors are plug-ins (mlkem768/avx2), schemes (kyber512), globs ('*768/avx2'), @headline and
@@ -124,7 +152,7 @@ class _Parser(argparse.ArgumentParser):
 def _parser(command: str) -> _Parser:
     listing = "".join(f"\n  {name or '(none)':8}{text}" for name, text in COMMANDS.items())
     listing += "\n\nIn a checkout, ./run.py also has `test` and `lint`."
-    words = {"report": " [RUN ...]", "doctor": ""}.get(command, " [SELECTOR ...]")
+    words = {"report": " [RUN | FOLDER | SELECTOR ...]", "doctor": ""}.get(command, " [SELECTOR ...]")
     parser = _Parser(
         usage=f"kembench {command or '[COMMAND]'}{words} [OPTIONS]",
         description=COMMANDS[command]
@@ -140,7 +168,7 @@ def _parser(command: str) -> _Parser:
         if option.metavar is None:
             parser.add_argument(option.flag, action="store_true", help=option.help)
             continue
-        name = "sources" if option.flag == "--from" else option.flag[2:].replace("-", "_")
+        name = _PLURALS.get(option.flag) or option.flag[2:].replace("-", "_")
         default = getattr(Options, name, None)
         parser.add_argument(
             option.flag,
@@ -148,7 +176,7 @@ def _parser(command: str) -> _Parser:
             action="append" if option.repeats else "store",
             type=option.type,
             metavar=option.metavar,
-            help=option.help + (f" (default {default:,.0f})" if default else ""),
+            help=option.help + (f" (default {default:,.0f})" if isinstance(default, int | float) else ""),
         )
     return parser
 

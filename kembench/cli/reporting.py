@@ -1,84 +1,137 @@
-"""The report command, and the output of every command that makes a run."""
+"""The command `report`."""
 
+import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.cli.common import print_json
 from kembench.cli.parser import Options
+from kembench.discover import Catalog
 from kembench.errors import InputError, suggest
 from kembench.files import write_atomically
 from kembench.paths import Output, shown
-from kembench.progress import say
-from kembench.report import junit, markdown, summary, tables
+from kembench.report import document, junit
+from kembench.report.archive import Archive
+from kembench.report.definition import Definition
+from kembench.report.library import Sheet, load_sheets, with_rows
+from kembench.report.subjects import Subjects
+from kembench.report.table import Table
 from kembench.report.terminal import Terminal
-from kembench.results import Run, load_run, run_files
+from kembench.results import Run, outline, run_files
 
 
-def write_reports(run: Run, options: Options, output: Output) -> Path:
-    page = output.reports / f"{run.id}.md"
-    write_atomically(page, markdown.render(run))
-    if options.junit:
-        write_atomically(options.junit, junit.render(run))
-    return page
+@dataclass(frozen=True)
+class Made:
+    name: str  # of its folder
+    report: document.Report
+    timed: Run | None  # the featured run, with its samples
+    shown: Sequence[Table]  # in the terminal, in this order
 
 
-def _show(run: Run, path: Path, page: Path, *, brief: bool) -> None:
-    """What matters most comes last, where it stays on the screen."""
-    terminal = Terminal()
-    terminal.verdicts(run.entries, problems_only=run.race is not None or brief)
-    terminal.line()
-    for line in tables.conditions(run):
-        terminal.line(line)
-    terminal.line(f"Run: {shown(path)} (seed {run.seed})")
-    terminal.line(f"Report: {shown(page)}")
-    for table in reversed(tables.all_tables(run)[: 2 if brief else None]):
-        terminal.table(table)
+def _made(name: str, report: document.Report, archive: Archive, tables: Sequence[Table]) -> Made:
+    timed = None
+    if featured := report.featured:
+        labels = {entry.label for entry in featured.entries}
+        whole = archive.with_checks(archive.with_samples(featured))
+        timed = whole.model_copy(update={"entries": [e for e in whole.entries if e.label in labels]})
+    return Made(name, report, timed, tables)
 
 
-def present(runs: Sequence[tuple[Run, Path, Path]], options: Options, *, brief: bool) -> None:
-    """Each run comes with its file and its Markdown page."""
-    if options.json:
-        print_json([entry for run, path, _ in runs for entry in summary.render(run, path)])
-    elif options.markdown:
-        print("\n".join(page.read_text("utf-8") for _, _, page in runs), end="")
-    else:
-        for run, path, page in runs:
-            _show(run, path, page, brief=brief)
+def compose(
+    archive: Archive, catalog: Catalog, tables: Sequence[str], selectors: Sequence[str] = ()
+) -> Made:
+    """The tables and plug-ins named, or else the newest comparison with every table and claim."""
+    subjects = Subjects(catalog, archive.entries())
+    if not tables and not selectors:
+        report = document.of_runs(document.newest_runs(archive), "kembench: full report")
+        first = report.tables[:1]
+        document.add_sheets(report, load_sheets([], subjects), archive, subjects)
+        return _made("all", report, archive, [*report.sections.get("Claims", [])[:1], *first])
+
+    sheets = load_sheets(tables, subjects) if tables else []
+    if selectors:
+        named = Definition.model_construct(title="Plug-ins", plugins=[s.lower() for s in selectors])
+        sheets.append(Sheet("plug-ins", with_rows(named, subjects)))
+    report = document.Report("kembench: report")
+    document.add_sheets(report, sheets, archive, subjects)
+    return _made(sheets[0].name if len(sheets) == 1 else "tables", report, archive, report.tables)
 
 
-def _latest(folder: Path) -> tuple[Run, Path]:
-    """The newest run with timings, or else the newest of all."""
-    fallback = None
-    for file in reversed(run_files([folder]) if folder.is_dir() else []):
-        try:
-            run = load_run(file)
-        except InputError as error:
-            say(f"Skipping {error}")
-            continue
-        if run.race:
-            return run, file
-        fallback = fallback or (run, file)
-    if fallback is None:
-        raise InputError(f"{shown(folder)} holds no run; make one with `bench` or the main job")
-    return fallback
+def deliver(made: Made, output: Output, terminal: Terminal | None) -> None:
+    from kembench.report import writing  # pandas and Matplotlib are slow to import
+
+    page = writing.write(made.report, made.timed, output.reports / made.name)
+    if terminal:
+        terminal.tables(made.shown)
+        terminal.line(f"Report: {shown(page)}")
 
 
-def _named(word: str, folder: Path) -> tuple[Run, Path]:
-    if Path(word).is_dir():
-        return _latest(Path(word))
-    for file in (Path(word), folder / word, folder / f"{word}.json"):
-        if file.is_file():
-            return load_run(file), file
-    hint = suggest(Path(word).stem, (file.stem for file in folder.glob("*.json")))
-    raise InputError(f"'{word}' is neither a file nor a run in {shown(folder)}.{hint}")
+def _print(made: Made, form: str) -> None:
+    from kembench.report import frames, google_benchmark, latex, markdown
+
+    report = made.report
+    if form == "csv" and len(report.tables) != 1 and made.shown[-1].name != "comparison":
+        raise InputError("--format csv prints one table; each has a file in the report's folder")
+    if form == "gbench" and made.timed is None:
+        raise InputError("--format gbench needs a run with timings")
+    writers = {
+        "markdown": lambda: markdown.render(report),
+        "latex": lambda: "\n".join(map(latex.render_table, report.tables)),
+        "csv": lambda: frames.csv(made.shown[-1]),
+        "json": lambda: frames.json_text(report),
+        "gbench": lambda: google_benchmark.render(made.timed) if made.timed else "",
+    }
+    sys.stdout.write(writers[form]())
+
+
+def _place_of(word: str, results: Path) -> Path | None:
+    places = (Path(word), results / word, results / f"{word}.json")
+    return next((place for place in places if word and place.exists()), None)
+
+
+def _split(words: Sequence[str], results: Path) -> tuple[list[Path], list[str]]:
+    """Runs and folders of runs, and the selectors."""
+    places = {word: _place_of(word, results) for word in words}
+    selectors = [word for word, place in places.items() if place is None]
+    for word in selectors:
+        if word.lower().endswith((".json", ".gz")) or word[:8].isdigit():
+            hint = suggest(Path(word).stem, (file.stem for file in results.glob("*.json")))
+            raise InputError(f"'{word}' is neither a file nor a run in {shown(results)}.{hint}")
+    for place in places.values():
+        if place and place.suffix.lower() == ".toml":
+            raise InputError(f"{shown(place)}: a table file goes after --table")
+    return [place for place in places.values() if place], selectors
 
 
 def report(options: Options) -> int:
-    output = Output.under(options.out)
-    runs = [_named(word, output.results) for word in options.words] or [_latest(output.results)]
-    if options.junit and len(runs) > 1:
-        raise InputError("--junit takes one run")
-    present(
-        [(r, path, write_reports(r, options, output)) for r, path in runs], options, brief=False
-    )
+    output, catalog = Output.under(options.out), Catalog.load(options.sources)
+    places, selectors = _split(options.words, output.results)
+    files = [place for place in places if place.is_file()]
+    named = [run for run in map(outline, files) if run]  # here a bad file is an error
+    usual = [output.results] * output.results.is_dir()
+    archive = Archive.load(run_files(places or usual))
+    if not archive.runs and not options.tables and not selectors:
+        where = ", ".join(map(shown, places or [output.results]))
+        raise InputError(f"{where} holds no run; make one with `bench` or the main job")
+
+    if named and len(files) == len(places) and not options.tables and not selectors:
+        # Other runs may have checked the binaries that these timed.
+        archive = Archive.load(dict.fromkeys([*files, *run_files(usual)]), [
+            *(run.id for run in named),
+            *(entry.binary_sha256 or run.id for run in named for entry in run.entries),
+        ])
+        runs = document.of_runs(list(map(archive.with_checks, named)), "kembench: report")
+        made = _made(named[0].id, runs, archive, runs.tables[::-1])
+    else:
+        made = compose(archive, catalog, options.tables, selectors)
+    if options.junit:
+        write_atomically(options.junit, junit.render(*(named or archive.runs)))
+
+    form = "json" if options.json else options.format
+    terminal = Terminal() if form == "terminal" else None
+    if terminal and made.report.featured:
+        terminal.verdicts(made.report.featured.entries, problems_only=True)
+    deliver(made, output, terminal)
+    if not terminal:
+        _print(made, form)
     return 0

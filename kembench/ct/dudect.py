@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from pydantic import JsonValue
 
 from kembench.build import Binary
 from kembench.children import Command
@@ -22,6 +23,9 @@ LEAK = 10.0
 ATTEMPTS = 3
 CONTROL_SAMPLES = 200_000
 _SAMPLES_PER_DEADLINE = 10_000
+_FIRST_POINT = 2000
+
+Curve = list[list[float]]  # the largest |t| after each number of samples
 
 
 def name_of(test: str) -> str:
@@ -44,7 +48,7 @@ class Dudect:
     def __init__(self, workspace: Workspace, program: Path, counter: str) -> None:
         self._workspace, self._program, self._counter = workspace, program, counter
 
-    def _measure(self, binary: Binary, test: str, samples: int, attempt: int) -> float:
+    def _measure(self, binary: Binary, test: str, samples: int, attempt: int) -> Curve:
         seed = self._workspace.seed_for("dudect", binary.plugin.id, test, attempt)
         seconds = self._workspace.deadline * max(1, samples // _SAMPLES_PER_DEADLINE)
         with self._workspace.children.new_folder() as folder:
@@ -54,12 +58,19 @@ class Dudect:
             pairs = np.fromfile(out, dtype="<u4").reshape(-1, 2)
         if len(pairs) != samples:
             raise PluginFault("ended the process")
-        return max_t(pairs[:, 0], pairs[:, 1])
+        counts = [samples >> halvings for halvings in range(6, -1, -1)]
+        return [
+            [count, round(max_t(pairs[:count, 0], pairs[:count, 1]), 2)]
+            for count in counts
+            if count >= _FIRST_POINT
+        ]
 
     def verdict(self, binary: Binary, test: str, samples: int) -> Verdict:
         t_values: list[float] = []
         while (status := judge(t_values)) is None:
-            t_values.append(round(self._measure(binary, test, samples, len(t_values)), 2))
+            curve = self._measure(binary, test, samples, len(t_values))
+            t_values.append(curve[-1][1])
+        points: list[JsonValue] = [list(point) for point in curve]
         outcome = {
             Status.PASS: f"no difference seen in {samples:,} samples",
             Status.FAIL: f"the times differ, in repeated runs of {samples:,} samples",
@@ -69,7 +80,7 @@ class Dudect:
             name=name_of(test),
             status=leak_status(binary) if status is Status.FAIL else status,
             summary=f"{outcome} ({TESTS[test]}; max |t| {', '.join(f'{t:.1f}' for t in t_values)})",
-            data={"samples": samples, "max_t": list(t_values), "counter": self._counter},
+            data={"samples": samples, "max_t": list(t_values), "counter": self._counter, "curve": points},
         )
 
     def why_unsound(self, controls: Mapping[str, Binary], test: str) -> str | None:

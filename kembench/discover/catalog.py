@@ -73,6 +73,10 @@ class Catalog:
                     hint = suggest(pattern, (plugin.id for plugin in added))
                     raise _error(path, set_name, f"'{pattern}' matches no plug-in here.{hint}")
                 self.sets[set_name] += matches
+        if manifest.baseline:
+            if manifest.baseline not in (plugin.id for plugin in self.sets["headline"]):
+                raise _error(path, "baseline", f"'{manifest.baseline}' is no headline plug-in")
+            self.sets["headline"].sort(key=lambda plugin: plugin.id != manifest.baseline)
 
     def _scheme(self, name: str, manifest: Manifest, path: Path, trail: tuple[str, ...]) -> Scheme:
         key = f"schemes.{name}"

@@ -143,6 +143,7 @@ class ImplementationEntry(Table):
 class Manifest(Table):
     format: Literal[1] = 1
     model: Line | None = None
+    baseline: Caseless[Line] | None = None
     headline: list[Caseless[Line]] = Field(default_factory=list)
     covering: list[Caseless[Line]] = Field(default_factory=list)
     schemes: dict[Name, dict[str, object]] = Field(default_factory=dict)

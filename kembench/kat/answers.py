@@ -21,6 +21,7 @@ ORIGINS = {
     "authors": "from the authors' code",
     "independent": "from an independent implementation",
     "model": "from a model, not from the authors",
+    "self": "recorded by this code itself",
 }
 _DIGEST_NAMES = {
     "nist": "first_record|all_records|rsp_file|rejections",
@@ -31,7 +32,7 @@ _DIGEST_NAMES = {
 
 class Answers(Table):
     method: Caseless[Literal["nist", "supercop", "accumulated"]]
-    origin: Caseless[Literal["official", "authors", "independent", "model"]]
+    origin: Caseless[Literal["official", "authors", "independent", "model", "self"]]
     source: Line
     explains: Line | None = None  # set on digests that must not match
     records: Annotated[int, Field(ge=1, le=1000)] = NIST_RECORDS

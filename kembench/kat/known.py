@@ -29,9 +29,10 @@ class KnownAnswer:
         got = self._compute(Session(callee))
         wrong = [name for name, digest in self._expected.items() if got[name] != digest]
         standing = f"{ORIGINS[self._answers.origin]}: {self._answers.source}"
+        agreed = Status.UNCHANGED if self._answers.origin == "self" else Status.PASS
         verdict = Verdict(
             name=self.name,
-            status=Status.FAIL if wrong else Status.PASS,
+            status=Status.FAIL if wrong else agreed,
             summary=f"{', '.join(self._expected)} ({standing})",
             data={"origin": self._answers.origin, "digests": dict(got)},
         )

@@ -1,1 +1,1 @@
-"""Tables from stored runs. Nothing here measures."""
+"""Tables, claims and charts from stored runs. Nothing here measures."""

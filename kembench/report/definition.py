@@ -103,6 +103,11 @@ class Column(Quantity):
     estimator: Line | None = None  # of a quoted security column
     note: Line | None = None
 
+    def name_in(self, row: "Row") -> str | None:
+        if self.name and "{}" in self.name:
+            return row.kernel and self.name.replace("{}", row.kernel)
+        return self.name
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         self.check()

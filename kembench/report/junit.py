@@ -9,6 +9,7 @@ from kembench.verdict import Status, Verdict
 _TAGS = {
     Status.FAIL: "failure",
     Status.NOT_CHECKED: "error",
+    Status.UNCHANGED: "skipped",
     Status.EXPECTED: "skipped",
     Status.NOT_APPLICABLE: "skipped",
 }
@@ -28,9 +29,9 @@ def _add_case(suite: ET.Element, stage: str, verdict: Verdict) -> None:
         note.set("message", _legal(verdict.summary))
 
 
-def render(run: Run) -> str:
+def render(*runs: Run) -> str:
     root = ET.Element("testsuites", name="kembench")
-    for entry in run.entries:
+    for entry in (entry for run in runs for entry in run.entries):
         suite = ET.SubElement(root, "testsuite", name=_legal(entry.label))
         for stage, verdicts in entry.verdicts.items():
             for verdict in verdicts:

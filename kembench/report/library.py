@@ -12,8 +12,6 @@ from kembench.report.definition import FORMAT, Column, Definition, Paper, Row
 from kembench.report.subjects import Subjects
 from kembench.schema import load_toml
 
-HEADLINE = "headline"
-
 _DEFAULT_COLUMNS = (
     {"title": "keypair", "figure": "keypair"},
     {"title": "enc", "figure": "enc"},

@@ -1,13 +1,11 @@
-"""A run as a Markdown page."""
+"""A report as a Markdown page."""
 
 import re
 import shlex
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-from kembench.paths import data_root
-from kembench.report import tables
-from kembench.results import Run
+from kembench.report.document import WARNING, Report
+from kembench.report.tables import status_word
+from kembench.report.templates import render_template
 
 
 def escape(value: object) -> str:
@@ -16,18 +14,6 @@ def escape(value: object) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
-def render(run: Run) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(data_root() / "reports" / "templates"),
-        undefined=StrictUndefined,
-        finalize=escape,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("run.md.j2").render(
-        run=run,
-        command=shlex.join(["kembench", *run.command]),
-        tables=tables.all_tables(run),
-        conditions=tables.conditions(run),
-        status_word=tables.status_word,
-    )
+def render(report: Report) -> str:
+    values = {"warning": WARNING, "status_word": status_word, "join": shlex.join}
+    return render_template("report.md.j2", escape, report=report, **values)

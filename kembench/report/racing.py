@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from kembench.build.toolchain import BASE_FLAGS
 from kembench.discover import Catalog
 from kembench.report.definition import Case, Column, Definition, Row
-from kembench.report.library import HEADLINE, Sheet, load_sheets
+from kembench.report.library import Sheet, load_sheets
 from kembench.report.subjects import Subjects, scheme_of
 
 
@@ -45,9 +45,8 @@ def cell_timer(
         return None
     if column.name is None:
         return Timer(plugin, str(column.figure), kernel=False)
-    if "{}" in column.name and row.kernel is None:
-        return None
-    return Timer(plugin, column.name.replace("{}", row.kernel or ""), kernel=True)
+    name = column.name_in(row)
+    return Timer(plugin, name, kernel=True) if name else None
 
 
 def table_timers(definition: Definition, subjects: Subjects) -> list[Timer]:
@@ -111,8 +110,7 @@ def _merged(needs: Iterable[RaceRequest]) -> list[RaceRequest]:
 def races(catalog: Catalog, names: Sequence[str] = ()) -> list[RaceRequest]:
     """The races for the tables and claims that `--table` would take `names` for, or for all.
 
-    Plug-ins that the catalog lacks, or that this CPU cannot run, are left out. The headline race
-    comes last, as a report opens with the newest.
+    Plug-ins that the catalog lacks, or that this CPU cannot run, are left out.
     """
     subjects = Subjects(catalog)
     needs = []
@@ -122,6 +120,4 @@ def races(catalog: Catalog, names: Sequence[str] = ()) -> list[RaceRequest]:
             if plugins := tuple(dict.fromkeys(timer.plugin for timer in runnable)):
                 name = " ".join((sheet.name, *cflags))
                 needs.append(RaceRequest(name, plugins, cflags, any(t.kernel for t in runnable)))
-    headline = [need for need in needs if need.name == HEADLINE]
-    others = _merged(need for need in needs if need.name != HEADLINE)
-    return [*sorted(others, key=lambda race: (race.cflags, race.name)), *_merged(headline)]
+    return sorted(_merged(needs), key=lambda race: (race.cflags, race.name))

@@ -1,31 +1,35 @@
 """Tables and verdicts on standard output: coloured in a terminal, plain in a pipe."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
+from rich.segment import Segment
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from kembench.report.table import Table
+from kembench.report.table import TONES, Line, Table
 from kembench.report.tables import status_word
 from kembench.results import Entry
 from kembench.verdict import Status
 
-_STYLES = {
-    "pass": "green",
-    "FAIL": "bold red",
-    "expected leak": "magenta",
-    "not checked": "yellow",
-    "not applicable": "dim",
-}
+_COLOURS = {"good": "green", "bad": "bold red", "leak": "magenta", "open": "yellow", "idle": "dim"}
+_STYLES = {word: _COLOURS[tone] for word, tone in TONES.items()}
 _RULE_UNDER_HEAD = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 
 
 def _text(text: str, style: str = "") -> Text:
     # Messages quote files and plug-ins, which must not be able to drive the terminal.
     return Text(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text), style=style)
+
+
+def _cells(line: Line, *, indent: bool) -> list[Text]:
+    """Quoted figures stand in quotation marks, as a pipe has no colour."""
+    texts = [line.label, *(f'"{c}"' if line.quoted and c.text else str(c) for c in line.cells[1:])]
+    styles = ["dim" if line.quoted else _STYLES.get(cell.text, "") for cell in line.cells]
+    cells = [_text(text.replace("\n", " "), style) for text, style in zip(texts, styles, strict=True)]
+    return [Text("  " * (indent + line.continues)) + cells[0], *cells[1:]]
 
 
 class Terminal:
@@ -36,29 +40,43 @@ class Terminal:
     def line(self, text: str = "", style: str = "") -> None:
         self._console.print(_text(text, style), soft_wrap=True)
 
-    def table(self, table: Table) -> None:
+    def table(self, table: Table, *, caption: bool = True) -> None:
         shown = RichTable(
             box=_RULE_UNDER_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
         )
-        for i, column in enumerate(table.columns):
-            shown.add_column(_text(column), justify="right" if i in table.numeric else "left")
-        for heading, rows in table.groups.items():
-            if heading:
-                shown.add_row(_text(heading, "italic"))
-            for first, *rest in rows:
-                cells = (_text(cell, _STYLES.get(cell, "")) for cell in rest)
-                shown.add_row(_text(f"  {first}" if heading else first), *cells)
+        spans = table.spans or [""] * len(table.columns)
+        for i, (span, column) in enumerate(zip(spans, table.columns, strict=True)):
+            head = _text(f"{span}\n{column}" if table.spans else column)
+            shown.add_column(head, justify="right" if i in table.numeric else "left")
+        for group, line in table.lines():
+            shown.add_row(*_cells(line, indent=bool(group)))
+        rendered = self._console.render_lines(shown, pad=False)
+        body = len(rendered) - sum(map(len, table.groups.values()))
+
         self.line()
         self.line(table.title, "bold")
-        for segments in self._console.render_lines(shown, pad=False):
+        self._segments(rendered[:body])
+        for heading, lines in table.groups.items():
+            if heading:
+                self.line(heading, "italic")
+            self._segments(rendered[body : body + len(lines)])
+            body += len(lines)
+        for note in table.notes + table.caption * caption:
+            self.line(note)
+
+    def tables(self, tables: Sequence[Table]) -> None:
+        """A caption that the next table repeats is printed once."""
+        for table, following in zip(tables, [*tables[1:], None], strict=False):
+            self.table(table, caption=following is None or following.caption != table.caption)
+
+    def _segments(self, lines: Iterable[list[Segment]]) -> None:
+        for segments in lines:
             line = Text.assemble(*((part.text, part.style or "") for part in segments))
             line.rstrip()
             self._console.print(line, soft_wrap=True)
-        for note in table.notes:
-            self.line(note)
 
     def verdicts(self, entries: Iterable[Entry], *, problems_only: bool) -> None:
-        hidden = (Status.PASS, Status.EXPECTED, Status.NOT_APPLICABLE) if problems_only else ()
+        hidden = set(Status) - {Status.FAIL, Status.NOT_CHECKED} if problems_only else set()
         for entry in entries:
             shown = [
                 verdict

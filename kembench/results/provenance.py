@@ -94,6 +94,7 @@ def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
             constant_time=plugin.entry.constant_time,
         ),
         symmetric=plugin.symmetric,
+        features=list(plugin.entry.features),
         compiler=_compiler(plugin, toolchain) if toolchain else None,
         built_with=plugin.entry.built_with,
         source_sha256=None,

@@ -63,6 +63,7 @@ class Entry(BaseModel):
     m_bytes: int | None  # the message that an encryption scheme is timed on, its longest
     claims: Claims
     symmetric: str | None
+    features: list[str] | None = None  # of the CPU, as the manifest lists them
     compiler: Compiler | None  # None for a prebuilt library
     built_with: str | None  # what a prebuilt library's manifest says instead
     source_sha256: str | None
@@ -72,6 +73,10 @@ class Entry(BaseModel):
 
     def stage_status(self, stage: str) -> Status:
         return overall(self.verdicts.get(stage, []))
+
+    @property
+    def failed(self) -> bool:
+        return any(self.stage_status(stage) is Status.FAIL for stage in self.verdicts)
 
     @property
     def status(self) -> Status:

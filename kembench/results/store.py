@@ -1,7 +1,8 @@
 """Writing runs, and reading them back."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -12,6 +13,7 @@ from kembench.paths import shown
 from kembench.results.run import FORMAT, Run
 
 LIMIT = 256 * MIB
+NO_RUNS = ("simulations", "unfinished")  # the folders of results/ that hold work in progress
 
 
 def save_run(run: Run, folder: Path) -> Path:
@@ -21,7 +23,19 @@ def save_run(run: Run, folder: Path) -> Path:
 
 
 def load_run(path: Path) -> Run:
-    content = parse_json(read_text(path, LIMIT), path)
+    return _parse(read_text(path, LIMIT), path)
+
+
+def outline(path: Path, mentioning: Collection[str] = ()) -> Run | None:
+    """The run without its readings, which are most of the file. None if it has none of the words."""
+    text = read_text(path, LIMIT)
+    if mentioning and not any(word in text for word in mentioning):
+        return None
+    return _parse(re.sub(r'"readings":\[[0-9,]*\]', '"readings":[]', text), path)
+
+
+def _parse(text: str, path: Path) -> Run:
+    content = parse_json(text, path)
     version = content.get("format") if isinstance(content, dict) else None
     if not isinstance(version, int) or version < 1:
         raise InputError(f"{shown(path)}: not a kembench run")
@@ -37,7 +51,10 @@ def load_run(path: Path) -> Run:
 
 
 def run_files(places: Iterable[Path]) -> list[Path]:
-    """The files named, and those in the folders named, oldest first, as their names sort."""
-    return [
-        f for place in places for f in (sorted(place.glob("*.json")) if place.is_dir() else [place])
-    ]
+    """The files named, and those in and below the folders named, as their names sort."""
+    return [file for place in places for file in (_below(place) if place.is_dir() else [place])]
+
+
+def _below(folder: Path) -> list[Path]:
+    files = (file for pattern in ("*.json", "*.json.gz") for file in folder.rglob(pattern))
+    return sorted(file for file in files if file.relative_to(folder).parts[0] not in NO_RUNS)

@@ -1,0 +1,121 @@
+"""Stored runs as evidence: the verdicts on each binary, and who was raced against whom."""
+
+import shlex
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kembench.errors import InputError
+from kembench.progress import say
+from kembench.report.racing import Timer, added_flags
+from kembench.results import STAGES, Entry, Run, load_run, outline
+from kembench.verdict import Status, Verdict, overall
+
+Binary = tuple[str, str | None]  # a plug-in's id, and the digest of its library
+Machine = tuple[str, str]  # the CPU, and the counter's unit
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    """The entries of one race that share a compiler and flags. Only these are ever divided."""
+
+    run: Run
+    flags: tuple[str, ...]
+    places: dict[str, int]  # in the run, of each plug-in
+
+    def entry(self, timer: Timer | None) -> Entry | None:
+        """The entry that has a figure for this timer."""
+        if timer is None or timer.plugin not in self.places:
+            return None
+        entry = self.run.entries[self.places[timer.plugin]]
+        return entry if entry.bench and (not timer.kernel or timer.what in entry.bench.kernels) else None
+
+    def count(self, timers: Iterable[Timer | None]) -> int:
+        return sum(self.entry(timer) is not None for timer in timers)
+
+
+def machine_of(run: Run) -> Machine:
+    return run.machine.cpu, run.race.counter.unit if run.race else ""
+
+
+def _heats(run: Run) -> list[Heat]:
+    """A prebuilt library joins the heats that have the default flags."""
+    builds: dict[str, dict[str, int]] = {}
+    prebuilt: dict[str, int] = {}
+    for place, entry in enumerate(run.entries):
+        if entry.bench:
+            own = builds.setdefault(entry.compiler.label, {}) if entry.compiler else prebuilt
+            own.setdefault(entry.id, place)
+    heats = []
+    for label, places in (builds or {"": {}}).items():
+        try:
+            flags = added_flags(shlex.join(shlex.split(label)[1:]))
+        except ValueError:
+            flags = (label,)
+        heats.append(Heat(run, flags, places if flags else prebuilt | places))
+    return heats
+
+
+class Archive:
+    """Runs are held without their samples, which are read again for the few that need them."""
+
+    def __init__(self, runs: Iterable[tuple[Run, Path]]) -> None:
+        stored = sorted(runs, key=lambda pair: pair[0].created.timestamp(), reverse=True)
+        self.files = {run.id: path for run, path in reversed(stored)}
+        self.runs = [run for run, path in stored if self.files[run.id] == path]  # newest first
+        self._whole: dict[str, Run] = {}
+        self._checks: dict[Binary, dict[str, list[Verdict]]] = {}
+        self.heats: dict[Machine, list[Heat]] = {}
+        for run in self.runs:
+            for entry in run.entries:
+                self._remember(entry)
+        for run in (run for run in self.runs if run.race):
+            self.heats.setdefault(machine_of(run), []).extend(_heats(self.with_checks(run)))
+
+    @classmethod
+    def load(cls, files: Iterable[Path], mentioning: Collection[str] = ()) -> "Archive":
+        """A file that cannot be read is named and skipped."""
+        runs = []
+        for file in files:
+            try:
+                if run := outline(file, mentioning):
+                    runs.append((run, file))
+            except InputError as error:
+                say(f"Skipping {error}")
+        return cls(runs)
+
+    def _remember(self, entry: Entry) -> None:
+        """The newest verdict stands, but a finding about a binary is never outvoted."""
+        known = self._checks.setdefault((entry.id, entry.binary_sha256), {})
+        for stage in (stage for stage in STAGES if stage in entry.verdicts):
+            fails = entry.stage_status(stage) is Status.FAIL
+            if stage not in known or (fails and overall(known[stage]) is not Status.FAIL):
+                known[stage] = entry.verdicts[stage]
+
+    def with_checks(self, run: Run) -> Run:
+        """The run, with what any run found out about its very binaries."""
+
+        def checked(entry: Entry) -> Entry:
+            verdicts = dict(entry.verdicts)
+            for stage, found in self._checks.get((entry.id, entry.binary_sha256), {}).items():
+                if stage not in verdicts or overall(found) is Status.FAIL:
+                    verdicts[stage] = found
+            return entry.model_copy(update={"verdicts": verdicts})
+
+        return run.model_copy(update={"entries": list(map(checked, run.entries))})
+
+    def with_samples(self, run: Run) -> Run:
+        if run.id not in self._whole:
+            self._whole[run.id] = load_run(self.files[run.id])
+        return self._whole[run.id]
+
+    def entries(self) -> Iterable[Entry]:
+        return (entry for run in self.runs for entry in run.entries)
+
+    def fullest(
+        self, machine: Machine, timers: Sequence[Timer], flags: tuple[str, ...], *, strict: bool
+    ) -> Heat | None:
+        """The heat with the most of these timers; of those, one with these flags, and the newest."""
+        heats = (heat for heat in self.heats[machine] if heat.flags == flags or not strict)
+        best = max(heats, key=lambda h: (h.count(timers), h.flags == flags), default=None)
+        return best if best and best.count(timers) else None

@@ -1,0 +1,74 @@
+"""A whole report, apart from any output format, and how it is put together from runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from kembench.report import claim_tables, filling, tables
+from kembench.report.archive import Archive, machine_of
+from kembench.report.claims import Judged, Referee
+from kembench.report.figures import Figures
+from kembench.report.library import Sheet
+from kembench.report.racing import table_timers
+from kembench.report.subjects import Subjects
+from kembench.report.table import Table
+from kembench.results import Run
+
+WARNING = "These schemes are for research and comparison, not for protecting real data."
+
+
+@dataclass
+class Report:
+    title: str
+    sections: dict[str, list[Table]] = field(default_factory=dict)
+    featured: Run | None = None  # the run that is charted, and whose verdicts are listed
+    claims: list[Judged] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)  # that the figures come from
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for own in self.sections.values() for table in own]
+
+    def add(self, heading: str, added: Sequence[Table]) -> None:
+        """Keeps the tables' names apart, as they name files."""
+        for table in added:
+            taken, stem, number = {other.name for other in self.tables}, table.name, 1
+            while table.name in taken:
+                number += 1
+                table.name = f"{stem}.{number}"
+            self.sections.setdefault(heading, []).append(table)
+
+
+def of_runs(runs: Sequence[Run], title: str) -> Report:
+    report = Report(title, featured=runs[0] if runs else None, runs=list(runs))
+    for run in runs:
+        heading = "Comparison" if run.race else "Checks"
+        where = f": {run.machine.cpu}, run {run.id}" * (len(runs) > 1)
+        report.add(heading + where, tables.all_tables(run))
+    return report
+
+
+def newest_runs(archive: Archive) -> list[Run]:
+    """Each machine's newest run with timings, or else the newest of all."""
+    newest = {machine_of(run): run for run in reversed(archive.runs) if run.race}
+    chosen = [newest[machine] for machine in archive.heats] or archive.runs[:1]
+    return [archive.with_checks(run) for run in chosen]
+
+
+def add_sheets(report: Report, sheets: Sequence[Sheet], archive: Archive, subjects: Subjects) -> None:
+    figures = Figures(archive, subjects)
+    judged = {sheet.name: list(Referee(figures).judge(sheet)) for sheet in sheets}
+    report.claims = [claim for own in judged.values() for claim in own]
+    if report.claims:
+        report.add("Claims", [claim_tables.summary(report.claims), *claim_tables.details(report.claims)])
+    for sheet in sheets:
+        paper = sheet.definition.paper
+        report.add(paper.name if paper else "Tables", filling.fill(sheet, figures))
+
+    heats = [(s, heat) for s in sheets for heat in filling.heats_for(s.definition, figures)]
+    used = [heat for _, heat in heats] + [t.heat for c in report.claims for t in c.tests if t.heat]
+    report.runs = list({run.id: run for run in (*report.runs, *(h.run for h in used))}.values())
+    if report.featured is None and heats:
+        sheet, heat = heats[0]
+        ids = dict.fromkeys(timer.plugin for timer in table_timers(sheet.definition, subjects))
+        places = [heat.places[id] for id in ids if id in heat.places]
+        report.featured = figures.rebased(heat, places)

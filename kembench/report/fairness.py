@@ -1,0 +1,76 @@
+"""What a reader must know before trusting a figure: how it was taken, and what is unlike."""
+
+from collections.abc import Sequence
+
+from kembench.results import Entry, Run
+
+_BUYS = {
+    "kind": "kind",
+    "security": "security",
+    "hashes_public_key": "public key hashed",
+    "hashes_ciphertext": "ciphertext hashed",
+    "input_checks": "input checks",
+}
+
+
+def claim_word(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "unknown" if value is None else str(value).upper()
+
+
+def unlike_work(entry: Entry, baseline: Entry) -> str | None:
+    """How the work of `entry` differs from the baseline's, the claimed level aside."""
+    ours, theirs = ({"kind": each.kind, **dict(each.claims)} for each in (entry, baseline))
+    differences = [
+        f"{words}: {claim_word(ours[key])} (baseline: {claim_word(theirs[key])})"
+        for key, words in _BUYS.items()
+        if ours[key] != theirs[key]
+    ]
+    return f"Unlike the baseline in {'; '.join(differences)}." if differences else None
+
+
+def own_generator(entry: Entry) -> str | None:
+    if entry.bench and not all(entry.bench.footprint.coin_bytes[op] for op in ("keypair", "enc")):
+        return "It does not draw from the loader's randombytes, so its own generator is timed."
+    return None
+
+
+def symmetric_code(entry: Entry, baseline: Entry) -> str:
+    differs = entry.symmetric and baseline.symmetric and entry.symmetric != baseline.symmetric
+    unlike = "; not the baseline's" if differs else ""
+    return f"Symmetric code: {entry.symmetric or 'unknown'}{unlike}."
+
+
+def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
+    """Machine, compilers and counter; of some entries, or of all."""
+    machine = run.machine
+    lines = [f"Machine: {machine.cpu}{', virtual' if machine.virtual else ''}; {machine.system}"]
+    builds: dict[str, list[str]] = {}
+    for entry in entries or run.entries:
+        builds.setdefault(_built_with(entry), []).append(entry.label)
+    for how, labels in builds.items():
+        lines.append(f"Build: {how}" + (f" ({', '.join(labels)})" if len(builds) > 1 else ""))
+    if race := run.race:
+        plan, counter = race.schedule, race.counter
+        rate = f" at {counter.per_second / 1e9:.2f} GHz" if counter.name == "tsc" else ""
+        lines.append(
+            f"Method: {counter.unit}{rate}; paired, {plan.processes} processes of "
+            f"{plan.rounds} rounds of {plan.block} calls"
+        )
+    return lines
+
+
+def origin(run: Run) -> str:
+    commit = run.commit
+    at = f", commit {commit.revision[:10]}{' modified' * commit.modified}" if commit else ""
+    return f"Run: {run.id}{at}"
+
+
+def _built_with(entry: Entry) -> str:
+    if entry.compiler is None:
+        return f"prebuilt, {entry.built_with or 'compiler unknown'}"
+    added = entry.compiler.label.partition(" ")[2]
+    level = [flag for flag in entry.compiler.flags if flag.startswith("-O")][-1:]
+    flags = [*(flag for flag in level if flag not in added.split()), added]
+    return f"{entry.compiler.version}, {' '.join(flags).strip()}"

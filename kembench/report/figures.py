@@ -1,0 +1,154 @@
+"""One figure of a table or a claim: a time, a size, or a result of `analyze`."""
+
+import functools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from kembench.analyze import Analysis, Failure, Security, analyze, family_figure
+from kembench.analyze.figures import Attack, Problem
+from kembench.bench import statistics
+from kembench.errors import InputError
+from kembench.measurements import OPERATIONS, Ratio, Timing
+from kembench.report.archive import Archive, Heat
+from kembench.report.definition import COSTS, Compare, Quantity, Statistic
+from kembench.report.racing import Timer
+from kembench.report.subjects import Subjects
+from kembench.results import Entry, Run
+
+_PROBLEMS: tuple[Problem, ...] = ("NTRU", "LWE", "LWR")
+_ATTACKS: tuple[Attack, ...] = ("primal", "dual")
+
+
+@dataclass(frozen=True)
+class Found:
+    """A value, and the range that holds the truth as far as we know."""
+
+    value: float
+    low: float
+    high: float
+    failure: Failure | None = None
+
+    @classmethod
+    def exactly(cls, value: float) -> "Found":
+        return cls(value, value, value)
+
+    def compared(self, how: Compare) -> "Found":
+        """This ratio of own to baseline, in the paper's terms."""
+
+        def convert(ratio: float) -> float:
+            speedup = 1 / ratio if ratio else math.inf
+            saving = 100 * (1 - ratio)
+            return {"ratio": ratio, "speedup": speedup, "saving": saving, "excess": -saving}[how]
+
+        return Found(convert(self.value), *sorted(map(convert, (self.low, self.high))))
+
+
+def number_text(value: float, quantity: Quantity) -> str:
+    if quantity.compare in ("saving", "excess"):
+        return f"{value:z.1f}%"
+    if quantity.compare:
+        return f"{value:,.2f}" if value >= 0.1 else f"{value:.2g}"
+    if quantity.figure == "failure":
+        return "never" if value == -math.inf else f"{value:.1f}"
+    if value == int(value) or abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:#.3g}"
+
+
+def _timings(entry: Entry, timer: Timer) -> list[Timing]:
+    assert entry.bench is not None
+    if timer.kernel:
+        return [entry.bench.kernels[timer.what]]
+    names = OPERATIONS if timer.what == "round_trip" else (timer.what,)
+    return [entry.bench.operations[name] for name in names]
+
+
+def time_of(entry: Entry, timer: Timer, statistic: Statistic) -> float:
+    return float(sum(getattr(timing, statistic) for timing in _timings(entry, timer)))
+
+
+class Figures:
+    def __init__(self, archive: Archive, subjects: Subjects) -> None:
+        self.archive, self.subjects = archive, subjects
+        self._analysis = functools.cache(self._analyse)
+
+    def ratio(self, heat: Heat, own: Timer, baseline: Timer, statistic: Statistic) -> Found:
+        run = self.archive.with_samples(heat.run)
+        paired = statistics.paired_ratio if statistic == "median" else statistics.ratio_of_means
+        try:
+            ours, theirs = (
+                [statistics.times(t.samples) for t in _timings(run.entries[heat.places[x.plugin]], x)]
+                for x in (own, baseline)
+            )
+            ratio = paired(ours, theirs)
+        except (ValueError, IndexError):
+            file = self.archive.files[run.id]
+            raise InputError(f"{file}: a damaged run: its samples do not pair up") from None
+        return Found(ratio.value, ratio.low, ratio.high)
+
+    def rebased(self, heat: Heat, places: Sequence[int]) -> Run:
+        """The heat's run with only these entries, and round-trip ratios to the first of them."""
+        entries = [heat.run.entries[place].model_copy(deep=True) for place in places]
+        baseline = Timer(entries[0].id, "round_trip", kernel=False)
+        for entry in entries:
+            assert entry.bench is not None
+            found = self.ratio(heat, replace(baseline, plugin=entry.id), baseline, "median")
+            entry.bench.ratio = Ratio(value=found.value, low=found.low, high=found.high)
+        return heat.run.model_copy(update={"entries": entries})
+
+    def of_scheme(self, quantity: Quantity, scheme: str, name: str | None) -> Found | None:
+        """Any figure but a time. None if it is not known."""
+        if quantity.figure == "failure":
+            return self._failure(quantity, scheme)
+        value = self._number(quantity, scheme, name)
+        return None if value is None else Found.exactly(value)
+
+    def between(
+        self, quantity: Quantity, scheme: str, baseline: str, names: tuple[str | None, str | None]
+    ) -> Found | None:
+        own, theirs = (self._number(quantity, *pair) for pair in zip((scheme, baseline), names, strict=True))
+        if own is None or not theirs or quantity.compare is None:
+            return None
+        return Found.exactly(own / theirs).compared(quantity.compare)
+
+    def _analyse(self, scheme: str) -> Analysis | None:
+        known = self.subjects.catalog.schemes.get(scheme)
+        return analyze(known) if known else None
+
+    def _number(self, quantity: Quantity, scheme: str, name: str | None) -> float | None:
+        if (known := self.subjects.schemes.get(scheme)) is None:
+            return None
+        if quantity.figure == "parameter":
+            value = known.parameters.get((name or "").lower())
+            return value if isinstance(value, int) else None
+        if quantity.figure == "family":
+            declared = self.subjects.catalog.schemes.get(scheme)
+            return family_figure(declared, name) if declared and name else None
+        if quantity.figure in COSTS:
+            cost = self._cost(quantity, scheme)
+            return cast("int", getattr(cost, quantity.figure)) if cost else None
+        if quantity.figure == "bandwidth":
+            return sum(known.sizes[part] or 0 for part in ("pk", "ct"))
+        return known.sizes.get(str(quantity.figure))
+
+    def _cost(self, quantity: Quantity, scheme: str) -> Security | None:
+        if (analysis := self._analysis(scheme)) is None:
+            return None
+        costs = (
+            analysis.cost(problem, attack, quantity.method)
+            for problem in _PROBLEMS
+            for attack in _ATTACKS
+            if quantity.problem in (None, problem.lower()) and quantity.attack in (None, attack)
+        )
+        return min(filter(None, costs), key=lambda cost: cost.block_size, default=None)
+
+    def _failure(self, quantity: Quantity, scheme: str) -> Found | None:
+        analysis = self._analysis(scheme)
+        failure = analysis and analysis.failure(quantity.method, quantity.case or "")
+        if not failure:
+            return None
+        log2 = -math.inf if failure.log2 is None else failure.log2
+        slack = math.inf if failure.slack is None else failure.slack
+        return Found(log2, log2 - slack if failure.kind == "bound" else log2, log2, failure)

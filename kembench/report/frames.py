@@ -1,0 +1,106 @@
+"""Tables as pandas DataFrames, and from those CSV and JSON."""
+
+import json
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from kembench.report import claims
+from kembench.report.document import Report
+from kembench.report.table import ABSENT, Cell, Table
+
+FORMAT = 1
+
+
+def _unique(names: list[str]) -> list[str]:
+    return [name if name not in names[:i] else f"{name} ({i})" for i, name in enumerate(names)]
+
+
+def _values(cell: Cell, with_interval: bool) -> Iterator[object]:
+    text = None if cell.text in ("", ABSENT) else cell.text
+    yield text if cell.value is None else cell.value
+    if with_interval:
+        yield from cell.interval or (None, None)
+
+
+def to_frame(table: Table) -> pd.DataFrame:
+    """Numbers stay numbers. `source` tells our lines from those quoted from a paper."""
+    lines = list(table.lines())
+    ranged = [any(line.cells[i].interval for _, line in lines) for i in range(len(table.columns))]
+    heads = [
+        f"{head or 'row'}{suffix}"
+        for head, has in zip(table.heads, ranged, strict=True)
+        for suffix in (("", " low", " high") if has else ("",))
+    ]
+    rows = [
+        [
+            group or None,
+            "quoted" if line.quoted else "kembench",
+            *(v for pair in zip(line.cells, ranged, strict=True) for v in _values(*pair)),
+            " ".join(dict.fromkeys(" ".join(cell.marks for cell in line.cells).split())) or None,
+        ]
+        for group, line in lines
+    ]
+    return pd.DataFrame(rows, columns=_unique(["group", "source", *heads, "notes"]), dtype=object)
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    starts = ("=", "+", "-", "@")
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(starts) else value
+
+
+def csv(table: Table) -> str:
+    frame = to_frame(table)
+    notes = {note.partition(" ")[0]: note for note in table.notes}
+    marks = frame.iloc[:, -1]
+    frame.iloc[:, -1] = [" ".join(notes.get(m, m) for m in (own or "").split()) for own in marks]
+    inert = pd.DataFrame(
+        [[_inert(value) for value in row] for row in frame.itertuples(index=False)], dtype=object
+    ).reindex(columns=range(frame.shape[1]))
+    header = [str(_inert(name)) for name in frame.columns]
+    return inert.to_csv(index=False, header=header, lineterminator="\n")
+
+
+def _finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _claim(judged: claims.Judged) -> dict[str, object]:
+    cases = [
+        {
+            "figure": claims.what(test.case),
+            "claimed": claims.claimed(test.case),
+            "found": _finite(test.found and test.found.value),
+            "low": _finite(test.found and test.found.low),
+            "high": _finite(test.found and test.found.high),
+            "verdict": test.outcome.value,
+            "remarks": test.remarks,
+            "run": test.heat and test.heat.run.id,
+        }
+        for test in judged.tests
+    ]
+    claim = judged.claim
+    about = {"paper": judged.paper, "text": claim.text, "where": claim.where, "note": claim.note}
+    return about | {"machine": judged.machine, "verdict": judged.outcome.value, "cases": cases}
+
+
+def json_text(report: Report) -> str:
+    tables = [
+        {
+            "name": table.name,
+            "title": table.title,
+            "caption": table.caption,
+            "notes": table.notes,
+            "rows": to_frame(table).to_dict("records"),
+        }
+        for table in report.tables
+    ]
+    document = {
+        "format": FORMAT,
+        "runs": [run.id for run in report.runs],
+        "tables": tables,
+        "claims": list(map(_claim, report.claims)),
+    }
+    return json.dumps(document, indent=1) + "\n"
