@@ -29,9 +29,17 @@ class Part:
     headline: bool = False
 
 
-def table_parts(catalog: Catalog, races: Sequence[RaceRequest], stages: Sequence[str]) -> list[Part]:
+def table_parts(
+    catalog: Catalog, races: Sequence[RaceRequest], stages: Sequence[str]
+) -> list[Part]:
     return [
-        Part(race.name, stages, [catalog.plugins[id] for id in race.plugins], race.cflags, race.kernels)
+        Part(
+            race.name,
+            stages,
+            [catalog.plugins[id] for id in race.plugins],
+            race.cflags,
+            race.kernels,
+        )
         for race in races
     ]
 
@@ -45,18 +53,23 @@ def _by_family(verb: str, stages: Sequence[str], plugins: Sequence[Plugin]) -> I
             yield Part(f"{verb} {chunk[0].id} to {chunk[-1].id} ({family})", stages, chunk)
 
 
-def every_part(catalog: Catalog, plugins: Sequence[Plugin], races: Sequence[RaceRequest]) -> list[Part]:
+def every_part(
+    catalog: Catalog, plugins: Sequence[Plugin], races: Sequence[RaceRequest]
+) -> list[Part]:
     """Each binary is checked once. The headline race is last, as a report opens with the newest."""
     headline = [plugin for plugin in catalog.sets["headline"] if plugin in plugins]
     rest = [plugin for plugin in plugins if plugin not in headline]
-    usual, other = ([race for race in races if bool(race.cflags) == flagged] for flagged in (False, True))
+    usual, other = (
+        [race for race in races if bool(race.cflags) == flagged] for flagged in (False, True)
+    )
     raced = {id for race in usual for id in race.plugins}
     return [
         *_by_family("check", STAGES, rest),
         *_by_family("race", ["bench"], [plugin for plugin in rest if plugin.id not in raced]),
         *table_parts(catalog, usual, ["bench"]),
         *table_parts(catalog, other, [*STAGES, "bench"]),
-        *[Part("headline", [*STAGES, "bench"], headline, kernels=True, headline=True)] * bool(headline),
+        *[Part("headline", [*STAGES, "bench"], headline, kernels=True, headline=True)]
+        * bool(headline),
     ]
 
 
@@ -88,7 +101,11 @@ class Journal:
 
 
 def carry_out(
-    parts: Sequence[Part], job_of: Callable[[Part], Job], workspace: Workspace, journal: Journal, results: Path
+    parts: Sequence[Part],
+    job_of: Callable[[Part], Job],
+    workspace: Workspace,
+    journal: Journal,
+    results: Path,
 ) -> list[tuple[Run, Path]]:
     stored = []
     for number, part in enumerate(parts, 1):

@@ -66,7 +66,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content)
+            file.write(
+                content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
+            )
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

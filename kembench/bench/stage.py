@@ -53,7 +53,12 @@ class BenchStage:
         self._racer = Racer(workspace, programs["bench"], self._counter.name)
 
     def run(
-        self, entrants: Mapping[int, Binary], processes: int | None, most: int | None = None, *, kernels: bool
+        self,
+        entrants: Mapping[int, Binary],
+        processes: int | None,
+        most: int | None = None,
+        *,
+        kernels: bool,
     ) -> Outcome:
         """Entrant 0 is the baseline. If it cannot be timed, no other takes its place."""
         outcome = Outcome()

@@ -47,7 +47,9 @@ def _stages(options: Options) -> tuple[str, ...]:
     return (*STAGES, "bench") if options.command in (MAIN_JOB, "all") else (options.command,)
 
 
-def _job(options: Options, catalog: Catalog, plugins: Sequence[Plugin], workspace: Workspace) -> Job:
+def _job(
+    options: Options, catalog: Catalog, plugins: Sequence[Plugin], workspace: Workspace
+) -> Job:
     stages = _stages(options)
     return Job(
         stages=stages,

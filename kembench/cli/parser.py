@@ -129,7 +129,14 @@ _OPTIONS = (
     _Option(
         "--junit", (*_MEASURING, "report"), "also write the verdicts as JUnit XML", "FILE", Path
     ),
-    _Option("--table", (MAIN_JOB, "bench", "report"), "a table's name or file; may be repeated", "TABLE", str, True),
+    _Option(
+        "--table",
+        (MAIN_JOB, "bench", "report"),
+        "a table's name or file; may be repeated",
+        "TABLE",
+        str,
+        True,
+    ),
     _Option("--format", ("report",), f"what to print: {', '.join(FORMATS)}", "FORMAT", _format),
     _Option("--shard", ("all", "kat", "check", "ct"), "do the I-th of N shares", "I/N", _shard),
     _Option("--out", tuple(COMMANDS), "the folder for results/ and reports/", "DIR", Path),
@@ -152,7 +159,9 @@ class _Parser(argparse.ArgumentParser):
 def _parser(command: str) -> _Parser:
     listing = "".join(f"\n  {name or '(none)':8}{text}" for name, text in COMMANDS.items())
     listing += "\n\nIn a checkout, ./run.py also has `test` and `lint`."
-    words = {"report": " [RUN | FOLDER | SELECTOR ...]", "doctor": ""}.get(command, " [SELECTOR ...]")
+    words = {"report": " [RUN | FOLDER | SELECTOR ...]", "doctor": ""}.get(
+        command, " [SELECTOR ...]"
+    )
     parser = _Parser(
         usage=f"kembench {command or '[COMMAND]'}{words} [OPTIONS]",
         description=COMMANDS[command]
@@ -176,7 +185,8 @@ def _parser(command: str) -> _Parser:
             action="append" if option.repeats else "store",
             type=option.type,
             metavar=option.metavar,
-            help=option.help + (f" (default {default:,.0f})" if isinstance(default, int | float) else ""),
+            help=option.help
+            + (f" (default {default:,.0f})" if isinstance(default, int | float) else ""),
         )
     return parser
 

@@ -47,7 +47,7 @@ def present(stored: Stored, options: Options, catalog: Catalog, output: Output) 
         made = reporting.compose(archive, catalog, options.tables)
         reporting.deliver(made, output, terminal)
     elif options.command == MAIN_JOB:
-        (run, path), = stored
+        ((run, path),) = stored
         if terminal:
             terminal.line(f"Run: {shown(path)} (seed {run.seed})")
         report = document.of_runs([run], "kembench: headline report")

@@ -33,7 +33,9 @@ def _made(name: str, report: document.Report, archive: Archive, tables: Sequence
     if featured := report.featured:
         labels = {entry.label for entry in featured.entries}
         whole = archive.with_checks(archive.with_samples(featured))
-        timed = whole.model_copy(update={"entries": [e for e in whole.entries if e.label in labels]})
+        timed = whole.model_copy(
+            update={"entries": [e for e in whole.entries if e.label in labels]}
+        )
     return Made(name, report, timed, tables)
 
 
@@ -116,10 +118,13 @@ def report(options: Options) -> int:
 
     if named and len(files) == len(places) and not options.tables and not selectors:
         # Other runs may have checked the binaries that these timed.
-        archive = Archive.load(dict.fromkeys([*files, *run_files(usual)]), [
-            *(run.id for run in named),
-            *(entry.binary_sha256 or run.id for run in named for entry in run.entries),
-        ])
+        archive = Archive.load(
+            dict.fromkeys([*files, *run_files(usual)]),
+            [
+                *(run.id for run in named),
+                *(entry.binary_sha256 or run.id for run in named for entry in run.entries),
+            ],
+        )
         runs = document.of_runs(list(map(archive.with_checks, named)), "kembench: report")
         made = _made(named[0].id, runs, archive, runs.tables[::-1])
     else:

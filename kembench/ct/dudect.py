@@ -80,7 +80,12 @@ class Dudect:
             name=name_of(test),
             status=leak_status(binary) if status is Status.FAIL else status,
             summary=f"{outcome} ({TESTS[test]}; max |t| {', '.join(f'{t:.1f}' for t in t_values)})",
-            data={"samples": samples, "max_t": list(t_values), "counter": self._counter, "curve": points},
+            data={
+                "samples": samples,
+                "max_t": list(t_values),
+                "counter": self._counter,
+                "curve": points,
+            },
         )
 
     def why_unsound(self, controls: Mapping[str, Binary], test: str) -> str | None:

@@ -28,7 +28,11 @@ class Heat:
         if timer is None or timer.plugin not in self.places:
             return None
         entry = self.run.entries[self.places[timer.plugin]]
-        return entry if entry.bench and (not timer.kernel or timer.what in entry.bench.kernels) else None
+        return (
+            entry
+            if entry.bench and (not timer.kernel or timer.what in entry.bench.kernels)
+            else None
+        )
 
     def count(self, timers: Iterable[Timer | None]) -> int:
         return sum(self.entry(timer) is not None for timer in timers)
@@ -115,7 +119,7 @@ class Archive:
     def fullest(
         self, machine: Machine, timers: Sequence[Timer], flags: tuple[str, ...], *, strict: bool
     ) -> Heat | None:
-        """The heat with the most of these timers; of those, one with these flags, and the newest."""
+        """The heat with most of these timers; of those, one with these flags, and the newest."""
         heats = (heat for heat in self.heats[machine] if heat.flags == flags or not strict)
         best = max(heats, key=lambda h: (h.count(timers), h.flags == flags), default=None)
         return best if best and best.count(timers) else None

@@ -63,7 +63,9 @@ def plain_log(axes: Axes, which: str) -> None:
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axis.get_view_interval()
     steps = (1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else (1, 1.5, 2, 3, 5, 7)
-    axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 2 * low else ticker.AutoLocator())
+    axis.set_major_locator(
+        ticker.LogLocator(subs=steps) if high > 2 * low else ticker.AutoLocator()
+    )
     axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
     axis.set_minor_formatter(ticker.NullFormatter())
 
@@ -84,7 +86,9 @@ def _operations(axes: Axes, ranked: Ranked, unit: str) -> None:
     limit = min(max(ends), _SLOW * sorted(ends)[len(ends) // 2])
     for row, end in enumerate(ends):
         cut = {"backgroundcolor": "white"} if end > limit else {}
-        axes.text(min(end, limit), row, f" {end:,.0f}{' (cut short)' * bool(cut)}", cut, va="center")
+        axes.text(
+            min(end, limit), row, f" {end:,.0f}{' (cut short)' * bool(cut)}", cut, va="center"
+        )
     axes.set_xlim(0, 1.22 * limit)
     axes.set_xlabel(f"thousands of {unit} (median)")
     axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
@@ -96,7 +100,13 @@ def _ratios(axes: Axes, ranked: Ranked, baseline: str) -> None:
         if ratio:
             axes.plot([ratio.low, ratio.high], [row, row], color=COLOURS[0], marker="|", ms=9)
             axes.plot(ratio.value, row, "o", color=COLOURS[0], ms=3)
-            axes.annotate(f"{ratio.value:.3f}", (ratio.high, row), (6, 0), textcoords="offset points", va="center")
+            axes.annotate(
+                f"{ratio.value:.3f}",
+                (ratio.high, row),
+                (6, 0),
+                textcoords="offset points",
+                va="center",
+            )
     axes.axvline(1, color="grey", lw=0.8)
     axes.margins(x=0.12)
     plain_log(axes, "x")
@@ -108,9 +118,13 @@ def _size_and_speed(axes: Axes, ranked: Ranked, unit: str) -> None:
     levels = sorted({entry.claims.level for entry, _ in ranked}, key=lambda l: (l is None, l))  # noqa: E741
     points = [(entry.pk_bytes + entry.ct_bytes, bench.round_trip / 1000) for entry, bench in ranked]
     for level, colour, marker in zip(levels, COLOURS, "osD^vPX", strict=False):
-        own = [p for p, (entry, _) in zip(points, ranked, strict=True) if entry.claims.level == level]
+        own = [
+            p for p, (entry, _) in zip(points, ranked, strict=True) if entry.claims.level == level
+        ]
         label = "level unknown" if level is None else f"level {level}"
-        axes.scatter([x for x, _ in own], [y for _, y in own], color=colour, marker=marker, label=label)
+        axes.scatter(
+            [x for x, _ in own], [y for _, y in own], color=colour, marker=marker, label=label
+        )
     axes.margins(x=0.2, y=0.1)
     plain_log(axes, "y")
     axes.set(xlabel="public key and ciphertext, bytes", ylabel=f"round trip, thousands of {unit}")
@@ -121,14 +135,25 @@ def _size_and_speed(axes: Axes, ranked: Ranked, unit: str) -> None:
 
 def _label_points(axes: Axes, points: list[tuple[int, float]], labels: list[str]) -> None:
     """Each label takes the first side that is free. In a crowd, some are left out."""
-    sides = [(6, 0, "left"), (-6, 0, "right"), (4, 9, "left"), (4, -9, "left"), (-4, 9, "right"), (-4, -9, "right")]
+    sides = [
+        (6, 0, "left"),
+        (-6, 0, "right"),
+        (4, 9, "left"),
+        (4, -9, "left"),
+        (-4, 9, "right"),
+        (-4, -9, "right"),
+    ]
     taken: list[Any] = []
     for point, label in zip(points, labels, strict=True):
         for dx, dy, align in sides:
-            text = axes.annotate(label, point, (dx, dy), textcoords="offset points", ha=align, va="center", size=7.5)
+            text = axes.annotate(
+                label, point, (dx, dy), textcoords="offset points", ha=align, va="center", size=7.5
+            )
             box = text.get_window_extent()
             others = (axes.transData.transform(other) for other in points if other != point)
-            if not any(map(box.overlaps, taken)) and not any(box.padded(3).contains(*xy) for xy in others):
+            if not any(map(box.overlaps, taken)) and not any(
+                box.padded(3).contains(*xy) for xy in others
+            ):
                 taken.append(box)
                 break
             text.remove()
@@ -145,12 +170,33 @@ def _dudect(axes: Axes, curves: list[tuple[str, list[Any]]]) -> None:
     for label, curve in curves:
         samples, t = zip(*curve, strict=True)
         suspect = t[-1] > SUSPECT
-        axes.plot(samples, [max(value, 0.1) for value in t], ".-", color=COLOURS[5 if suspect else 0], lw=0.8, alpha=1 if suspect else 0.5)
+        axes.plot(
+            samples,
+            [max(value, 0.1) for value in t],
+            ".-",
+            color=COLOURS[5 if suspect else 0],
+            lw=0.8,
+            alpha=1 if suspect else 0.5,
+        )
         if suspect:
-            axes.annotate(printable(label), curve[-1], (-4, 5), textcoords="offset points", ha="right", size=7.5)
+            axes.annotate(
+                printable(label),
+                curve[-1],
+                (-4, 5),
+                textcoords="offset points",
+                ha="right",
+                size=7.5,
+            )
     for level, word in ((SUSPECT, "suspect"), (LEAK, "leak")):
         axes.axhline(level, color="grey", ls="--", lw=0.8)
-        axes.text(0.01, level, f"{word} above {level:g}", transform=axes.get_yaxis_transform(), va="bottom", color="#555")
+        axes.text(
+            0.01,
+            level,
+            f"{word} above {level:g}",
+            transform=axes.get_yaxis_transform(),
+            va="bottom",
+            color="#555",
+        )
     plain_log(axes, "x")
     plain_log(axes, "y")
     axes.set(xlabel="samples", ylabel="largest |t|, a line for each plug-in and test")
@@ -162,10 +208,18 @@ def of_run(run: Run) -> list[Chart]:
     charts = []
     if run.race and ranked:
         unit, baseline, tall = run.race.counter.unit, run.entries[0], 1.2 + 0.25 * len(ranked)
-        charts.append(draw("operations", "Time by operation", tall, lambda a: _operations(a, ranked, unit)))
-        charts.append(draw("size-speed", "Size against speed", 4.2, lambda a: _size_and_speed(a, ranked, unit)))
+        charts.append(
+            draw("operations", "Time by operation", tall, lambda a: _operations(a, ranked, unit))
+        )
+        charts.append(
+            draw(
+                "size-speed", "Size against speed", 4.2, lambda a: _size_and_speed(a, ranked, unit)
+            )
+        )
         if baseline.bench and not baseline.failed:
-            charts.append(draw("ratios", "Paired ratios", tall, lambda a: _ratios(a, ranked, baseline.label)))
+            charts.append(
+                draw("ratios", "Paired ratios", tall, lambda a: _ratios(a, ranked, baseline.label))
+            )
     if curves := list(_curves(run)):
         charts.append(draw("dudect", "dudect's t over samples", 4.2, lambda a: _dudect(a, curves)))
     return charts

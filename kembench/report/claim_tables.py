@@ -55,7 +55,9 @@ def details(claims: Sequence[Judged]) -> list[Table]:
             heading = [claim.text, claim.where and f"({claim.where})", table.marks(claim.note)]
             group = f"{judged.outcome.capitalize()}: {' '.join(filter(None, heading))}"
             for test in judged.tests:
-                remarks = (f"{remark[0].upper()}{remark[1:]}".rstrip(".") + "." for remark in test.remarks)
+                remarks = (
+                    f"{remark[0].upper()}{remark[1:]}".rstrip(".") + "." for remark in test.remarks
+                )
                 verdict = Cell(test.outcome.value, marks=table.marks(*remarks))
                 table.add([what(test.case), claimed(test.case), found_text(test), verdict], group)
         if heats := [test.heat for judged in own for test in judged.tests if test.heat]:

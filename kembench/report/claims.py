@@ -82,13 +82,24 @@ class Referee:
             usual = definition.paper.statistic if definition.paper else "median"
             statistic = conditions.statistic or usual
 
-            def on(machine: Machine | None, claim: Claim = claim, c: Conditions = conditions, s: Statistic = statistic) -> Judged:
+            def on(
+                machine: Machine | None,
+                claim: Claim = claim,
+                c: Conditions = conditions,
+                s: Statistic = statistic,
+            ) -> Judged:
                 tests = [self._test(case, c, s, machine) for case in claim.all_cases]
                 raced = machine and any(test.heat for test in tests)
-                return Judged(sheet.name, paper, claim, machine[0] if machine and raced else None, tests)
+                return Judged(
+                    sheet.name, paper, claim, machine[0] if machine and raced else None, tests
+                )
 
             timed = any(case.timed for case in claim.all_cases)
-            raced = [judged for judged in map(on, self._figures.archive.heats if timed else ()) if judged.machine]
+            raced = [
+                judged
+                for judged in map(on, self._figures.archive.heats if timed else ())
+                if judged.machine
+            ]
             yield from raced or [on(None)]
 
     def _test(
@@ -122,7 +133,9 @@ class Referee:
                     return Test(case, outcome.get(status, Outcome.DOES_NOT_HOLD), None, (remark,))
         return Test(case, Outcome.NOT_TESTED, remarks=("no run of ct",))
 
-    def _heat(self, machine: Machine | None, timers: Sequence[Timer | None], flags: tuple[str, ...]) -> Heat | None:
+    def _heat(
+        self, machine: Machine | None, timers: Sequence[Timer | None], flags: tuple[str, ...]
+    ) -> Heat | None:
         pair = [timer for timer in timers if timer]
         heat = machine and self._figures.archive.fullest(machine, pair, flags, strict=False)
         return heat if heat and heat.count(pair) == len(timers) else None

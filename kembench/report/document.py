@@ -54,12 +54,16 @@ def newest_runs(archive: Archive) -> list[Run]:
     return [archive.with_checks(run) for run in chosen]
 
 
-def add_sheets(report: Report, sheets: Sequence[Sheet], archive: Archive, subjects: Subjects) -> None:
+def add_sheets(
+    report: Report, sheets: Sequence[Sheet], archive: Archive, subjects: Subjects
+) -> None:
     figures = Figures(archive, subjects)
     judged = {sheet.name: list(Referee(figures).judge(sheet)) for sheet in sheets}
     report.claims = [claim for own in judged.values() for claim in own]
     if report.claims:
-        report.add("Claims", [claim_tables.summary(report.claims), *claim_tables.details(report.claims)])
+        report.add(
+            "Claims", [claim_tables.summary(report.claims), *claim_tables.details(report.claims)]
+        )
     for sheet in sheets:
         paper = sheet.definition.paper
         report.add(paper.name if paper else "Tables", filling.fill(sheet, figures))

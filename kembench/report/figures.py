@@ -42,7 +42,8 @@ class Found:
             saving = 100 * (1 - ratio)
             return {"ratio": ratio, "speedup": speedup, "saving": saving, "excess": -saving}[how]
 
-        return Found(convert(self.value), *sorted(map(convert, (self.low, self.high))))
+        ends = convert(self.low), convert(self.high)
+        return Found(convert(self.value), min(ends), max(ends))
 
 
 def number_text(value: float, quantity: Quantity) -> str:
@@ -79,7 +80,10 @@ class Figures:
         paired = statistics.paired_ratio if statistic == "median" else statistics.ratio_of_means
         try:
             ours, theirs = (
-                [statistics.times(t.samples) for t in _timings(run.entries[heat.places[x.plugin]], x)]
+                [
+                    statistics.times(t.samples)
+                    for t in _timings(run.entries[heat.places[x.plugin]], x)
+                ]
                 for x in (own, baseline)
             )
             ratio = paired(ours, theirs)
@@ -108,7 +112,9 @@ class Figures:
     def between(
         self, quantity: Quantity, scheme: str, baseline: str, names: tuple[str | None, str | None]
     ) -> Found | None:
-        own, theirs = (self._number(quantity, *pair) for pair in zip((scheme, baseline), names, strict=True))
+        own, theirs = (
+            self._number(quantity, *pair) for pair in zip((scheme, baseline), names, strict=True)
+        )
         if own is None or not theirs or quantity.compare is None:
             return None
         return Found.exactly(own / theirs).compared(quantity.compare)
@@ -128,7 +134,7 @@ class Figures:
             return family_figure(declared, name) if declared and name else None
         if quantity.figure in COSTS:
             cost = self._cost(quantity, scheme)
-            return cast("int", getattr(cost, quantity.figure)) if cost else None
+            return cast("int", getattr(cost, str(quantity.figure))) if cost else None
         if quantity.figure == "bandwidth":
             return sum(known.sizes[part] or 0 for part in ("pk", "ct"))
         return known.sizes.get(str(quantity.figure))

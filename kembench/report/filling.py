@@ -29,9 +29,8 @@ def _source(paper: Paper) -> str:
 def _quoted(value: int | float | str, column: Column) -> Cell:
     if isinstance(value, str):
         return Cell(value)
-    is_year_like = column.figure == "parameter"
     percent = "%" * (column.compare in ("saving", "excess"))
-    return Cell(f"{value}" if is_year_like else f"{value:,}{percent}", value)
+    return Cell(f"{value}" if column.figure == "parameter" else f"{value:,}{percent}", value)
 
 
 class _Filler:
@@ -53,7 +52,9 @@ class _Filler:
         table.name, table.title = name, title
         for i, column in enumerate(definition.columns, 1):
             estimator = column.estimator and f"Quoted, by another estimator: {column.estimator}."
-            marks = table.marks(column.note, estimator, _CORE_SVP if column.figure in COSTS else None)
+            marks = table.marks(
+                column.note, estimator, _CORE_SVP if column.figure in COSTS else None
+            )
             table.columns[i] = f"{column.title} {marks}".strip()
         for row in definition.rows:
             self._add(row)
@@ -64,7 +65,9 @@ class _Filler:
         if definition.paper and any(row.published for row in definition.rows):
             table.caption.append(_source(definition.paper))
         if any(cell.text == NOT_TIMED for _, line in table.lines() for cell in line.cells):
-            table.notes.append("Only plug-ins of one race share a table; `bench --table` races them.")
+            table.notes.append(
+                "Only plug-ins of one race share a table; `bench --table` races them."
+            )
         table.notes += definition.notes
         return table
 
@@ -74,7 +77,12 @@ class _Filler:
         counter = self._heat.run.race.counter.unit
         ours = {"cycles": counter, "kilocycles": f"thousands of {counter}"}
         units = dict.fromkeys(column.unit for column in self._timed if not column.compare)
-        said = [f"{ours[u]} for the paper's {u}" if u in ours and self._definition.paper else ours.get(u, u) for u in units]
+        said = [
+            f"{ours[u]} for the paper's {u}"
+            if u in ours and self._definition.paper
+            else ours.get(u, u)
+            for u in units
+        ]
         return f"Our times: {', '.join([self._statistic, *said])}"
 
     def _add(self, row: Row) -> None:
@@ -101,19 +109,20 @@ class _Filler:
             table.quote([label, *quoted, *("" for _ in stages)], row.group or "", continues=ours)
 
     def _timer(self, row: Row | None, column: Column, over: str | None = None) -> Timer | None:
-        return row and cell_timer(self._definition, row, column, self._figures.subjects, over)
+        subjects = self._figures.subjects
+        return cell_timer(self._definition, row, column, subjects, over) if row else None
 
     def _entry(self, row: Row | None, column: Column) -> Entry | None:
         return self._heat.entry(self._timer(row, column)) if self._heat else None
 
     def _cautions(self, row: Row) -> Iterator[str | None]:
-        """On the row's first timed plug-in, against the baseline's or else the first row's."""
+        """On the row's first timed plug-in, against its baseline's."""
         reference = self._definition.baseline_of(row)
         for column in (column for column in self._timed if column.figure != "kernel"):
             if entry := self._entry(row, column):
                 baseline = self._entry(reference, column)
                 yield fairness.own_generator(entry)
-                yield baseline and fairness.unlike_work(entry, baseline)
+                yield fairness.unlike_work(entry, baseline or entry)
                 yield fairness.symmetric_code(entry, baseline or entry)
                 return
 
@@ -125,7 +134,9 @@ class _Filler:
         scheme, figures = scheme_of(row.subject or ""), self._figures
         if column.figure == "parameter":
             value = figures.subjects.schemes[scheme].parameters.get((column.name or "").lower())
-            return Cell(ABSENT if value is None else str(value), value if isinstance(value, int) else None)
+            return Cell(
+                ABSENT if value is None else str(value), value if isinstance(value, int) else None
+            )
         if not column.compare:
             return self._shown(figures.of_scheme(column, scheme, column.name_in(row)), column)
         baseline = self._definition.baseline_of(row)
@@ -137,7 +148,9 @@ class _Filler:
 
     def _time(self, row: Row, column: Column) -> Cell:
         timer, heat = self._timer(row, column), self._heat
-        against = self._timer(row if column.over else self._definition.baseline_of(row), column, column.over)
+        against = self._timer(
+            row if column.over else self._definition.baseline_of(row), column, column.over
+        )
         if timer is None or (column.compare and against is None):
             return Cell(ABSENT)
         if heat is None or heat.run.race is None or (entry := heat.entry(timer)) is None:
@@ -176,7 +189,9 @@ def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
     """For each machine and each set of flags, the race that fills the most cells."""
     timers = table_timers(definition, figures.subjects)
     found = (
-        figures.archive.fullest(machine, timers, added_flags(flags), strict=len(definition.cflags) > 1)
+        figures.archive.fullest(
+            machine, timers, added_flags(flags), strict=len(definition.cflags) > 1
+        )
         for machine in figures.archive.heats
         for flags in definition.cflags
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from kembench.report import claims
 from kembench.report.document import Report
+from kembench.report.figures import Found
 from kembench.report.table import ABSENT, Cell, Table
 
 FORMAT = 1
@@ -63,8 +64,11 @@ def csv(table: Table) -> str:
     return inert.to_csv(index=False, header=header, lineterminator="\n")
 
 
-def _finite(value: float | None) -> float | None:
-    return value if value is not None and math.isfinite(value) else None
+def _found(found: Found | None) -> dict[str, float | None]:
+    """JSON has no infinity."""
+    values = (found.value, found.low, found.high) if found else (math.inf,) * 3
+    finite = (value if math.isfinite(value) else None for value in values)
+    return dict(zip(("found", "low", "high"), finite, strict=True))
 
 
 def _claim(judged: claims.Judged) -> dict[str, object]:
@@ -72,9 +76,7 @@ def _claim(judged: claims.Judged) -> dict[str, object]:
         {
             "figure": claims.what(test.case),
             "claimed": claims.claimed(test.case),
-            "found": _finite(test.found and test.found.value),
-            "low": _finite(test.found and test.found.low),
-            "high": _finite(test.found and test.found.high),
+            **_found(test.found),
             "verdict": test.outcome.value,
             "remarks": test.remarks,
             "run": test.heat and test.heat.run.id,

@@ -8,7 +8,9 @@ from kembench.measurements import Timing
 from kembench.results import STAGES, Entry, Run
 
 
-def _results(name: str, entry: Entry, timing: Timing, per_second: float) -> Iterator[dict[str, object]]:
+def _results(
+    name: str, entry: Entry, timing: Timing, per_second: float
+) -> Iterator[dict[str, object]]:
     """A repetition for each process, with the mean of the middle half of its calls."""
     times = statistics.middle_mean(statistics.times(timing.samples))
     label = ", ".join(f"{stage}: {entry.stage_status(stage).value}" for stage in STAGES)
@@ -16,7 +18,9 @@ def _results(name: str, entry: Entry, timing: Timing, per_second: float) -> Iter
 
     def result(count: float, **own: object) -> dict[str, object]:
         time = round(count * 1e9 / per_second, 2)
-        return common | own | {"real_time": time, "cpu_time": time, "time_unit": "ns", "count": count}
+        return (
+            common | own | {"real_time": time, "cpu_time": time, "time_unit": "ns", "count": count}
+        )
 
     for index, (time, samples) in enumerate(zip(times, timing.samples, strict=True)):
         calls = len(samples.readings) * samples.batch
@@ -24,7 +28,9 @@ def _results(name: str, entry: Entry, timing: Timing, per_second: float) -> Iter
         yield result(round(float(time), 1), iterations=calls, **own)
     for aggregate in ("mean", "median"):
         own = {"name": f"{name}_{aggregate}", "run_type": "aggregate", "aggregate_name": aggregate}
-        yield result(getattr(timing, aggregate), iterations=len(times), aggregate_unit="time", **own)
+        yield result(
+            getattr(timing, aggregate), iterations=len(times), aggregate_unit="time", **own
+        )
 
 
 def render(run: Run) -> str:

@@ -26,6 +26,7 @@ _SPECIAL = {
     "]": "{]}",
     "*": "{*}",
 }
+_GREEK = "alpha beta gamma delta epsilon zeta eta kappa mu pi rho sigma tau phi chi psi omega"
 _SYMBOLS = {
     "PRIME": "'",
     "MULTIPLICATION SIGN": r"\times",
@@ -38,10 +39,7 @@ _SYMBOLS = {
     "GREATER-THAN OR EQUAL TO": r"\ge",
     "RIGHTWARDS ARROW": r"\to",
     "GREEK SMALL LETTER LAMDA": r"\lambda",
-    **{
-        f"GREEK SMALL LETTER {name.upper()}": f"\\{name}"
-        for name in "alpha beta gamma delta epsilon zeta eta kappa mu pi rho sigma tau phi chi psi omega".split()  # noqa: SIM905
-    },
+    **{f"GREEK SMALL LETTER {name.upper()}": f"\\{name}" for name in _GREEK.split()},
     **{f"GREEK CAPITAL LETTER {name.upper()}": f"\\{name}" for name in ("Delta", "Phi", "Psi")},
 }
 # Accents and punctuation that pdflatex sets from UTF-8 without another package.
@@ -94,8 +92,8 @@ def _body(table: Table) -> list[str]:
     for heading, lines in table.groups.items():
         if heading:
             # A paragraph that takes no width from the columns, however long it is.
-            box = rf"\makebox[0pt][l]{{\parbox[t]{{0.95\linewidth}}{{\strut\textbf{{{_head(heading)}}}\strut}}}}"
-            rows.append(rf"\addlinespace {box} \\")
+            box = rf"\parbox[t]{{0.6\linewidth}}{{\strut\textbf{{{_head(heading)}}}\strut}}"
+            rows.append(rf"\addlinespace\makebox[0pt][l]{{{box}}} \\")
         frame = pd.DataFrame(map(_row, lines), columns=range(width))
         rows += frame.style.hide(axis="index").hide(axis="columns").to_latex().splitlines()[1:-1]
     return rows
@@ -118,7 +116,9 @@ def render_table(table: Table) -> str:
     columns = "".join("r" if i in table.numeric else "l" for i in range(len(table.columns)))
     parts = (part.rstrip(".") + "." for part in (table.title, *table.caption))
     caption = rf"\caption{{{escape(' '.join(parts))}}}\label{{tab:{table.name}}}"
-    notes = [re.sub(r"^\{\[\}(\d+)\{\]\} ", r"$^{\1}$", escape(note)) + r"\par" for note in table.notes]
+    notes = [
+        re.sub(r"^\{\[\}(\d+)\{\]\} ", r"$^{\1}$", escape(note)) + r"\par" for note in table.notes
+    ]
     notes = [r"{\footnotesize\raggedright", *notes, "}"] * bool(notes)
     heading, body = _heading(table), _body(table)
     if len(body) + 2 * len(table.notes) > _LINES_A_PAGE:

@@ -113,7 +113,7 @@ def kernels(run: Run) -> Iterator[Table]:
         table = Table(title, columns, range(1, len(columns)), name=f"kernels-{number}")
         for name in sorted({name for _, bench in part for name in bench.kernels}):
             timings = (bench.kernels.get(name) for _, bench in part)
-            table.add([name, *(_count(t and t.median) for t in timings)])
+            table.add([name, *(_count(t.median if t else None) for t in timings)])
         for stage in STAGES:
             table.add([stage, *(status_word(e.stage_status(stage)) for e, _ in part)], "checks")
         yield table

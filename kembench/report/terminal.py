@@ -28,7 +28,9 @@ def _cells(line: Line, *, indent: bool) -> list[Text]:
     """Quoted figures stand in quotation marks, as a pipe has no colour."""
     texts = [line.label, *(f'"{c}"' if line.quoted and c.text else str(c) for c in line.cells[1:])]
     styles = ["dim" if line.quoted else _STYLES.get(cell.text, "") for cell in line.cells]
-    cells = [_text(text.replace("\n", " "), style) for text, style in zip(texts, styles, strict=True)]
+    cells = [
+        _text(text.replace("\n", " "), style) for text, style in zip(texts, styles, strict=True)
+    ]
     return [Text("  " * (indent + line.continues)) + cells[0], *cells[1:]]
 
 

@@ -27,7 +27,7 @@ def load_run(path: Path) -> Run:
 
 
 def outline(path: Path, mentioning: Collection[str] = ()) -> Run | None:
-    """The run without its readings, which are most of the file. None if it has none of the words."""
+    """The run without its readings, which are most of it. None if it has none of the words."""
     text = read_text(path, LIMIT)
     if mentioning and not any(word in text for word in mentioning):
         return None
