@@ -57,21 +57,25 @@ def log2_tails(v: Array, n: int, q: int, variance: float, y: float, y_mean: floa
         for square, along in form:
             gain = square * theta**2
             for scale in g_r, y_f:
-                total -= np.log1p(-np.outer(scale * gain, symbol)).mean(axis=1) / 2
+                # No factor is below 2^-10, so one logarithm serves all the frequencies.
+                factors = 1 - np.outer(symbol, scale * gain)
+                total -= np.log(factors.prod(axis=0)) / (2 * len(symbol))
             # The mean of y is the same everywhere, so it lives at the frequency 0.
             total += 2 * variance * y_mean**2 * along * gain * at_zero / (1 - y_f * gain * at_zero)
         return total
 
-    middles = np.arange(0, n, 8) + 4.5
-    plains = np.where(middles < n // 2, middles, 0)[:, None]
-    K = plains * cumulant(_PLAIN) + (n // 2 - plains) * cumulant(_GOLDEN)
-    K += y * (v @ v) * theta**2 / 2  # the term y * 1
-    exponent = K - theta * q
-    saddle = exponent.argmin(axis=1)
-    at = np.arange(len(K)), saddle
-    curvature = np.gradient(np.gradient(K, theta, axis=1), theta, axis=1)[at]
+    # The exponent is `golden`, plus `change` for each plain form. The last term is that of y * 1.
+    form = cumulant(_GOLDEN)
+    change = cumulant(_PLAIN) - form
+    golden = n // 2 * form - theta * q + y * (v @ v) * theta**2 / 2
+    plains = np.append(np.arange(0, n // 2, 8) + 4.5, 0)  # the octets of the upper half have none
+    saddle = (golden + np.outer(plains, change)).argmin(axis=1)
+    parts = np.array([golden, change])
+    bends = np.gradient(np.gradient(parts, theta, axis=1), theta, axis=1)
+    exponent, curvature = (both[0, saddle] + plains * both[1, saddle] for both in (parts, bends))
     prefactor = erfcx(theta[saddle] * np.sqrt(curvature / 2)) / 2
-    return np.asarray((exponent[at] + np.log(prefactor)) / math.log(2))
+    tails = (exponent + np.log(prefactor)) / math.log(2)
+    return np.pad(tails, (0, n // 8 - len(tails)), "edge")
 
 
 def log2_failure(n: int, q: int, variance: float, y: float, y_mean: float) -> float:
