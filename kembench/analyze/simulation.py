@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import NonNegativeInt, PositiveInt, ValidationError
-from scipy.special import gammaincinv
 
 from kembench import progress
 from kembench.analyze.family import Family
@@ -87,6 +86,7 @@ def interval(errors: Sequence[int], trials: int) -> tuple[float, float]:
     Errors of one message share a key and so come in clusters, for which Poisson's interval is too
     narrow. This is the gamma interval of Fay and Feuer for a weighted sum of Poisson counts.
     """
+    from scipy.special import gammaincinv  # slow to import
 
     def quantile(weights: Sequence[int], level: float) -> float:
         total, squares = sum(weights), sum(weight**2 for weight in weights)

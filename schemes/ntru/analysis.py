@@ -24,6 +24,8 @@ _SAMPLERS = {
 class Scheme:
     def __init__(self, p: Parameters) -> None:
         self.n, self.log_q = integer(p, "n", 29, 8191), integer(p, "log_q", 5, 16)
+        if any(len({pow(x, i, self.n) for i in range(1, self.n)}) < self.n - 1 for x in (2, 3)):
+            raise InputError(f"n = {self.n}, but 2 and 3 must both have order n - 1 modulo n")
         self.q = 2**self.log_q
         self.hrss = choice(p, "spaces", SPACES) == "hrss"
         self.transform = choice(p, "transform", TRANSFORMS)

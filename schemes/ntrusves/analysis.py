@@ -11,6 +11,7 @@ import numpy as np
 
 from kembench.analyze import Failure, Instance, Law, Parameters, Sum, choice, integer
 from kembench.analyze.laws import Reals
+from kembench.errors import InputError
 
 from .model import Model
 from .ring import Array
@@ -19,6 +20,10 @@ from .ring import Array
 class Scheme:
     def __init__(self, p: Parameters) -> None:
         self.N, self.q = integer(p, "n", 32, 4096), integer(p, "q", 3, 2**16 - 1)
+        # The ring of a composite n has subrings, whose attacks the estimates do not cover.
+        for name, value in ("n", self.N), ("q", self.q):
+            if any(value % factor == 0 for factor in range(2, math.isqrt(value) + 1)):
+                raise InputError(f"{name} = {value}, but it must be a prime")
         self.product = choice(p, "form", ["binary", "product"]) == "product"
         self.d = integer(p, "d", 1, 64 if self.product else self.N - 1)
         self.dg, self.dm0 = integer(p, "dg", 1, self.N - 1), integer(p, "dm0", 0, self.N // 2)
