@@ -87,6 +87,8 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
         # them, or a finding is reported in the wrong file.
         "-Wl,--section-start=.init=0x100000",
+        # Past that gap, valgrind finds the unwind tables only if they share the code's segment.
+        "-Wl,-z,noseparate-code",
     ]
     stem = f"plugins/{toolchain.key}/{plugin.id}"
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
