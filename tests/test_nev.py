@@ -8,6 +8,7 @@ import pytest
 from conftest import ROOT, available
 
 from kembench.discover import Catalog
+from kembench.kat.answers import answers_for
 from kembench.runner import Coins, Runner, flip
 from schemes.nev import ring
 from schemes.nev.codec import from_fields, to_fields
@@ -75,6 +76,19 @@ def test_outside_vectors_run_on_the_scheme_that_they_name(passes, vectors):
     result = passes("kat", *(word for file in files for word in ("--vectors", file)))
     counts = {e["id"]: [v["data"]["passed"] for v in e["verdicts"]["kat"]] for e in result.json}
     assert counts == {name: [10] for name in available(*PAPER_SETS)}
+
+
+def test_no_answer_claims_to_be_the_authors():
+    schemes = [scheme for scheme in CATALOG.schemes.values() if scheme.family == "nev"]
+    assert {answers.origin for scheme in schemes for answers in answers_for(scheme)} == {"model"}
+
+
+@pytest.mark.parametrize("name", PAPER_SETS)
+def test_sizes_are_the_papers(name):
+    sizes, wide = (CATALOG.schemes[name + suffix].sizes for suffix in ("", "-uncompressed"))
+    pk, sk, uncompressed = (615, 1294, 640) if name.endswith("512") else (1229, 2522, 1280)
+    assert (sizes.pk, sizes.ct, sizes.sk) == (pk, pk, sk)
+    assert wide.pk == wide.ct == uncompressed
 
 
 @pytest.mark.parametrize("title", ["NEV'-512", "NEV\N{PRIME}-512"])

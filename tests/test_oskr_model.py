@@ -137,8 +137,9 @@ def differences(q, dv):
 
 @every_set
 def test_manifest_states_the_papers_tables(name, schemes):
+    sizes = schemes[name].sizes
     assert schemes[name].parameters == SETS[name]
-    assert tuple(size for _, size in schemes[name].sizes) == SIZES[name]
+    assert (sizes.pk, sizes.sk, sizes.ct, sizes.ss) == SIZES[name]
 
 
 @pytest.mark.parametrize("name", [*SETS, "kyber768-prefix"])
