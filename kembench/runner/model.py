@@ -80,7 +80,7 @@ class Model:
 
     def malleable_bits(self) -> frozenset[int]:
         """The ciphertext bits whose flip may give the valid ciphertext of another secret."""
-        with self._explained():
+        with explained(self._path):
             return frozenset(getattr(self._model, "malleable_bits", tuple)())
 
     def kernel(self, name: str, operands: Sequence[Sequence[int]]) -> list[int] | None:
