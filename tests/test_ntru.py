@@ -80,7 +80,7 @@ def test_stored_checksums_are_supercops(vectors):
 
 @each_kind
 def test_altered_ciphertexts(load, scheme, rng):
-    """The last bits are padding, and the first of the ring element's last coefficient."""
+    """The ring element's last 17 bits are its padding and most or all of a coefficient."""
     model, runners = load(scheme)
     pk, sk = model.keypair(rng.randbytes)
     ct, ss = model.enc(pk, rng.randbytes)

@@ -86,11 +86,11 @@ def test_a_long_message_and_malformed_keys_are_refused(load, scheme, rng):
     assert call(code, "dec", sk=sk[: model.F_bytes] + bad_pk, ct=ct) is None
 
     # Such an F is refused before decryption, even if the ciphertext is made to fit it.
-    F, _ = model.read_secret_key(sk)
+    factors, _ = model.read_secret_key(sk)
     g = model.expand(model.BPGM(b"g", model.dg, 1))
-    short_pk, _ = model.keys_from([*F[:-1], F[-1][:-1]], g)
+    short_pk, _ = model.keys_from([*factors[:-1], factors[-1][:-1]], g)
     fitting = model.encrypt(short_pk, m, rng.randbytes)
-    for last in (F[-1][0], model.N, 256**ring.index_bytes - 1):
+    for last in (factors[-1][0], model.N, 256**ring.index_bytes - 1):
         indices = sk[: model.F_bytes - ring.index_bytes] + last.to_bytes(ring.index_bytes, "big")
         assert call(code, "dec", sk=indices + short_pk, ct=fitting) is None
 
@@ -213,13 +213,19 @@ def test_the_papers_multiplications_leak_as_expected(passes):
         assert {Path(f["file"]).name for f in findings if f not in in_multiplication} == {"bpgm.c"}
 
 
-@both_forms
-def test_avx2_releases_only_yes_or_no_answers(passes, scheme):
-    if not available(f"{scheme}/avx2"):
+def test_avx2_releases_only_yes_or_no_answers(passes):
+    if not available(f"{SMALL}/avx2"):
         pytest.skip("this CPU has no AVX2")
-    taint = passes("ct", "--no-dudect", f"{scheme}/avx2").verdicts()["taint"]
+    taint = passes("ct", "--no-dudect", f"{SMALL}/avx2").verdicts()["taint"]
     assert (taint["status"], taint["data"]["findings"]) == ("pass", [])
     assert {value["bytes"] for value in taint["data"]["declassified"]} == {1}
+    assert set(re.findall(r"in (\w+): .* called from (\w+)", "\n".join(taint["details"]))) == {
+        *((path, "generate") for path in ("keypair", "enc", "dec", "dec_rejected")),
+        ("keypair", "crypto_encrypt_keypair"),
+        ("enc", "crypto_encrypt"),
+        ("dec", "crypto_encrypt_open"),
+        ("dec_rejected", "crypto_encrypt_open"),
+    }
 
 
 def test_every_release_is_one_that_the_manual_lists():

@@ -10,13 +10,12 @@ from kembench.analyze.figures import METHOD_NAMES
 from kembench.analyze.simulation import Simulation
 
 _STYLES = {"paper": ("#d55e00", "s", "--"), "careful": ("#0072b2", "o", "-")}
-_SETTINGS = {"text.parse_math": False, "svg.hashsalt": "kembench", "font.size": 9}
 
 
 def svg(title: str, simulation: Simulation) -> str:
     levels = simulation.levels
     places = range(len(levels))
-    with rc_context(_SETTINGS):
+    with rc_context({"text.parse_math": False, "svg.hashsalt": "kembench", "font.size": 9}):
         figure = Figure(figsize=(6.4, 4.2), layout="constrained")
         axes = figure.subplots()
         for method in simulation.methods:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import NonNegativeInt, PositiveInt, ValidationError
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
 from kembench import progress
 from kembench.analyze.family import Family
@@ -66,7 +66,7 @@ class _Tally(Figure):
     """The saved state. Each trial has its own seed, so any first part of it is a simulation too."""
 
     trials: NonNegativeInt = 0
-    errors: dict[NonNegativeInt, PositiveInt] = {}  # by trial
+    errors: dict[NonNegativeInt, PositiveInt] = Field(default_factory=dict)  # by trial
 
 
 @dataclass(frozen=True)

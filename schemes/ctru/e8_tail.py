@@ -53,7 +53,7 @@ def log2_tails(v: Array, n: int, q: int, variance: float, y: float, y_mean: floa
     theta = _FRACTIONS / math.sqrt(max(g_r, y_f) * max(symbol.max(), at_zero) * _PHI**2)
 
     def cumulant(form: list[tuple[float, float]]) -> Reals:
-        total = np.zeros_like(theta)
+        total: Reals = np.zeros_like(theta)
         for square, along in form:
             gain = square * theta**2
             for scale in g_r, y_f:

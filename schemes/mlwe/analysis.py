@@ -89,7 +89,7 @@ class Scheme:
             mu = self.sign * nearest(np.array(q * digit), m)
             sent = self.compress((sigma + mu) % q, self.dv) % g == v
             spectrum += (np.fft.rfft(sent) * np.fft.rfft(decoded != digit).conj()).sum(axis=0)
-        return np.rint(np.fft.irfft(spectrum, q)) / (m * q)
+        return np.asarray(np.rint(np.fft.irfft(spectrum, q)) / (m * q))
 
     def formula_chance(self, *, integers_only: bool = False) -> Reals:
         """OSKR/OKAI, section 3.2: Err = difference + epsilon_v must stay within about q / 2m.
