@@ -47,6 +47,22 @@ static void report_taint(field f) {
     free(undefined);
 }
 
+/* A copy of the public key within the secret key is public, whatever the manifest says. */
+static void find_public_key(void) {
+    VALGRIND_MAKE_MEM_DEFINED(data.of[PK], subject.bytes[PK]);
+    uint8_t *sk = allocate(subject.bytes[SK]); /* the key itself must keep its taint */
+    memcpy(sk, data.of[SK], subject.bytes[SK]);
+    VALGRIND_MAKE_MEM_DEFINED(sk, subject.bytes[SK]);
+    const uint8_t *copy = memmem(sk, subject.bytes[SK], data.of[PK], subject.bytes[PK]);
+    /* If nothing else is left, there would be no secret to follow. */
+    if (copy != NULL && subject.bytes[PK] < subject.bytes[SK] &&
+        memchr(is_public + (copy - sk), false, subject.bytes[PK]) != NULL) {
+        memset(is_public + (copy - sk), true, subject.bytes[PK]);
+        VALGRIND_PRINTF("kembench public %zu\n", (size_t)(copy - sk));
+    }
+    free(sk);
+}
+
 /* Outputs start defined, so taint found in them was put there by the plug-in. */
 static void begin(const char *path, operation op) {
     VALGRIND_PRINTF("kembench path %s\n", path);
@@ -90,7 +106,11 @@ int main(int argc, char **argv) {
     /* Memcheck reports each stack once, so each path has a call site of its own. */
     for (uint64_t loop = 0; loop < loops; loop++) {
         begin("keypair", KEYPAIR);
-        end(plugin_call(&subject, KEYPAIR, &data), SK);
+        const int status = plugin_call(&subject, KEYPAIR, &data);
+        if (loop == 0) {
+            find_public_key();
+        }
+        end(status, SK);
         begin("enc", ENC);
         /* A message is tainted before it is encrypted, so there the ciphertext is the proof. */
         end(plugin_call(&subject, ENC, &data), subject.encrypt != NULL ? CT : SS);

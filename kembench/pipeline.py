@@ -39,6 +39,7 @@ class Job:
     vectors: dict[Plugin, list[VectorFile]] = field(default_factory=dict)  # instead of kat/
     most_processes: int | None = None  # where their number is not given
     rsp_folder: Path | None = None
+    record: bool = False
     insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
 
     def wants(self, plugin: Plugin, stage: str) -> bool:
@@ -86,13 +87,15 @@ class Pipeline:
         return [other for other in self._job.catalog.siblings(plugin) if other.available]
 
     def _kat(self, entrants: Entrants) -> None:
-        stage = kat.KatStage(self._workspace, self._built.programs)
+        schemes = self._job.catalog.schemes.values()
+        stage = kat.KatStage(self._workspace, self._built.programs, schemes)
 
         def run(binary: Binary) -> list[Verdict]:
             if self._compares:
                 toolchain = binary.toolchain or self._job.toolchains[0]
                 others = (self._built.outcomes[p, toolchain] for p in self._siblings(binary.plugin))
                 verdicts = stage.run(binary, [b for b in others if isinstance(b, Binary)])
+                verdicts = stage.record(binary, verdicts) if self._job.record else verdicts
             else:
                 verdicts = stage.run_files(binary, self._job.vectors[binary.plugin])
             return verdicts + self._write_rsp(stage, binary)

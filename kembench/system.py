@@ -38,6 +38,8 @@ _NEEDS = {
     "doctor": set(),
     "build": {"build"},
     "kat": {"build"},
+    "new": set(),
+    "export": {"build"},
     "check": {"build", "c++", "check"},
     "ct": {"build", "ct"},
     "bench": {"build", "c++", "bench"},

@@ -14,6 +14,7 @@ class Status(StrEnum):
     NOT_APPLICABLE = "not applicable"
     PASS = "pass"
     UNCHANGED = "unchanged"  # it gives the answers that it once recorded itself
+    WAIVED = "waived"  # it has findings, and a manifest gives a reason for each
     EXPECTED = "expected leak"  # in a plug-in that declares constant_time = false
     NOT_CHECKED = "not checked"
     FAIL = "fail"

@@ -32,7 +32,9 @@ def profile(workspace: Workspace, program: Path, binary: Binary) -> Profile:
     if "fault" in result:
         raise PluginFault(result["fault"])
     patterns = binary.plugin.entry.hash_symbols or elf.HASH_SYMBOLS
-    whole = not binary.plugin.entry.libraries  # or else the figures would be a wrapper's
+    # Where a library does part of the work, the figures would be a wrapper's.
+    imported = binary.plugin.port and elf.needs_libraries(binary.library)
+    whole = not binary.plugin.entry.libraries and not imported
     footprint = Footprint(
         stack_bytes={op: values["stack"] for op, values in result["operations"].items()},
         coin_bytes={op: values["coins"] for op, values in result["operations"].items()},

@@ -38,13 +38,16 @@ class Graph:
         self.steps: dict[str, Step] = {}
         self.macros = MacroScan()
 
-    def compile(self, toolchain: Toolchain, flags: Sequence[str], source: Path) -> str:
+    def compile(
+        self, toolchain: Toolchain, flags: Sequence[str], source: Path, also: Sequence[Path] = ()
+    ) -> str:
         """An object is named after all that decides it, so builds that agree share it."""
         digest = short_digest(toolchain.key, *flags, str(source))
         stem = re.sub(r"[^A-Za-z0-9_]", "_", source.stem)
         output = f"objects/{stem}-{digest}.o"
         command = (toolchain.path, *flags, "-MMD", "-MF", f"{output}.d", "-c", str(source))
-        self.steps[output] = Step("compile", output, (str(source),), (*command, "-o", output))
+        inputs = tuple(map(str, (source, *also)))
+        self.steps[output] = Step("compile", output, inputs, (*command, "-o", output))
         return output
 
     def link(

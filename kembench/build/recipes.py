@@ -3,20 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from kembench.build import outside
 from kembench.build.graph import Graph
 from kembench.build.toolchain import BASE_FLAGS, Toolchain
 from kembench.discover import Plugin
+from kembench.discover.manifest import SIZE_MACROS
 from kembench.files import write_if_changed
 from kembench.machine import FEATURES
 from kembench.paths import data_root, short_digest
-
-_SIZE_MACROS = {
-    "pk": "CRYPTO_PUBLICKEYBYTES",
-    "sk": "CRYPTO_SECRETKEYBYTES",
-    "ct": "CRYPTO_CIPHERTEXTBYTES",
-    "ss": "CRYPTO_BYTES",
-    "m": "CRYPTO_MESSAGEBYTES",
-}
 
 
 @dataclass(frozen=True)
@@ -53,7 +47,7 @@ def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
 
 
 def definitions(plugin: Plugin) -> list[str]:
-    macros = [f"{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
+    macros = [f"{SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
     for name, value in plugin.scheme.parameters.items():
         suffix = f"_{value.upper()}=1" if isinstance(value, str) else f"={int(value)}"
         macros.append(f"PARAM_{name.upper()}{suffix}")
@@ -65,18 +59,36 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     ours = plugin.manifest.is_relative_to(data_root())
     shared = [*code_flags(plugin, toolchain), *_locations(graph)]
     own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
+    if plugin.entry.randombytes:
+        own += outside.yielding_generator(graph, plugin.entry.randombytes)
 
     def compile_own(source: Path) -> str:
         macros = definitions(plugin)
-        if ours:  # other code may find its headers in ways that the scan does not follow
+        # Other code may find its headers in ways that the scan does not follow.
+        if ours and source.is_relative_to(plugin.manifest.parent) and not plugin.include:
             path = [data_root() / "schemes", plugin.manifest.parent]
             macros = graph.macros.needed(macros, source, path)
-        return graph.compile(toolchain, [*own, *macros], source)
+        searched = [f"-I{folder}" for folder in plugin.include]
+        if original := plugin.replaced.get(source):
+            searched.append(f"-iquote{original.parent}")
+        flags = [*own, *searched, *macros]
+        return outside.compile_source(graph, plugin, toolchain, flags, source)
 
     objects = [compile_own(source) for source in plugin.sources]
-    objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
+    common, optional = [*plugin.common], []
+    if port := plugin.port and plugin.port():
+        objects += outside.compile_port(
+            graph, plugin, port, toolchain, code_flags(plugin, toolchain)
+        )
+        common += [data_root() / "schemes" / "common" / name for name in port.common]
+        optional += port.libraries
+    if any(graph.steps[output].inputs[0].endswith((".cc", ".cpp")) for output in objects):
+        optional.append("stdc++")
+    common += outside.keccak_sources(plugin) if plugin.our_keccak else []
+    objects += [graph.compile(toolchain, ["-std=c11", *shared], f) for f in dict.fromkeys(common)]
 
-    exports = f"{{ global: {'; '.join(plugin.symbols)}; kembench*; local: *; }};\n"
+    exported = [*plugin.symbols, *["randombytes"] * bool(port or plugin.entry.randombytes)]
+    exports = f"{{ global: {'; '.join(exported)}; kembench*; local: *; }};\n"
     script = f"exports/{short_digest(exports)}.map"
     write_if_changed(graph.root / script, exports)
     flags = [
@@ -84,6 +96,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         "-shared",
         f"-Wl,--version-script={script},--gc-sections,-z,noexecstack",
         *(f"-l{name}" for name in plugin.entry.libraries),
+        *([] if ours else ["-Wl,--as-needed", *(f"-l{name}" for name in (*optional, "m"))]),
         # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
         # them, or a finding is reported in the wrong file.
         "-Wl,--section-start=.init=0x100000",

@@ -30,6 +30,10 @@ def _dispatch(options: Options) -> int:
         from kembench.cli import reporting
 
         return reporting.report(options)
+    if options.command in ("new", "export"):
+        from kembench.cli import authoring
+
+        return authoring.COMMANDS[options.command](options)
     from kembench.cli import measuring
 
     return measuring.measure(options)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from kembench import system
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
 from kembench.discover import Catalog, Plugin, select
+from kembench.discover.relinking import relinked
 from kembench.discover.selection import EVERYTHING
 from kembench.errors import InputError, ToolError
 from kembench.progress import say
@@ -17,13 +18,14 @@ def print_json(document: object) -> None:
 
 def selection(options: Options, catalog: Catalog) -> list[Plugin]:
     quick = options.command in (MAIN_JOB, "bench")
-    return select(
+    plugins = select(
         catalog,
         options.words,
         "@headline" if quick else EVERYTHING,
         repeats=options.command == "bench",
         other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
     )
+    return relinked(catalog, plugins, options.symmetric)
 
 
 def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:

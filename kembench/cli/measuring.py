@@ -14,6 +14,7 @@ from kembench.discover import Catalog, Plugin
 from kembench.errors import InputError
 from kembench.files import prepare_folder
 from kembench.kat.cases import VectorFile
+from kembench.kat.recording import require_recordable
 from kembench.kat.vectors import plugins_for, read_vectors
 from kembench.paths import Output, short_digest
 from kembench.pipeline import Job, Pipeline
@@ -62,12 +63,17 @@ def _job(
         kernels=not options.no_kernels,
         dudect=() if options.no_dudect else plugins,
         rsp_folder=options.write_rsp,
+        record=options.record,
         insisted={word.lower() for word in options.words if len(stages) == 1},
     )
 
 
 def _one_run(options: Options, catalog: Catalog, output: Output) -> list[tuple[Run, Path]]:
     plugins = runnable(selection(options, catalog), options)
+    for plugin in plugins if options.record else ():
+        if options.vectors:
+            raise InputError("--record cannot go with --vectors")
+        require_recordable(plugin.scheme)
     vectors = _vectors(options, plugins) if options.vectors else {}
     plugins = options.own_shard(list(vectors) or plugins)
     _prepare(options, output)

@@ -28,6 +28,8 @@ COMMANDS = {
     "bench": "cycles and memory; the first plug-in named is the baseline",
     "analyze": "sizes, failure probability and security, from a scheme's parameters",
     "report": "tables, claims and charts from stored runs",
+    "new": "start a variant, an implementation or a family in a folder of your own",
+    "export": "write plug-ins as SUPERCOP folders, with checksums",
 }
 
 _JOBS = (MAIN_JOB, "all")
@@ -62,6 +64,11 @@ class Options:
     format: str = "terminal"
     shard: tuple[int, int] | None = None
     yes: bool = False
+    symmetric: str = "theirs"
+    record: bool = False
+    like: str | None = None
+    family: bool = False
+    kernel: list[str] = field(default_factory=list)
 
     def own_shard(self, work: Sequence[T]) -> list[T]:
         index, count = self.shard or (1, 1)
@@ -86,6 +93,12 @@ def _format(text: str) -> str:
     return text.lower()
 
 
+def _symmetric(text: str) -> str:
+    if text.lower() not in ("theirs", "ours", "both"):
+        raise argparse.ArgumentTypeError("should be theirs, ours or both")
+    return text.lower()
+
+
 def _shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
@@ -104,7 +117,25 @@ class _Option:
 
 
 _OPTIONS = (
-    _Option("--from", (*_SELECTING, "report"), "add a manifest's plug-ins", "PATH", Path, True),
+    _Option(
+        "--from",
+        (*_SELECTING, "report", "new", "export"),
+        "add a manifest, or a SUPERCOP, PQClean or NIST folder",
+        "PATH",
+        Path,
+        True,
+    ),
+    _Option(
+        "--symmetric",
+        (*_BUILDING, "list"),
+        "the Keccak of outside code: theirs (default), ours or both",
+        "WHOSE",
+        _symmetric,
+    ),
+    _Option("--record", ("kat",), "store a new scheme's first answers beside its manifest"),
+    _Option("--like", ("new",), "the scheme or plug-in to start from", "SCHEME"),
+    _Option("--kernel", ("new",), "a source file to replace; may be repeated", "FILE", str, True),
+    _Option("--family", ("new",), "start from a small NTRU-style KEM"),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
     _Option(
@@ -117,7 +148,9 @@ _OPTIONS = (
         "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
     ),
     _Option("--no-kernels", (*_JOBS, "bench"), "time the three operations alone"),
-    _Option("--set", ("analyze",), "change a parameter; may be repeated", "NAME=VALUE", str, True),
+    _Option(
+        "--set", ("analyze", "new"), "change a parameter; may be repeated", "NAME=VALUE", str, True
+    ),
     _Option("--simulate", ("analyze",), "count real failures at inflated noise, and plot them"),
     _Option("--trials", ("analyze",), "messages at each level of noise", "N", _within(100, 10**12)),
     _Option(
@@ -159,9 +192,12 @@ class _Parser(argparse.ArgumentParser):
 def _parser(command: str) -> _Parser:
     listing = "".join(f"\n  {name or '(none)':8}{text}" for name, text in COMMANDS.items())
     listing += "\n\nIn a checkout, ./run.py also has `test` and `lint`."
-    words = {"report": " [RUN | FOLDER | SELECTOR ...]", "doctor": ""}.get(
-        command, " [SELECTOR ...]"
-    )
+    words = {
+        "report": " [RUN | FOLDER | SELECTOR ...]",
+        "doctor": "",
+        "new": " NAME",
+        "export": " SELECTOR ... DIR",
+    }.get(command, " [SELECTOR ...]")
     parser = _Parser(
         usage=f"kembench {command or '[COMMAND]'}{words} [OPTIONS]",
         description=COMMANDS[command]

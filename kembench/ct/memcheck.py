@@ -49,6 +49,7 @@ class Log:
     findings: dict[Finding, list[str]] = field(default_factory=dict)  # with the paths they are on
     declassified: Counter[tuple[str, Place, int]] = field(default_factory=Counter)
     arrivals: list[Arrival] = field(default_factory=list)
+    pk_offset: int | None = None  # of a copy in sk that the manifest does not mark
     fatal_signal: str | None = None
     ended: bool = False
 
@@ -80,6 +81,8 @@ def read_log(xml: Path, library: Path) -> Log:
                     log.arrivals.append(Arrival(path, status, output, int(tainted), int(secret)))
                 case ["kembench", "declassify", size]:
                     log.declassified[path, _place(element, library), int(size)] += 1
+                case ["kembench", "public", offset]:
+                    log.pk_offset = int(offset)
                 case ["kembench", "end"]:
                     log.ended = True
     return log

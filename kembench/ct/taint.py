@@ -7,6 +7,7 @@ from pydantic import JsonValue
 
 from kembench.build import Binary
 from kembench.ct.memcheck import PATHS, Log, Place, read_log
+from kembench.ct.waivers import waived
 from kembench.errors import PluginFault, ToolError
 from kembench.machine import FEATURES
 from kembench.verdict import Status, Verdict
@@ -84,7 +85,9 @@ class Taint:
 
     def verdict(self, binary: Binary) -> Verdict:
         log = self.run(binary)
-        findings = [f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()]
+        reasons = waived(log, binary.plugin.waivers)
+        told = {f: f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()}
+        findings = [text for finding, text in told.items() if finding not in reasons]
         declassified = [
             f"declassified in {path}: {size} bytes at {place}"
             + (f", {calls} times in {LOOPS} runs" if calls != LOOPS else "")
@@ -93,18 +96,23 @@ class Taint:
             f"declassified by the manifest: {part.bytes} bytes of sk from offset {part.offset}"
             for part in binary.plugin.scheme.entry.public_in_sk
         ]
+        if log.pk_offset is not None:
+            declassified.append(f"declassified as a copy of pk: sk from offset {log.pk_offset}")
         if findings:
             only_leaks = log.ended and all(finding.is_leak for finding in log.findings)
             status = leak_status(binary) if only_leaks else Status.FAIL
             summary = findings[0] + (f" (and {len(findings) - 1} more)" if findings[1:] else "")
         elif gap := _where_taint_is_missing(log):
             status, summary = Status.NOT_CHECKED, gap
+        elif reasons:
+            status = Status.WAIVED
+            summary = f"{len(reasons)} found: {'; '.join(dict.fromkeys(reasons.values()))}"
         else:
             status = Status.PASS
             summary = (
                 "no branch or address depends on a secret, and the secret outputs come out tainted"
             )
-        details = findings[1:] + declassified
+        details = findings[1:] + [f"waived: {told[f]}" for f in reasons] + declassified
         return Verdict(name=NAME, status=status, summary=summary, details=details, data=_data(log))
 
 

@@ -1,10 +1,14 @@
 """Reading manifests into schemes and plug-ins."""
 
+import glob
+import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from kembench.discover import imported
 from kembench.discover.manifest import (
     FORMAT,
     STANDARD_SYMBOLS,
@@ -19,6 +23,7 @@ from kembench.paths import data_root, shown
 from kembench.schema import load_toml, validate
 
 MANIFEST_NAME = "scheme.toml"
+PROJECT_NAME = "kembench.toml"
 SETS = ("headline", "covering")
 _OWN = {"title", "model"}  # the keys that `like` does not copy
 
@@ -29,30 +34,55 @@ class Catalog:
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
         self.sets: dict[str, list[Plugin]] = {name: [] for name in SETS}
+        self._brought: dict[Path, list[Plugin]] = {}  # by manifest, and by imported folder
         for path in manifests:
-            self._read(path)
+            self._brought[path] = self._read(path)
 
     @classmethod
     def load(cls, outside: Sequence[Path] = ()) -> "Catalog":
-        """The built-in families, and the manifests that `--from` names."""
-        built_in = sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}"))
-        catalog = cls(built_in)
-        for path in dict.fromkeys(_find_manifest(path) for path in outside):
-            if path not in built_in:
-                catalog._read(path)
-            brought = [plugin for plugin in catalog.plugins.values() if plugin.origin == path]
-            if not brought:
-                raise InputError(f"{shown(path)}: declares no plug-in; add [implementations.NAME]")
-            catalog.outside += brought
+        """The built-in families, the project file here, and what `--from` names."""
+        catalog = cls(sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}")))
+        if Path(PROJECT_NAME).is_file():
+            catalog._bring(Path(PROJECT_NAME))
+        for path in outside:
+            if not (brought := catalog._bring(path)):
+                place = shown(_find_manifest(path) or path)
+                raise InputError(f"{place}: declares no plug-in; add [implementations.NAME]")
+            catalog.outside += [plugin for plugin in brought if plugin not in catalog.outside]
         return catalog
 
     def siblings(self, plugin: Plugin) -> list[Plugin]:
         return [p for p in self.plugins.values() if p.scheme is plugin.scheme and p is not plugin]
 
-    def _read(self, path: Path) -> None:
+    def _bring(self, path: Path) -> list[Plugin]:
+        """The plug-ins of a manifest or a folder. Each is read once, however often it is named."""
+        if (manifest := _find_manifest(path)) is None:
+            return self._import(path)
+        if manifest not in self._brought:
+            self._brought[manifest] = []  # manifests may name each other
+            self._brought[manifest] = self._read(manifest)
+        return self._brought[manifest]
+
+    def _import(self, path: Path) -> list[Plugin]:
+        from kembench import layouts  # a listing of the built-in families need not wait for it
+
+        everything = layouts.find(path)
+        for found in (found for found in everything if found.folder not in self._brought):
+            scheme = imported.scheme_for(found, self.schemes)
+            plugin = imported.plugin_for(found, scheme, self.plugins)
+            self.schemes[scheme.name], self.plugins[plugin.id] = scheme, plugin
+            self._brought[found.folder] = [plugin]
+        return [plugin for found in everything for plugin in self._brought[found.folder]]
+
+    def _read(self, path: Path) -> list[Plugin]:
         manifest = load_toml(Manifest, path, FORMAT)
-        declared = [self._scheme(name, manifest, path, ()) for name in manifest.schemes]
         known_before = set(self.plugins)
+        named: list[Plugin] = []
+        for name in manifest.paths:
+            if not (place := path.parent / _expanded(name)).exists():
+                raise _error(path, "from", f"{shown(place)} does not exist")
+            named += self._bring(place)
+        declared = [self._scheme(name, manifest, path, ()) for name in manifest.schemes]
 
         takers = {
             name: self._schemes_of(name, entry, declared, path)
@@ -63,7 +93,10 @@ class Catalog:
             if scheme.manifest == path:
                 self._inherit_implementations(scheme, [e.name or k for k, e in own.items()])
             for table, entry in own.items():
-                self._add(scheme, table, entry, path, path)
+                if entry.like:
+                    self._derive(scheme, table, entry, path)
+                else:
+                    self._add(scheme, table, entry, path, path)
 
         added = [plugin for key, plugin in self.plugins.items() if key not in known_before]
         for set_name in SETS:
@@ -77,6 +110,17 @@ class Catalog:
             if manifest.baseline not in (plugin.id for plugin in self.sets["headline"]):
                 raise _error(path, "baseline", f"'{manifest.baseline}' is no headline plug-in")
             self.sets["headline"].sort(key=lambda plugin: plugin.id != manifest.baseline)
+
+        brought = list(dict.fromkeys([*named, *added]))
+        for i, waiver in enumerate(manifest.waivers):
+            pattern = waiver.plugins if "/" in waiver.plugins else f"{waiver.plugins}/*"
+            if not (matches := [plugin for plugin in brought if fnmatchcase(plugin.id, pattern)]):
+                hint = suggest(pattern, (plugin.id for plugin in brought))
+                cause = f"'{waiver.plugins}' matches no plug-in that this file brings.{hint}"
+                raise _error(path, f"waivers.{i}.plugins", cause)
+            for plugin in matches:
+                plugin.waivers.append(waiver)
+        return brought
 
     def _scheme(self, name: str, manifest: Manifest, path: Path, trail: tuple[str, ...]) -> Scheme:
         key = f"schemes.{name}"
@@ -123,6 +167,8 @@ class Catalog:
         self, name: str, entry: ImplementationEntry, declared: list[Scheme], path: Path
     ) -> list[Scheme]:
         key = f"implementations.{name}.schemes"
+        if entry.schemes is None and entry.like:
+            return [self._original(name, entry, path).scheme]
         if entry.schemes is None:
             if not declared:
                 raise _error(path, key, "name the schemes it implements, or add [schemes.NAME]")
@@ -148,15 +194,62 @@ class Catalog:
             if (
                 plugin.scheme is ancestor
                 and plugin.origin == ancestor.manifest
-                and not plugin.library
+                and not (plugin.library or plugin.port or plugin.entry.like)
                 and plugin.implementation not in replaced
             ):
                 name = plugin.implementation
                 self._add(scheme, name, plugin.entry, plugin.manifest, scheme.manifest)
 
+    def _original(self, table: str, entry: ImplementationEntry, path: Path) -> Plugin:
+        key = f"implementations.{table}.like"
+        if (plugin := self.plugins.get(entry.like or "")) is None:
+            hint = suggest(entry.like or "", self.plugins)
+            raise _error(path, key, f"there is no plug-in '{entry.like}'.{hint}")
+        if not plugin.sources or plugin.entry.like:
+            raise _error(path, key, f"{plugin.id} does not list sources of its own in a manifest")
+        return plugin
+
+    def _derive(self, scheme: Scheme, table: str, entry: ImplementationEntry, path: Path) -> None:
+        """An implementation that is another one, but for some of its files."""
+        key, original = f"implementations.{table}", self._original(table, entry, path)
+        located = ("sources", "exclude", "include", "kernels")  # from this manifest's folder
+        changes = {k: getattr(entry, k) for k in entry.model_fields_set if k not in located}
+        for field in ("cflags", "features", "common", "libraries", "headers"):
+            changes[field] = [*getattr(original.entry, field), *getattr(entry, field)]
+        merged = original.entry.model_copy(update=changes | {"name": entry.name})
+        base = self._plugin(scheme, table, merged, original.manifest, path)
+        own = self._plugin(scheme, table, entry, path, path)
+
+        files = {source_name(base, file).lower(): file for file in base.sources}
+        replaced = {}
+        for old, new in entry.replace.items():
+            if old not in files:
+                cause = f"{original.id} has no such source. It has {', '.join(files)}"
+                raise _error(path, f"{key}.replace.{old}", cause)
+            if not (file := path.parent / _expanded(new)).is_file() or file in replaced:
+                cause = "replaces two files" if file in replaced else "does not exist"
+                raise _error(path, f"{key}.replace.{old}", f"{shown(file)} {cause}")
+            replaced[file] = files[old]
+        successors = {old: new for new, old in replaced.items()}
+        checks = original.claims.input_checks if entry.input_checks is None else entry.input_checks
+        self.plugins[base.id] = replace(
+            base,
+            claims=base.claims.model_copy(update={"input_checks": checks}),
+            sources=(*(successors.get(file, file) for file in base.sources), *own.sources),
+            kernels=own.kernels or base.kernels,
+            include=(*base.include, *own.include),
+            replaced=replaced,
+        )
+
     def _add(
         self, scheme: Scheme, table: str, entry: ImplementationEntry, manifest: Path, origin: Path
     ) -> None:
+        plugin = self._plugin(scheme, table, entry, manifest, origin)
+        self.plugins[plugin.id] = plugin
+
+    def _plugin(
+        self, scheme: Scheme, table: str, entry: ImplementationEntry, manifest: Path, origin: Path
+    ) -> Plugin:
         key, name = f"implementations.{table}", entry.name or table
         if other := self.plugins.get(f"{scheme.name}/{name}"):
             raise _error(origin, key, f"{shown(other.origin)} already declares {other.id}")
@@ -172,12 +265,29 @@ class Catalog:
             return re.sub(r"\{(\w+)\}", value, template)
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
-            file = folder / Path(fill(template, field)).expanduser()
-            if not file.is_file():
+            file = folder / _expanded(fill(template, field))
+            if not (file.is_dir() if field == "include" else file.is_file()):
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
                 cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
                 raise _error(origin, f"{key}.{field}", cause)
-            return file.resolve()
+            # A linked source includes the headers beside the link.
+            return file.parent.resolve() / file.name if field == "sources" else file.resolve()
+
+        def matching(template: str, field: str) -> list[Path]:
+            if not re.search("[*?]", template):
+                return [locate(template, field)]
+            names = glob.glob(str(_expanded(fill(template, field))), root_dir=manifest.parent)
+            files = [manifest.parent / name for name in sorted(names)]
+            if not (files := [file for file in files if file.is_file()]):
+                raise _error(origin, f"{key}.{field}", f"'{template}' matches no file")
+            return [file.parent.resolve() / file.name for file in files]
+
+        sources = [file for template in entry.sources for file in matching(template, "sources")]
+        for template in entry.exclude:
+            excluded = {file.resolve() for file in matching(template, "exclude")}
+            sources = [file for file in sources if file.resolve() not in excluded]
+        if entry.sources and not sources:
+            raise _error(origin, f"{key}.exclude", "leaves no source")
 
         stated = zip(entry.symbols, STANDARD_SYMBOLS[scheme.entry.kind], strict=True)
         symbols = {op: fill(symbol or usual, f"symbols.{op}") for (op, symbol), usual in stated}
@@ -192,7 +302,7 @@ class Catalog:
 
         symmetric = (scheme.entry.symmetric, entry.symmetric)
         common = data_root() / "schemes" / "common"
-        plugin = Plugin(
+        return Plugin(
             scheme=scheme,
             implementation=name,
             entry=entry,
@@ -202,11 +312,20 @@ class Catalog:
             symbols=tuple(symbols.values()),
             symmetric=", ".join(filter(None, symmetric)) if entry.symmetric else None,
             library=locate(entry.library, "library") if entry.library else None,
-            sources=tuple(locate(source, "sources") for source in entry.sources),
+            sources=tuple(dict.fromkeys(sources)),
             common=tuple(locate(source, "common", common) for source in entry.common),
             kernels=locate(entry.kernels, "kernels") if entry.kernels else None,
+            include=tuple(locate(folder, "include") for folder in entry.include),
         )
-        self.plugins[plugin.id] = plugin
+
+
+def source_name(plugin: Plugin, source: Path) -> str:
+    """As the plug-in's manifest would write it."""
+    return os.path.relpath(source, plugin.manifest.parent)
+
+
+def _expanded(name: str) -> Path:
+    return Path(os.path.expanduser(name))
 
 
 def _error(path: Path, key: str, cause: str) -> InputError:
@@ -234,12 +353,15 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
     return merged
 
 
-def _find_manifest(path: Path) -> Path:
+def _find_manifest(path: Path) -> Path | None:
+    """None for a folder in some other layout."""
     if not path.is_dir():
         if ".so" in path.suffixes:
             raise InputError(f"{shown(path)}: --from takes a manifest that names this library")
+        if path.name.lower() in ("api.h", "meta.yml"):
+            raise InputError(f"{shown(path)}: --from takes the folder that holds this file")
         return path.resolve()
     for file in sorted(path.iterdir()):
         if file.name.lower() == MANIFEST_NAME:
             return file.resolve()
-    raise InputError(f"{shown(path)}: there is no {MANIFEST_NAME} in this folder")
+    return (path / PROJECT_NAME).resolve() if (path / PROJECT_NAME).is_file() else None

@@ -12,6 +12,13 @@ from kembench.schema import Caseless, Table
 
 FORMAT = 1
 MAX_SIZE = 16 * MIB
+SIZE_MACROS = {
+    "pk": "CRYPTO_PUBLICKEYBYTES",
+    "sk": "CRYPTO_SECRETKEYBYTES",
+    "ct": "CRYPTO_CIPHERTEXTBYTES",
+    "ss": "CRYPTO_BYTES",
+    "m": "CRYPTO_MESSAGEBYTES",
+}
 
 
 def _matching(pattern: str, rule: str) -> AfterValidator:
@@ -116,6 +123,11 @@ class ImplementationEntry(Table):
     schemes: list[Caseless[Line]] | None = None
     library: Line | None = None
     sources: list[Line] = Field(default_factory=list)
+    exclude: list[Line] = Field(default_factory=list)
+    include: list[Line] = Field(default_factory=list)
+    randombytes: Identifier | None = None  # the code's own generator, which the loader's replaces
+    like: Caseless[Line] | None = None
+    replace: dict[Line, Line] = Field(default_factory=dict)
     common: list[Line] = Field(default_factory=list)
     kernels: Line | None = None
     cflags: list[Line] = Field(default_factory=list)
@@ -132,16 +144,28 @@ class ImplementationEntry(Table):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if not self.library and not self.sources:
+        if self.replace and not self.like:
+            raise ValueError("'replace' needs 'like', the plug-in whose files it replaces")
+        if not self.library and not self.sources and not self.like:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
-        for key in ("sources", "common", "kernels", "cflags", "libraries"):
+        compiling = ("sources", "exclude", "include", "randombytes", "like", "common", "kernels")
+        for key in (*compiling, "cflags", "libraries"):
             if self.library and getattr(self, key):
                 raise ValueError(f"'library' cannot go with '{key}'")
         return self
 
 
+class Waiver(Table):
+    plugins: Caseless[Line] = "*"
+    function: Line
+    operations: list[Caseless[Literal["keypair", "enc", "dec"]]] = Field(default_factory=list)
+    reason: Annotated[Line, _matching(r".*\w.*", "should say why the finding is harmless")]
+
+
 class Manifest(Table):
     format: Literal[1] = 1
+    paths: list[Line] = Field(default_factory=list, alias="from")
+    waivers: list[Waiver] = Field(default_factory=list)
     model: Line | None = None
     baseline: Caseless[Line] | None = None
     headline: list[Caseless[Line]] = Field(default_factory=list)

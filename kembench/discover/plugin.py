@@ -1,11 +1,17 @@
 """Schemes and plug-ins as the later stages see them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import machine
-from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes
+from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
+from kembench.discover.port import Port
+from kembench.paths import data_root
+
+
+def _is_built_in(manifest: Path) -> bool:
+    return manifest.parent.parent == data_root() / "schemes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +22,12 @@ class Scheme:
     entry: SchemeEntry
     model: Path | None
     parent: "Scheme | None"
+    home: Path | None = None  # the folder of an imported scheme
+    answers: tuple[Mapping[str, object], ...] = ()  # those of that folder, as in kat.toml
+
+    @property
+    def built_in(self) -> bool:
+        return _is_built_in(self.manifest)
 
     @property
     def title(self) -> str:
@@ -53,6 +65,22 @@ class Plugin:
     sources: tuple[Path, ...]
     common: tuple[Path, ...]
     kernels: Path | None
+    include: tuple[Path, ...] = ()
+    replaced: Mapping[Path, Path] = field(default_factory=dict)  # each new file's original
+    port: Callable[[], Port] | None = None  # of imported code, in place of `sources`
+    vector_files: tuple[Path, ...] = ()  # those that came with it
+    obstacle: str | None = None
+    our_keccak: bool = False
+    waivers: list[Waiver] = field(default_factory=list)
+
+    @property
+    def built_in(self) -> bool:
+        return _is_built_in(self.origin)
+
+    @property
+    def symmetric_code(self) -> str | None:
+        """For imported code this chooses the subroutines, which a mere listing need not."""
+        return self.symmetric or (self.port().symmetric if self.port else None)
 
     @property
     def id(self) -> str:
@@ -69,10 +97,12 @@ class Plugin:
 
     @property
     def available(self) -> bool:
-        return not self.missing_features and not self.missing_headers
+        return not (self.obstacle or self.missing_features or self.missing_headers)
 
     @property
     def why_unavailable(self) -> str:
+        if self.obstacle:
+            return self.obstacle
         if self.missing_features:
             return f"this CPU lacks {', '.join(self.missing_features)}"
         return f"this system lacks {', '.join(self.missing_headers)}"

@@ -9,9 +9,9 @@ from pydantic import Field, model_validator
 
 from kembench.discover import Scheme
 from kembench.discover.manifest import Line, Name
-from kembench.kat.generators import NIST_RECORDS, nist_seeds
+from kembench.kat.generators import GENERATORS, NIST_RECORDS, nist_seeds
 from kembench.paths import data_root
-from kembench.schema import Caseless, Table, load_toml
+from kembench.schema import Caseless, Table, load_toml, validate
 
 FORMAT = 1
 MAX_ACCUMULATED_CASES = 100_000
@@ -20,6 +20,7 @@ ORIGINS = {
     "official": "official",
     "authors": "from the authors' code",
     "independent": "from an independent implementation",
+    "folder": "stored with the code",
     "model": "from a model, not from the authors",
     "self": "recorded by this code itself",
 }
@@ -32,17 +33,19 @@ _DIGEST_NAMES = {
 
 class Answers(Table):
     method: Caseless[Literal["nist", "supercop", "accumulated"]]
-    origin: Caseless[Literal["official", "authors", "independent", "model", "self"]]
+    origin: Caseless[Literal["official", "authors", "independent", "folder", "model", "self"]]
     source: Line
     explains: Line | None = None  # set on digests that must not match
     records: Annotated[int, Field(ge=1, le=1000)] = NIST_RECORDS
+    generator: Caseless[Literal["nist", "hqc"]] = "nist"
     seeds: list[Annotated[str, Field(pattern="^[0-9A-Fa-f]{96}$")]] | None = None
     digests: dict[Name, dict[str, Caseless[str]]]
 
     @property
     def drbg_seeds(self) -> list[bytes]:
         """For the method "nist": chosen seeds, or else the first of NIST's."""
-        return list(map(bytes.fromhex, self.seeds)) if self.seeds else nist_seeds(self.records)
+        chosen = list(map(bytes.fromhex, self.seeds or []))
+        return chosen or nist_seeds(self.records, GENERATORS[self.generator])
 
     @model_validator(mode="after")
     def _well_formed(self) -> Self:
@@ -66,10 +69,17 @@ class AnswerFile(Table):
 
 
 @functools.cache
-def _read(path: Path) -> list[Answers]:
+def _read(path: Path, _version: tuple[int, int]) -> list[Answers]:
     return load_toml(AnswerFile, path, FORMAT).answers
 
 
+def answer_file(scheme: Scheme) -> Path:
+    return scheme.manifest.with_name("kat.toml")
+
+
 def answers_for(scheme: Scheme) -> list[Answers]:
-    files = [*sorted(data_root().glob("kat/*.toml")), *scheme.manifest.parent.glob("kat.toml")]
-    return [answers for file in files for answers in _read(file) if scheme.name in answers.digests]
+    if scheme.home:
+        return [validate(Answers, dict(answers), scheme.manifest) for answers in scheme.answers]
+    files = [*sorted(data_root().glob("kat/*.toml")), *filter(Path.exists, [answer_file(scheme)])]
+    stored = (_read(file, (file.stat().st_mtime_ns, file.stat().st_size)) for file in files)
+    return [answers for each in stored for answers in each if scheme.name in answers.digests]

@@ -1,6 +1,7 @@
 """The deterministic generators of NIST's and SUPERCOP's known-answer programs."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Callable, Iterable
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
@@ -32,8 +33,23 @@ class NistDrbg:
         return blocks[:count]
 
 
-def nist_seeds(count: int = NIST_RECORDS) -> list[bytes]:
-    master = NistDrbg(bytes(range(SEED_BYTES)))
+class HqcPrng:
+    """What HQC's known-answer program has in its place: SHAKE256 of the seed and the byte 1."""
+
+    def __init__(self, seed: bytes) -> None:
+        self._xof, self._drawn = hashlib.shake_256(seed + b"\x01"), 0
+
+    def __call__(self, count: int) -> bytes:
+        self._drawn += count
+        return self._xof.digest(self._drawn)[self._drawn - count :]
+
+
+Generator = Callable[[bytes], Draw]
+GENERATORS: dict[str, Generator] = {"nist": NistDrbg, "hqc": HqcPrng}
+
+
+def nist_seeds(count: int = NIST_RECORDS, generator: Generator = NistDrbg) -> list[bytes]:
+    master = generator(bytes(range(SEED_BYTES)))
     return [master(SEED_BYTES) for _ in range(count)]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from kembench.discover import Scheme
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.answers import ORIGINS, Answers
+from kembench.kat.generators import GENERATORS
 from kembench.kat.methods import Supercop, accumulated_digests, nist_digests
 from kembench.kat.session import Mismatch, Session
 from kembench.runner import Callee
@@ -47,11 +48,12 @@ class KnownAnswer:
 
     def _compute(self, session: Session) -> dict[str, str]:
         if self._answers.method == "nist":
-            return nist_digests(session, self._scheme, self._answers.drbg_seeds, self._expected)
+            seeds, generator = self._answers.drbg_seeds, GENERATORS[self._answers.generator]
+            return nist_digests(session, self._scheme, seeds, self._expected, generator)
         if self._scheme.encrypts:
             raise ToolError(f"the method '{self._answers.method}' is for KEMs")
         if self._answers.method == "supercop":
-            return self._supercop.digests(session)
+            return self._supercop.digests(session, self._expected)
         return accumulated_digests(session, self._scheme, set(map(int, self._expected)))
 
     def _matching(self, got: dict[str, str]) -> list[Answers]:

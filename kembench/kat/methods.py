@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kembench.children import Children
 from kembench.discover import Scheme
-from kembench.kat.generators import KnownRandomBytes, NistDrbg
+from kembench.kat.generators import Generator, KnownRandomBytes, NistDrbg
 from kembench.kat.session import Session
 from kembench.runner import Coins, flip
 
@@ -21,11 +21,13 @@ def _message(count: int, records: int, longest: int) -> bytes:
     return bytes((17 * count + j) % 256 for j in range(count * longest // max(records - 1, 1)))
 
 
-def nist_records(session: Session, seeds: Sequence[bytes]) -> list[dict[str, bytes]]:
+def nist_records(
+    session: Session, seeds: Sequence[bytes], generator: Generator = NistDrbg
+) -> list[dict[str, bytes]]:
     records = []
     for count, seed in enumerate(seeds):
         session.record = f"record {count}"
-        drbg = NistDrbg(seed)
+        drbg = generator(seed)
         message = _message(count, len(seeds), session.callee.scheme.sizes.m or 0)
         trip = session.round_trip(Coins(more=drbg), Coins(more=drbg), message)
         records.append({"seed": seed, **trip})
@@ -45,9 +47,13 @@ def rsp_file(title: str, records: Sequence[Mapping[str, bytes]]) -> str:
 
 
 def nist_digests(
-    session: Session, scheme: Scheme, seeds: Sequence[bytes], names: Collection[str]
+    session: Session,
+    scheme: Scheme,
+    seeds: Sequence[bytes],
+    names: Collection[str],
+    generator: Generator = NistDrbg,
 ) -> dict[str, str]:
-    records = nist_records(session, seeds)
+    records = nist_records(session, seeds, generator)
     hashed = {
         "first_record": _record_text(0, records[0]).encode(),
         "all_records": "\n".join(_record_text(*each) for each in enumerate(records)).encode(),
@@ -80,10 +86,10 @@ class Supercop:
             file.write_bytes(b"".join(struct.pack("<I", len(s)) + s for s in strings))
             return self._children.output_of([self._program, "absorb", file]).split()
 
-    def digests(self, session: Session) -> dict[str, str]:
+    def digests(self, session: Session, names: Collection[str] = SUPERCOP_LOOPS) -> dict[str, str]:
         randombytes, draws = KnownRandomBytes(), iter(self.myrandom)
         strings: list[bytes] = []
-        for loop in range(SUPERCOP_LOOPS["big"]):
+        for loop in range(max(SUPERCOP_LOOPS[name] for name in names)):
             session.record = f"loop {loop}"
             trip = session.round_trip(Coins(more=randombytes), Coins(more=randombytes))
             strings += [*trip.values(), trip["ss"]]
@@ -95,7 +101,7 @@ class Supercop:
                 reply = session.call("dec", sk=trip["sk"], ct=bytes(ct))
                 strings.append(reply.outputs["ss"] if reply.status == 0 else bytes(ct))
         states, per_loop = self.absorb(strings), 5 + _DAMAGES
-        return {name: states[loops * per_loop - 1] for name, loops in SUPERCOP_LOOPS.items()}
+        return {name: states[SUPERCOP_LOOPS[name] * per_loop - 1] for name in names}
 
 
 def accumulated_digests(

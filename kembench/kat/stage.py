@@ -2,20 +2,25 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from kembench.build import Binary
-from kembench.errors import PluginFault, ToolError
+from kembench.discover import Scheme
+from kembench.errors import InputError, PluginFault, ToolError
 from kembench.files import write_atomically
+from kembench.kat import identity, recording
 from kembench.kat.agreement import compare_on_stream, exchange
-from kembench.kat.answers import answers_for
+from kembench.kat.answers import answer_file, answers_for
 from kembench.kat.cases import VectorFile, run_file
 from kembench.kat.generators import nist_seeds
 from kembench.kat.kernels import compare_kernels
 from kembench.kat.known import KnownAnswer
 from kembench.kat.methods import Supercop, nist_records, rsp_file
 from kembench.kat.session import Mismatch, Session, disagreement
+from kembench.kat.vectors import read_vectors
+from kembench.paths import shown
 from kembench.runner import Callee, Coins, Model, Runner
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
@@ -25,13 +30,17 @@ PROGRAMS = ("runner", "checksum")
 MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
+IMPORTED_SHARE = 20  # imported code, which may be slow, is compared for this part of the deadline
+NOTHING_TO_COMPARE = "no known answer, model or other implementation to compare with"
 
 Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
 
 
 class KatStage:
-    def __init__(self, workspace: Workspace, programs: Mapping[str, Path]) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, workspace: Workspace, programs: Mapping[str, Path], schemes: Iterable[Scheme] = ()
+    ) -> None:
+        self._workspace, self._schemes = workspace, list(schemes)
         self._runner = functools.partial(Runner, workspace, programs["runner"])
         self._supercop = Supercop(workspace.children, programs["checksum"])
 
@@ -40,8 +49,36 @@ class KatStage:
             runner = stack.enter_context(self._runner(binary))
             others = [stack.enter_context(self._runner(other)) for other in siblings]
             verdicts = _collect(runner, self._checks(binary, runner, others, siblings))
-        nothing = "no known answer, model or other implementation to compare with"
-        return verdicts or [Verdict(name="kat", status=Status.NOT_CHECKED, summary=nothing)]
+        if all(v.name == identity.NAME and v.status is Status.NOT_APPLICABLE for v in verdicts):
+            verdicts.append(
+                Verdict(name="kat", status=Status.NOT_CHECKED, summary=NOTHING_TO_COMPARE)
+            )
+        return verdicts
+
+    def record(self, binary: Binary, verdicts: Sequence[Verdict]) -> list[Verdict]:
+        """The verdicts again, after storing the answers of a plug-in in which they found nothing."""
+        kept = [verdict for verdict in verdicts if verdict.summary != NOTHING_TO_COMPARE]
+        if any(verdict.status in (Status.FAIL, Status.NOT_CHECKED) for verdict in kept):
+            path = shown(answer_file(binary.plugin.scheme))
+            summary = f"nothing recorded; if the scheme has changed, delete its answers in {path}"
+            if not any(verdict.data.get("origin") == "self" for verdict in kept):
+                summary = "nothing recorded, since a check did not pass"
+            return [*kept, Verdict(name=recording.NAME, status=Status.NOT_CHECKED, summary=summary)]
+        with self._runner(binary) as runner:
+
+            def store() -> Verdict:
+                _require_replay(runner)
+                return recording.record(runner, self._supercop)
+
+            return kept + _collect(runner, iter([(recording.NAME, store)]))
+
+    def checksums(self, binary: Binary) -> dict[str, str]:
+        with self._runner(binary) as runner:
+            try:
+                _require_replay(runner)
+                return self._supercop.digests(Session(runner))
+            except Mismatch as mismatch:
+                raise PluginFault(str(mismatch)) from None
 
     def run_files(self, binary: Binary, files: Sequence[VectorFile]) -> list[Verdict]:
         with self._runner(binary) as runner:
@@ -66,17 +103,23 @@ class KatStage:
         model = Model(scheme) if scheme.model else None
         references: list[Callee] = [*others, *([model] if model else [])]
         answers = answers_for(scheme)
-        if (references or answers) and not runner.call("keypair", {}, Coins()).draws:
-            raise ToolError(
-                "keypair does not call the loader's randombytes, so it cannot be replayed"
-            )
+        candidates = identity.lookalikes(scheme, self._schemes)
+        if references or answers or candidates or binary.plugin.vector_files:
+            _require_replay(runner)
 
         for expected in (a for a in answers if not a.explains):
             known = KnownAnswer(scheme, expected, answers, self._supercop)
             yield known.name, functools.partial(known.verdict, runner, references)
         seed = self._workspace.seed_for("kat", scheme.name)
+        for path in binary.plugin.vector_files:
+            yield path.name, functools.partial(_own_vectors, path, runner, binary)
+        if candidates:
+            arguments = runner, candidates, seed, MODEL_CASES, EXCHANGES
+            yield identity.NAME, functools.partial(identity.identify, *arguments)
+        seconds = self._workspace.deadline / IMPORTED_SHARE if scheme.home else None
         for other in references:
-            yield f"against {other.name}", functools.partial(_agreement, runner, other, model, seed)
+            agreement = functools.partial(_agreement, runner, other, model, seed, seconds)
+            yield f"against {other.name}", agreement
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
 
@@ -92,12 +135,37 @@ class KatStage:
             return compare_kernels(runner, model, others, seed)
 
 
-def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) -> Verdict:
+def _require_replay(runner: Runner) -> None:
+    if not runner.call("keypair", {}, Coins()).draws:
+        raise ToolError("keypair does not call the loader's randombytes, so it cannot be replayed")
+
+
+def _own_vectors(path: Path, runner: Runner, binary: Binary) -> Iterator[Verdict]:
+    try:
+        file = read_vectors(path)
+    except InputError as error:  # the other plug-ins of the package go on
+        raise ToolError(str(error)) from None
+    if not file.sized_for(runner.scheme):
+        raise Mismatch(f"{shown(path)}: its lengths are not those of api.h")
+    return run_file(file, runner, binary.plugin)
+
+
+def _affordable(runner: Runner, other: Callee, seed: int, seconds: float) -> int:
+    """The number of cases that fit the time; at least one at each end of the ciphertext."""
+    start = time.monotonic()
+    compare_on_stream(runner, other, seed, 1)
+    return max(2, int(seconds / (time.monotonic() - start)))
+
+
+def _agreement(
+    runner: Runner, other: Callee, model: Model | None, seed: int, seconds: float | None
+) -> Verdict:
     name = f"against {other.name}"
     cases = MODEL_CASES if other is model else IMPLEMENTATION_CASES
     try:
+        cases = min(cases, _affordable(runner, other, seed, seconds)) if seconds else cases
         other_pattern = compare_on_stream(runner, other, seed, cases)
-        exchange(runner, other, seed + 1, EXCHANGES)
+        exchange(runner, other, seed + 1, min(cases, EXCHANGES))
     except Mismatch as mismatch:
         # When two implementations differ, the model says whose finding it is.
         call = mismatch.call if other is not model else None
@@ -108,7 +176,7 @@ def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) ->
         if other is model:
             raise
         return _no_reference(name, str(error))
-    summary = f"{cases} cases with damaged ciphertexts, {EXCHANGES} exchanges"
+    summary = f"{cases} cases with damaged ciphertexts, {min(cases, EXCHANGES)} exchanges"
     return Verdict(
         name=name,
         status=Status.PASS,

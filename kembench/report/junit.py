@@ -10,6 +10,7 @@ _TAGS = {
     Status.FAIL: "failure",
     Status.NOT_CHECKED: "error",
     Status.UNCHANGED: "skipped",
+    Status.WAIVED: "skipped",
     Status.EXPECTED: "skipped",
     Status.NOT_APPLICABLE: "skipped",
 }

@@ -11,7 +11,7 @@ TONES = {
     **dict.fromkeys(("FAIL", "does not hold"), "bad"),
     **dict.fromkeys(("not checked", "unchanged", "inconclusive", "under other conditions"), "open"),
     **dict.fromkeys(("not applicable", "not tested", "not timed", "not ranked"), "idle"),
-    "expected leak": "leak",
+    **dict.fromkeys(("expected leak", "waived"), "leak"),
 }
 
 

@@ -93,7 +93,7 @@ def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
             rejection=scheme.entry.rejection,
             constant_time=plugin.entry.constant_time,
         ),
-        symmetric=plugin.symmetric,
+        symmetric=plugin.symmetric_code,
         features=list(plugin.entry.features),
         compiler=_compiler(plugin, toolchain) if toolchain else None,
         built_with=plugin.entry.built_with,

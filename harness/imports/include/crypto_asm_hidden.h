@@ -1,0 +1,2 @@
+/* For the labels of assembly files. */
+#define ASM_HIDDEN .hidden

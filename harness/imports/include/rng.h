@@ -1,0 +1,2 @@
+/* NIST's name for the header. */
+#include "randombytes.h"

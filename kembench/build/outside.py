@@ -1,0 +1,77 @@
+"""Compiling other people's code, without writing into its folder."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kembench.build.graph import Graph
+from kembench.build.toolchain import Toolchain
+from kembench.discover import Plugin
+from kembench.discover.port import Port
+from kembench.discover.relinking import with_our_permutation
+from kembench.files import write_if_changed
+from kembench.paths import data_root, short_digest
+
+_ASSEMBLER_INCLUDE = re.compile(r'^\s*\.include\s+"([^"]+)"', re.MULTILINE)
+
+
+def _generated(graph: Graph, files: Mapping[str, str]) -> Path:
+    """A folder with these files, named after their content."""
+    folder = graph.root / "generated" / short_digest(*files, *files.values())
+    for name, text in files.items():
+        write_if_changed(folder / name, text)
+    return folder
+
+
+def yielding_generator(graph: Graph, name: str = "randombytes") -> list[str]:
+    """Flags under which the code's own generator gives way to the loader's.
+
+    A weak function is never inlined, and once exported it is found in the loader first.
+    """
+    lines = "#ifndef __ASSEMBLER__\n#pragma weak randombytes\n#endif\n"
+    header = _generated(graph, {"weak.h": lines}) / "weak.h"
+    return [*[f"-D{name}=randombytes"] * (name != "randombytes"), "-include", str(header)]
+
+
+def compile_source(
+    graph: Graph, plugin: Plugin, toolchain: Toolchain, flags: Sequence[str], source: Path
+) -> str:
+    if plugin.our_keccak and (text := with_our_permutation(source)):
+        place = json.dumps(str(source), ensure_ascii=False)
+        copy = _generated(graph, {source.name: f"#line 1 {place}\n{text}"}) / source.name
+        return graph.compile(toolchain, [f"-iquote{source.parent}", *flags], copy)
+    if source.suffix not in (".s", ".S") or not source.is_file():
+        return graph.compile(toolchain, flags, source)
+    # The compiler's list of dependencies lacks what the assembler includes.
+    names = _ASSEMBLER_INCLUDE.findall(source.read_text(errors="replace"))
+    included = [file for name in names if (file := source.parent / name).is_file()]
+    return graph.compile(toolchain, [*flags, f"-I{source.parent}"], source, included)
+
+
+def compile_port(
+    graph: Graph, plugin: Plugin, port: Port, toolchain: Toolchain, code_flags: Sequence[str]
+) -> list[str]:
+    objects = []
+    for unit in port.units:
+        folders = [*([_generated(graph, unit.headers)] if unit.headers else []), *unit.include]
+        flags = [
+            *unit.flags,
+            *code_flags,
+            "-w",  # so that an error is not lost among warnings
+            *yielding_generator(graph),
+            *(f"-I{folder}" for folder in folders),
+            f"-idirafter{data_root() / 'schemes'}",
+        ]
+        objects += [compile_source(graph, plugin, toolchain, flags, file) for file in unit.sources]
+    return objects
+
+
+def keccak_sources(plugin: Plugin) -> list[Path]:
+    """What a relinked plug-in needs of ours."""
+    common = data_root() / "schemes" / "common"
+    return [
+        data_root() / "harness" / "imports" / "permutations.c",
+        common / "keccak_f1600.c",
+        *[common / "avx2" / "keccak_f1600_x4.c"] * ("avx2" in plugin.entry.features),
+    ]

@@ -1,0 +1,52 @@
+"""Making schemes and plug-ins of the implementations found in other people's layouts."""
+
+import functools
+import itertools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry
+from kembench.discover.plugin import Plugin, Scheme
+from kembench.schema import validate
+
+if TYPE_CHECKING:
+    from kembench.layouts import Found
+
+
+def scheme_for(found: "Found", known: Mapping[str, Scheme]) -> Scheme:
+    """Never a built-in scheme: a name proves nothing, so a taken one gets the layout as suffix."""
+    place = found.folder / "api.h"
+    entry = validate(SchemeEntry, found.scheme_keys, place)
+    numbers = itertools.chain([""], itertools.count(2))
+    suffixed = (f"{found.scheme}-{found.layout}{number}" for number in numbers)
+    for name in itertools.chain([found.scheme], suffixed):
+        if (taken := known.get(name)) is None:
+            break
+        if (taken.home, taken.sizes) == (found.home, entry.sizes):
+            return taken
+    answers = tuple(each | {"digests": {name: each["digests"]}} for each in found.answers)
+    return Scheme(name, found.layout, place, entry, None, None, found.home, answers)
+
+
+def plugin_for(found: "Found", scheme: Scheme, known: Mapping[str, Plugin]) -> Plugin:
+    place = found.folder / "api.h"
+    entry = validate(ImplementationEntry, {"sources": ["*"], **found.implementation_keys}, place)
+    numbered = (f"{found.implementation}-{number}" for number in itertools.count(2))
+    names = itertools.chain([found.implementation], numbered)
+    return Plugin(
+        scheme=scheme,
+        implementation=next(name for name in names if f"{scheme.name}/{name}" not in known),
+        entry=entry,
+        manifest=place,
+        origin=place,
+        claims=Claims(level=scheme.entry.level, security=scheme.entry.security),
+        symbols=tuple(symbol for _, symbol in entry.symbols),
+        symmetric=None,
+        library=None,
+        sources=(),
+        common=(),
+        kernels=None,
+        port=functools.cache(found.port),
+        vector_files=tuple(found.vector_files),
+        obstacle=found.obstacle,
+    )

@@ -1,0 +1,24 @@
+"""How a folder in somebody else's layout is compiled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Sources that are compiled alike."""
+
+    sources: tuple[Path, ...]
+    flags: tuple[str, ...] = ()
+    include: tuple[Path, ...] = ()
+    headers: Mapping[str, str] = field(default_factory=dict)  # generated, and searched first
+
+
+@dataclass(frozen=True)
+class Port:
+    units: tuple[Unit, ...]
+    symmetric: str
+    common: tuple[str, ...] = ()  # files of schemes/common/
+    libraries: tuple[str, ...] = ()  # linked only if the code does call them
+    with_our_fips202: "Port | None" = None  # where the whole interface can be exchanged

@@ -1,0 +1,41 @@
+"""`kat --record`: keeping a new scheme's first answers beside its manifest."""
+
+from kembench.discover import Scheme
+from kembench.errors import InputError
+from kembench.files import MIB, read_text, write_atomically
+from kembench.kat.answers import FORMAT, answer_file, answers_for
+from kembench.kat.generators import nist_seeds
+from kembench.kat.methods import Supercop, nist_digests
+from kembench.kat.session import Session
+from kembench.paths import shown
+from kembench.runner import Callee
+from kembench.verdict import Status, Verdict
+
+NAME = "record"
+
+
+def require_recordable(scheme: Scheme) -> None:
+    if scheme.built_in or scheme.home:
+        whose = "is built in" if scheme.built_in else "is imported, and its folder is only read"
+        raise InputError(f"--record is for the schemes of your own manifest; {scheme.name} {whose}")
+
+
+def record(callee: Callee, supercop: Supercop) -> Verdict:
+    """Appends to kat.toml, and never changes what is there."""
+    scheme, path = callee.scheme, answer_file(callee.scheme)
+    if any(not answers.explains for answers in answers_for(scheme)):
+        summary = f"{scheme.name} has answers in {shown(path)}, which were kept"
+        return Verdict(name=NAME, status=Status.NOT_APPLICABLE, summary=summary)
+
+    names = ["first_record", "all_records", "rejections"][: 2 if scheme.encrypts else 3]
+    nist = nist_digests(Session(callee), scheme, nist_seeds(), names)
+    methods = {"nist": {name: nist[name] for name in names}}
+    if not scheme.encrypts:
+        methods["supercop"] = supercop.digests(Session(callee))
+    text = read_text(path, MIB).rstrip() + "\n" if path.exists() else f"format = {FORMAT}\n"
+    for method, digests in methods.items():
+        text += f'\n[[answers]]\nmethod = "{method}"\norigin = "self"\nsource = "{callee.name}"\n'
+        text += "".join(f'digests."{scheme.name}".{k} = "{v}"\n' for k, v in digests.items())
+    write_atomically(path, text)
+    summary = f"answers written to {shown(path)}, marked as this code's own"
+    return Verdict(name=NAME, status=Status.UNCHANGED, summary=summary)

@@ -1,0 +1,144 @@
+"""NIST's layout: a folder with api.h for each parameter set, and .rsp files somewhere nearby."""
+
+import contextlib
+import platform
+import re
+from pathlib import Path
+
+from kembench.discover.port import Port, Unit
+from kembench.errors import InputError
+from kembench.layouts import supercop_headers
+from kembench.layouts.api import Api, ask_compiler
+from kembench.layouts.found import IMPLEMENTATION_WORD, Found, implementation_name, plain
+from kembench.layouts.sources import (
+    COMPILED,
+    OUR_HEADERS,
+    Survey,
+    code_of,
+    common_for,
+    text_of,
+    walk,
+)
+
+_PART = re.compile(r"(reference|optimi[sz]ed|additional|alternat\w+)[_ -]implementations?", re.I)
+_PART_NAMES = {"ref": "ref", "opt": "opt"}
+_FILLER = ("crypto_kem", "kem", "src")
+_ARM = re.compile(r"(?<![a-z])(aarch64|arm(v\d|64)?|neon|cortex|m4)(?![a-z])")
+_MAIN = re.compile(r"^\s*(?:int\s+|void\s+)?main\s*\([^;{]*\{", re.MULTILINE)
+
+
+def package_of(folder: Path) -> Path | None:
+    return next((up.parent for up in (folder, *folder.parents) if _PART.fullmatch(up.name)), None)
+
+
+def _makefile(folder: Path) -> str:
+    names = ("GNUmakefile", "makefile", "Makefile")
+    text = next(filter(None, (text_of(folder / name) for name in names)), "")
+    return re.sub("#.*", "", text).replace("\\\n", " ")
+
+
+def _sources(folder: Path, survey: Survey, makefile: str) -> list[Path]:
+    """What the Makefile names, or else everything; but no program, and no generator."""
+    included = {Path(name).name for name in survey.included}
+    files = [f for f in survey.files if f.suffix in COMPILED and f.name not in included]
+    files = [file for file in files if not _MAIN.search(code_of(file))]
+    stems = set(re.findall(r"([\w+-]+)\.(?:c|cc|cpp|s|S|o)\b", makefile))
+    if not re.search(r"\*\.c|wildcard|\bfind\b", makefile):
+        files = [file for file in files if file.stem in stems] or files
+    kept = [file for file in files if file.name not in ("rng.c", "randombytes.c")]
+    # NIST's rng.c also holds the seed expander, which is part of some schemes.
+    expands = any(re.search(r"\bseedexpander\w*\s*\(", code_of(file)) for file in kept)
+    return kept + [file for file in files if file.name == "rng.c" and expands]
+
+
+def _unit(folder: Path, survey: Survey) -> Unit:
+    makefile = _makefile(folder)
+    # Only lines that make can neither skip nor choose between.
+    certain = re.sub(r"(?ms)^\s*if(n?eq|n?def)\b.*?^\s*endif", "", makefile)
+    flags = " ".join(re.findall(r"(?m)^\s*(?:CFLAGS|CPPFLAGS)\s*[+:?]?=(.*)", certain)).split()
+    searched = [folder / name for name in re.findall(r"(?<!\S)-I ?([\w./+-]+)", makefile)]
+    below = sorted({file.parent for file in survey.files if file.suffix == ".h"} - {folder})
+    return Unit(
+        sources=tuple(_sources(folder, survey, makefile)),
+        flags=tuple(flag for flag in flags if re.fullmatch(r"-D\w+(=\w+)?|-fwrapv", flag)),
+        include=(folder, *(path for path in searched if path.is_dir()), *below, OUR_HEADERS),
+        headers={
+            name: text
+            for name, text in supercop_headers.integer_headers().items()
+            if name in survey.foreign
+        }
+        | ({"crypto_kem.h": '#include "api.h"\n'} if "crypto_kem.h" in survey.foreign else {}),
+    )
+
+
+def _api(folder: Path, unit: Unit) -> Api:
+    if (folder / "kem.h").is_file():  # some rename their functions there
+        with contextlib.suppress(InputError):
+            return ask_compiler(folder, unit, ["api.h", "kem.h"])
+    return ask_compiler(folder, unit, ["api.h"])
+
+
+def _names(folder: Path, package: Path | None, api: Api) -> tuple[str, str]:
+    part, *parts = folder.relative_to(package).parts if package else ("", folder.name)
+    parts = [name for name in parts if name.lower() not in _FILLER]
+    how = [name for name in parts if IMPLEMENTATION_WORD.fullmatch(name)]
+    which = [name for name in parts if name not in how]
+    kind = _PART_NAMES.get(part[:3].lower())
+    words = [kind, *(w for w in how if not w.lower().startswith(kind))] if kind else how
+    scheme = which[-1] if which else api.title or (package or folder.parent).name
+    return plain(scheme), implementation_name([*words, *which[:-1]] or ["additional" * bool(part)])
+
+
+def _title(file: Path) -> str:
+    with contextlib.suppress(OSError), file.open("rb") as opened:
+        return plain(opened.readline(200).decode(errors="ignore"))
+    return ""
+
+
+def _vector_files(folder: Path, package: Path | None, scheme: str, api: Api) -> list[Path]:
+    """Variants often share their sizes, so a file's folder or title has to name the scheme."""
+    files = [
+        at / name
+        for at, names in walk(package or folder)
+        for name in names
+        if name.lower().endswith(".rsp")
+    ]
+    sized = [f for f in files if re.search(rf"(?<!\d){api.sizes['sk']}(?!\d)", f.stem)] or [
+        f for f in files if not re.search(r"KAT_\d+$", f.stem, re.I)
+    ]
+    names = {scheme, plain(api.title or scheme)}
+    choices = (
+        [f for f in sized if plain(f.parent.name) == scheme or f.is_relative_to(folder)],
+        [f for f in sized if _title(f) in names],
+        [f for f in sized if len(sized) == 1 and str(api.sizes["sk"]) in f.stem],
+    )
+    chosen = next(filter(None, choices), [])
+    # Another implementation's copy is that one's business, if there is any other.
+    apart = [f for f in chosen if f.is_relative_to(folder) or not package_of(f.parent)]
+    return apart or chosen[:1]
+
+
+def read(folder: Path) -> Found:
+    package, survey = package_of(folder), Survey.of(folder)
+    unit = _unit(folder, survey)
+    api = _api(folder, unit)
+    scheme, name = _names(folder, package, api)
+    common = common_for(survey.foreign)
+    words = ", ".join(["its own code", *(f"kembench's {Path(file).stem}" for file in common)])
+    elsewhere = _ARM.search(name) and platform.machine() != "aarch64"
+    return Found(
+        layout="nist",
+        folder=folder,
+        home=package or folder.parent,
+        scheme=scheme,
+        implementation=name,
+        scheme_keys={"sizes": api.sizes, "title": api.title},
+        implementation_keys={"features": survey.features(name), "symbols": api.symbols},
+        port=lambda: Port((unit,), words, common, tuple(survey.libraries)),
+        vector_files=_vector_files(folder, package, scheme, api),
+        obstacle="it is for ARM"
+        if elsewhere
+        else None
+        if unit.sources
+        else "it has no source file",
+    )
