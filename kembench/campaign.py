@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.discover import Catalog, Plugin
@@ -63,10 +63,17 @@ def every_part(
         [race for race in races if bool(race.cflags) == flagged] for flagged in (False, True)
     )
     raced = {id for race in usual for id in race.plugins}
-    return [
-        *_by_family("check", STAGES, rest),
+    timed = [
         *_by_family("race", ["bench"], [plugin for plugin in rest if plugin.id not in raced]),
         *table_parts(catalog, usual, ["bench"]),
+    ]
+    return [
+        *_by_family("check", STAGES, rest),
+        # The headline's baseline joins each race, as the measure that they all share.
+        *(
+            replace(part, plugins=[*dict.fromkeys([*part.plugins, *headline[:1]])])
+            for part in timed
+        ),
         *table_parts(catalog, other, [*STAGES, "bench"]),
         *[Part("headline", [*STAGES, "bench"], headline, kernels=True, headline=True)]
         * bool(headline),

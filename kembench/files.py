@@ -37,9 +37,16 @@ def read_text(path: Path, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
+class Printed(float):
+    """A number that remembers its digits, so that a quoted 4.10 stays 4.10."""
+
+    def __init__(self, text: str) -> None:
+        self.decimals = len(text.partition(".")[2]) if "e" not in text.lower() else None
+
+
 def read_toml(path: Path, limit: int = MIB) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, limit))
+        return tomllib.loads(read_text(path, limit), parse_float=Printed)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{shown(path)}: not valid TOML: {error}") from None
 

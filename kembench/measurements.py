@@ -39,6 +39,7 @@ class Footprint(BaseModel):
     coin_bytes: dict[str, int]
     code_bytes: int | None  # None where the code is in a system library
     hash_share: float | None  # None where the library has no symbols to tell by
+    instructions: dict[str, int] | None = None  # None where valgrind cannot count them exactly
 
 
 class Measurements(BaseModel):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import bench, check, ct, kat
+from kembench.bench import instructions
 from kembench.build import Binary, Builder, Toolchain
 from kembench.build.builder import in_order
 from kembench.discover import Catalog, Plugin
@@ -56,6 +57,7 @@ class Pipeline:
         if "ct" in job.stages:
             needed += ct.control_plugins().values()
         programs = [program for stage in job.stages for program in _PROGRAMS[stage]]
+        programs += instructions.programs() if "bench" in job.stages else []
         self._built = Builder(workspace).build(needed, job.toolchains, programs)
 
         outcomes = in_order(self._built, job.plugins, job.toolchains)

@@ -41,6 +41,8 @@ _NEEDS = {
     "check": {"build", "c++", "check"},
     "ct": {"build", "ct"},
     "bench": {"build", "c++", "bench"},
+    "count": {"ct"},
+    "completion": set(),
     "test": _MAIN_JOB | {"test"},
     "lint": _MAIN_JOB | {"test", "clang", "lint"},
 }

@@ -24,6 +24,7 @@ class Workspace:
     ) -> None:
         self.root = build_root()
         prepare_folder(self.root)
+        self.revisions = self.root / "revisions"  # of other commits, for `regress`
         self.children = Children(self.root)
         self.seed = seed
         self.deadline = deadline
@@ -50,6 +51,14 @@ class Workspace:
                 progress.say("Waiting for another kembench command to finish ...")
                 fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+    @contextlib.contextmanager
+    def silenced(self) -> Iterator[None]:
+        before, self.quiet = self.quiet, True
+        try:
+            yield
+        finally:
+            self.quiet = before
 
     def phase(
         self, title: str, steps: int | None

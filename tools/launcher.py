@@ -30,7 +30,13 @@ def command_of(arguments: list[str]) -> str:
     if {"-h", "--help", "--version"} & set(arguments) and not OWN_COMMANDS.keys() & set(arguments):
         return "list"
     for before, word in zip(["", *arguments], arguments, strict=False):
-        is_switch = before in ("--yes", "--json", "--simulate") or before.startswith("--no-")
+        is_switch = before in (
+            "--yes",
+            "--json",
+            "--simulate",
+            "--docker",
+            "--history",
+        ) or before.startswith("--no-")
         is_value = before.startswith("--") and "=" not in before and not is_switch
         if not word.startswith("-") and not is_value:
             return word.lower()
@@ -98,6 +104,10 @@ def set_up(command: str, *, yes: bool) -> None:
 
 def main(arguments: list[str]) -> NoReturn:
     command = command_of(arguments)
+    if "--docker" in arguments:
+        from tools import container
+
+        sys.exit(container.main(arguments, command))
     try:
         with LOCKS["run"].open() as guard:  # two first runs must not build one environment at once
             fcntl.flock(guard, fcntl.LOCK_EX)

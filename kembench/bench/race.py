@@ -4,7 +4,7 @@ import json
 import random
 import shutil
 import struct
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from kembench.build import Binary
@@ -14,6 +14,8 @@ from kembench.workspace import Workspace
 
 # For each entrant and each operation or kernel: one Samples for each process.
 Results = dict[int, dict[str, list[Samples]]]
+# The entrants of a process, given its number and its folder.
+Field = Callable[[int, Path], Mapping[int, Binary]]
 
 _NOBODY = 0xFFFFFFFF
 
@@ -27,19 +29,19 @@ class Racer:
     def __init__(self, workspace: Workspace, program: Path, counter: str) -> None:
         self._workspace, self._program, self._counter = workspace, program, counter
 
-    def race(self, entrants: Mapping[int, Binary], subject: str, schedule: Schedule) -> Results:
-        """`subject` is "operations" or "kernels"."""
-        results: Results = {entrant: {} for entrant in entrants}
+    def race(self, entrants: Field, subject: str, schedule: Schedule, first: int = 0) -> Results:
+        """`subject` is "operations" or "kernels". Processes are numbered from `first`."""
+        results: Results = {}
         with (
             self._workspace.phase(f"Timing {subject}", schedule.processes) as advance,
             self._workspace.children.new_folder() as folder,
         ):
             # The copies stay until the end; else the next ones would get the same physical pages.
-            for process in range(schedule.processes):
+            for process in range(first, first + schedule.processes):
                 own = Path(folder, str(process))
                 own.mkdir()
                 seed = self._workspace.seed_for("race", subject, process)
-                self._one_process(entrants, subject, schedule, seed, own, results)
+                self._one_process(entrants(process, own), subject, schedule, seed, own, results)
                 advance()
         return results
 
@@ -81,4 +83,5 @@ class Racer:
                 samples = Samples(
                     batch=comparison["batch"], overhead=output["overhead"], readings=readings
                 )
-                results[order[int(position)]].setdefault(comparison["name"], []).append(samples)
+                own = results.setdefault(order[int(position)], {})
+                own.setdefault(comparison["name"], []).append(samples)

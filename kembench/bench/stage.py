@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench.bench import statistics
+from kembench.bench import instructions, statistics
 from kembench.bench.profile import Profile, profile
 from kembench.bench.race import Disqualified, Racer, Results
 from kembench.build import Binary
@@ -103,6 +103,14 @@ class BenchStage:
                 outcome.blame(i, "bench", error)
 
         self._workspace.in_turn("Measuring stack and hashing", measure, list(entrants))
+
+        def count(i: int) -> None:
+            program, own = self._programs.get(instructions.PROGRAM), profiles[i]
+            own.footprint.instructions = instructions.count(
+                self._workspace, program, entrants[i], own
+            )
+
+        self._workspace.in_parallel("Counting instructions", count, list(profiles))
         return profiles
 
     def _race(
@@ -111,7 +119,8 @@ class BenchStage:
         """Starts again without an entrant that misbehaves."""
         while entrants:
             try:
-                return self._racer.race(entrants, subject, schedule)
+                results = self._racer.race(lambda *_: entrants, subject, schedule)
+                return {i: results.get(i, {}) for i in entrants}
             except Disqualified as out:
                 outcome.blame(out.entrant, f"timing of {subject}", out.cause)
                 del entrants[out.entrant]

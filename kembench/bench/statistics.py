@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 
 CONFIDENCE = 0.95
 TRIM = 0.2  # of the processes, at each end
+INTERRUPTED = 8  # times the median. Retries reach it rarely; a lost time slice is far beyond it.
 _LEAST_TIME = 1e-3  # a reading at or below the overhead; keeps ratios finite
 
 
@@ -28,7 +29,13 @@ def middle_mean(values: Floats) -> Floats:
     return np.asarray(np.sort(values)[..., count // 4 : count - count // 4].mean(axis=-1))
 
 
-def trimmed_interval(values: Floats) -> tuple[float, float]:
+def means(values: Floats) -> Floats:
+    """The mean of each process, without the calls in which the system ran something else."""
+    usual = values <= INTERRUPTED * np.median(values, axis=-1, keepdims=True)
+    return np.asarray(values.mean(axis=-1, where=usual))
+
+
+def trimmed_interval(values: Floats, confidence: float = CONFIDENCE) -> tuple[float, float]:
     """The trimmed mean and the half-width of its interval, after Tukey and McLaughlin.
 
     Now and then a process is far off, through an unlucky placement of code. Trimming keeps it from
@@ -39,10 +46,12 @@ def trimmed_interval(values: Floats) -> tuple[float, float]:
     kept = ordered[cut : count - cut]
     winsorised = np.clip(ordered, kept[0], kept[-1])
     error = np.sqrt(winsorised.var() * count / (len(kept) * (len(kept) - 1)))
-    return float(kept.mean()), float(stdtrit(len(kept) - 1, (1 + CONFIDENCE) / 2) * error)
+    return float(kept.mean()), float(stdtrit(len(kept) - 1, (1 + confidence) / 2) * error)
 
 
-def paired_ratio(own: Sequence[Floats], baseline: Sequence[Floats]) -> Ratio:
+def paired_ratio(
+    own: Sequence[Floats], baseline: Sequence[Floats], confidence: float = CONFIDENCE
+) -> Ratio:
     """The ratio of the total times of some operations, given the `times` of each.
 
     A call is divided by the baseline's call in the same round with the same coins. That gives one
@@ -51,17 +60,17 @@ def paired_ratio(own: Sequence[Floats], baseline: Sequence[Floats]) -> Ratio:
     pairs = zip(own, baseline, strict=True)
     ratios = np.exp([middle_mean(np.log(ours / theirs)) for ours, theirs in pairs])
     weights = np.array([middle_mean(theirs) for theirs in baseline])
-    return _over_processes(np.average(ratios, axis=0, weights=weights))
+    return _over_processes(np.average(ratios, axis=0, weights=weights), confidence)
 
 
 def ratio_of_means(own: Sequence[Floats], baseline: Sequence[Floats]) -> Ratio:
-    """For papers that print means. Rare slow calls, such as retries, count in full."""
-    ours, theirs = (np.mean(each, axis=-1).sum(axis=0) for each in (own, baseline))
+    """For papers that print means. Slow calls, such as retries, count in full."""
+    ours, theirs = (np.sum([means(op) for op in each], axis=0) for each in (own, baseline))
     return _over_processes(ours / theirs)
 
 
-def _over_processes(ratios: Floats) -> Ratio:
-    centre, half_width = trimmed_interval(np.log(ratios))
+def _over_processes(ratios: Floats, confidence: float = CONFIDENCE) -> Ratio:
+    centre, half_width = trimmed_interval(np.log(ratios), confidence)
     value, low, high = np.exp([centre, centre - half_width, centre + half_width]).round(6)
     return Ratio(value=value, low=low, high=high)
 
@@ -71,5 +80,5 @@ def timing(samples: list[Samples], baseline: list[Samples] | None) -> Timing:
     q1, median, q3 = np.quantile(own, [0.25, 0.5, 0.75]).round(1)
     ratio = paired_ratio([own], [times(baseline)]) if baseline else None
     return Timing(
-        median=median, q1=q1, q3=q3, mean=own.mean().round(1), ratio=ratio, samples=samples
+        median=median, q1=q1, q3=q3, mean=means(own).mean().round(1), ratio=ratio, samples=samples
     )

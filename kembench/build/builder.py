@@ -1,14 +1,16 @@
 """Running Ninja, and telling each plug-in's outcome apart."""
 
 import hashlib
+import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kembench import machine
 from kembench.build import recipes
+from kembench.build.command import CommandFailed, Commands
 from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
 from kembench.discover import Plugin
@@ -54,7 +56,7 @@ class Binary:
 @dataclass(frozen=True, eq=False)
 class BuildFailure:
     plugin: Plugin
-    toolchain: Toolchain
+    toolchain: Toolchain | None
     message: str
 
 
@@ -89,6 +91,7 @@ def in_order(
 class Builder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._commands = Commands(workspace)
         self.graph = Graph(workspace.root)
 
     def build(
@@ -98,7 +101,7 @@ class Builder:
         planned: dict[tuple[Plugin, Toolchain], recipes.Libraries] = {}
         for plugin in dict.fromkeys(plugins):
             if plugin.library:
-                prebuilt = Binary(plugin, None, plugin.library, plugin.library, None)
+                prebuilt = self._prebuilt(plugin, plugin.library)
                 built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
                 continue
             for toolchain in toolchains:
@@ -114,6 +117,28 @@ class Builder:
         for (plugin, toolchain), pair in planned.items():
             built.outcomes[plugin, toolchain] = self._outcome(plugin, toolchain, pair, errors)
         return built
+
+    def _prebuilt(self, plugin: Plugin, library: Path) -> Binary | BuildFailure:
+        try:
+            library = self._commands.library(plugin) if plugin.entry.build else library
+        except CommandFailed as failure:
+            return BuildFailure(plugin, None, str(failure))
+        return Binary(plugin, None, library, library, None)
+
+    def relink(self, binary: Binary, seed: int, output: Path) -> Binary:
+        """The same objects in another order, at other addresses. A prebuilt library stays."""
+        if binary.toolchain is None:
+            return binary
+        step, rng = (
+            self.graph.steps[str(binary.library.relative_to(self.graph.root))],
+            random.Random(seed),
+        )
+        objects = rng.sample(step.inputs, len(step.inputs))
+        flags = step.command[step.command.index(step.inputs[-1]) + 1 :]
+        layout = [recipes.code_start(64 * rng.randrange(256)), "-Wl,--strip-debug"]
+        link = [step.command[0], "-o", str(output), *objects, *flags, *layout]
+        self._workspace.children.output_of(["env", "-C", self.graph.root, *link], _BUILD_SECONDS)
+        return replace(binary, library=output)
 
     def add_programs(self, programs: Iterable[str]) -> dict[str, str]:
         """The harness is always built by the default compiler, whatever builds the plug-ins."""

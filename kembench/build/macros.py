@@ -17,24 +17,30 @@ class MacroScan:
 
     def __init__(self) -> None:
         self._files: dict[Path, tuple[list[str], list[str]]] = {}
+        self._included: dict[tuple[Path, ...], set[Path]] = {}
 
     def needed(self, definitions: Sequence[str], source: Path, path: Sequence[Path]) -> list[str]:
         """Those -D flags that `source` may read, with `path` as its include path."""
-        stems: set[str] = set()
+        if (files := self.reached(source, path)) is None:
+            return list(definitions)
+        # The start of a name counts too, since ## can complete it.
+        starts = tuple({f"-D{stem}" for file in files for stem in self._read(file)[0]})
+        return [flag for flag in definitions if flag.startswith(starts)]
+
+    def reached(self, source: Path, path: Sequence[Path]) -> set[Path] | None:
+        """The source and all that it may include. None if a macro names a header."""
         seen, waiting = {source}, [source]
         while waiting:
             file = waiting.pop()
-            words, includes = self._read(file)
-            if "" in includes:  # a macro names the header
-                return list(definitions)
-            stems.update(words)
-            places = (folder / name for name in includes for folder in (file.parent, *path))
-            found = {place.resolve() for place in places if place.is_file()}
-            waiting += found - seen
-            seen |= found
-        # The start of a name counts too, since ## can complete it.
-        starts = tuple(f"-D{stem}" for stem in stems)
-        return [flag for flag in definitions if flag.startswith(starts)]
+            if "" in (includes := self._read(file)[1]):
+                return None
+            key = file, *path
+            if key not in self._included:
+                places = (folder / name for name in includes for folder in (file.parent, *path))
+                self._included[key] = {place.resolve() for place in places if place.is_file()}
+            waiting += self._included[key] - seen
+            seen |= self._included[key]
+        return seen
 
     def _read(self, file: Path) -> tuple[list[str], list[str]]:
         if file not in self._files:

@@ -36,6 +36,7 @@ PROGRAMS = {
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
     "profile": Program(("harness/profile.c", *_TIMED)),
+    "count": Program(("harness/count.c", *_LOADER, "harness/coins.c")),
     "bench": Program(("harness/bench.cc", "harness/race.cc", *_TIMED), ("-lbenchmark",)),
 }
 
@@ -61,15 +62,22 @@ def definitions(plugin: Plugin) -> list[str]:
     return [f"-D{macro}" for macro in macros]
 
 
+def code_start(padding: int) -> str:
+    return f"-Wl,--section-start=.init={0x100000 + padding:#x}"
+
+
 def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
-    ours = plugin.manifest.is_relative_to(data_root())
-    shared = [*code_flags(plugin, toolchain), *_locations(graph)]
+    root = plugin.scheme.root
+    ours = plugin.manifest.is_relative_to(root) and not (
+        root == data_root() and plugin.manifest.is_relative_to(graph.root)
+    )
+    shared = [*code_flags(plugin, toolchain), *_locations(graph, root)]
     own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
 
     def compile_own(source: Path) -> str:
         macros = definitions(plugin)
         if ours:  # other code may find its headers in ways that the scan does not follow
-            path = [data_root() / "schemes", plugin.manifest.parent]
+            path = [root / "schemes", plugin.manifest.parent]
             macros = graph.macros.needed(macros, source, path)
         return graph.compile(toolchain, [*own, *macros], source)
 
@@ -86,11 +94,11 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         *(f"-l{name}" for name in plugin.entry.libraries),
         # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
         # them, or a finding is reported in the wrong file.
-        "-Wl,--section-start=.init=0x100000",
+        code_start(0),
         # Past that gap, valgrind finds the unwind tables only if they share the code's segment.
         "-Wl,-z,noseparate-code",
     ]
-    stem = f"plugins/{toolchain.key}/{plugin.id}"
+    stem = f"plugins/{short_digest(toolchain.key, str(plugin.origin))}/{plugin.id}"
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
     if plugin.kernels is None:
         return Libraries(face, None)
@@ -100,7 +108,12 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
 
 def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain) -> str:
     program = PROGRAMS[name]
-    flags = ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph), f"-I{data_root() / 'harness'}"]
+    flags = [
+        "-gdwarf-4",
+        "-D_GNU_SOURCE",
+        *_locations(graph, data_root()),
+        f"-I{data_root() / 'harness'}",
+    ]
     objects = [
         graph.compile(cxx, ["-std=c++17", "-O1", *flags], data_root() / source)
         if source.endswith(".cc")
@@ -117,10 +130,10 @@ def needs_cxx(program: str) -> bool:
     return any(source.endswith(".cc") for source in PROGRAMS[program].sources)
 
 
-def _locations(graph: Graph) -> list[str]:
-    # The maps make a binary's digest independent of where the checkout is.
+def _locations(graph: Graph, root: Path) -> list[str]:
+    # The maps make a binary's digest independent of where the checkout is. The last one wins.
+    maps = [f"-ffile-prefix-map={root}/=", f"-ffile-prefix-map={graph.root}=."]
     return [
-        f"-I{data_root() / 'schemes'}",
-        f"-ffile-prefix-map={data_root()}/=",
-        f"-ffile-prefix-map={graph.root}=.",
+        f"-I{root / 'schemes'}",
+        *(maps[::-1] if root.is_relative_to(graph.root) else maps),
     ]

@@ -1,5 +1,6 @@
 """A compiler with its flags."""
 
+import functools
 import os
 import shlex
 import shutil
@@ -48,10 +49,12 @@ class Toolchain:
     def label(self) -> str:
         return shlex.join([self.compiler, *self.extra_flags])
 
-    @property
+    @functools.cached_property
     def key(self) -> str:
         """Changes with anything that could change the code."""
-        return short_digest(self.path, self.version, *BASE_FLAGS, *self.extra_flags)
+        program = os.stat(self.path)  # a wrapper script may change, and print the same version
+        state = f"{program.st_size} {program.st_mtime_ns}"
+        return short_digest(self.path, state, self.version, *BASE_FLAGS, *self.extra_flags)
 
 
 def toolchains(

@@ -1,5 +1,6 @@
 """The command line."""
 
+import importlib
 import json
 import os
 import signal
@@ -10,6 +11,14 @@ from types import FrameType
 from kembench.cli.parser import Options, parse
 from kembench.errors import KembenchError
 from kembench.progress import say
+
+_MODULES = {
+    "analyze": "analyzing",
+    "report": "reporting",
+    "regress": "regressing",
+    "reproduce": "reproducing",
+    "completion": "completion",
+}
 
 
 def _interrupt(number: int, _frame: FrameType | None) -> None:
@@ -22,17 +31,8 @@ def _dispatch(options: Options) -> int:
         from kembench.cli import inspecting
 
         return inspecting.COMMANDS[options.command](options)
-    if options.command == "analyze":
-        from kembench.cli import analyzing
-
-        return analyzing.run(options)
-    if options.command == "report":
-        from kembench.cli import reporting
-
-        return reporting.report(options)
-    from kembench.cli import measuring
-
-    return measuring.measure(options)
+    module = importlib.import_module(f"kembench.cli.{_MODULES.get(options.command, 'measuring')}")
+    return int(module.run(options))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,14 +1,18 @@
 """What several commands do alike."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kembench import system
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
 from kembench.discover import Catalog, Plugin, select
 from kembench.discover.selection import EVERYTHING
 from kembench.errors import InputError, ToolError
+from kembench.files import prepare_folder
+from kembench.paths import Output
 from kembench.progress import say
+from kembench.results import Run
+from kembench.verdict import Status, combine
 
 
 def print_json(document: object) -> None:
@@ -49,3 +53,15 @@ def require_packages(options: Options) -> None:
     if absent := system.missing(system.packages_for(options.command)):
         names = " ".join(package.name for package in absent)
         raise ToolError(f"missing: {system.describe(absent)}. On Debian: apt-get install {names}")
+
+
+def prepare(options: Options, output: Output) -> None:
+    """Fails now, and not after the work, if a tool or a folder is missing."""
+    require_packages(options)
+    files = (file.parent for file in (options.junit, options.summary) if file)
+    for folder in filter(None, (output.results, output.reports, *files, options.write_rsp)):
+        prepare_folder(folder)
+
+
+def exit_status(runs: Iterable[Run]) -> int:
+    return {Status.FAIL: 1, Status.NOT_CHECKED: 2}.get(combine(run.status for run in runs), 0)

@@ -8,21 +8,18 @@ from pathlib import Path
 from kembench import campaign, machine
 from kembench.build import toolchains
 from kembench.cli import presenting
-from kembench.cli.common import require_packages, runnable, selection
+from kembench.cli.common import exit_status, prepare, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
 from kembench.discover import Catalog, Plugin
 from kembench.errors import InputError
-from kembench.files import prepare_folder
 from kembench.kat.cases import VectorFile
 from kembench.kat.vectors import plugins_for, read_vectors
 from kembench.paths import Output, short_digest
 from kembench.pipeline import Job, Pipeline
 from kembench.report.racing import races
 from kembench.results import STAGES, Run, save_run
-from kembench.verdict import Status, combine
 from kembench.workspace import Workspace
 
-_EXIT_STATUS = {Status.FAIL: 1, Status.NOT_CHECKED: 2}
 _TABLE_PROCESSES = 24  # in `all`, whose tables show fewer digits than the headline's ratios
 
 
@@ -36,18 +33,11 @@ def _vectors(options: Options, plugins: Sequence[Plugin]) -> dict[Plugin, list[V
     return {plugin: own for plugin, own in files.items() if own or chosen}
 
 
-def _prepare(options: Options, output: Output) -> None:
-    require_packages(options)
-    junit_folder = options.junit and options.junit.parent
-    for folder in filter(None, (output.results, output.reports, junit_folder, options.write_rsp)):
-        prepare_folder(folder)
-
-
 def _stages(options: Options) -> tuple[str, ...]:
     return (*STAGES, "bench") if options.command in (MAIN_JOB, "all") else (options.command,)
 
 
-def _job(
+def job_for(
     options: Options, catalog: Catalog, plugins: Sequence[Plugin], workspace: Workspace
 ) -> Job:
     stages = _stages(options)
@@ -70,11 +60,11 @@ def _one_run(options: Options, catalog: Catalog, output: Output) -> list[tuple[R
     plugins = runnable(selection(options, catalog), options)
     vectors = _vectors(options, plugins) if options.vectors else {}
     plugins = options.own_shard(list(vectors) or plugins)
-    _prepare(options, output)
+    prepare(options, output)
     with Workspace(options.seed, options.deadline) as workspace, workspace.exclusive():
-        job = replace(_job(options, catalog, plugins, workspace), vectors=vectors)
-        run = Pipeline(workspace, job).run()
-    return [(run, save_run(run, output.results))]
+        job = replace(job_for(options, catalog, plugins, workspace), vectors=vectors)
+        made = Pipeline(workspace, job).run()
+    return [(made, save_run(made, output.results))]
 
 
 def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
@@ -92,14 +82,14 @@ def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
 
 def _several_runs(options: Options, catalog: Catalog, output: Output) -> list[tuple[Run, Path]]:
     parts = options.own_shard(_parts(options, catalog))
-    _prepare(options, output)
+    prepare(options, output)
     work = [word for word in options.argv if word not in ("--yes", "--json")]
     journal = campaign.Journal(output.results, short_digest(machine.cpu(), *work), options.seed)
     with Workspace(journal.seed, options.deadline) as workspace, workspace.exclusive():
 
         def job_of(part: campaign.Part) -> Job:
             flags = [f"{own} {shlex.join(part.cflags)}" for own in options.cflags or [""]]
-            job = _job(replace(options, cflags=flags), catalog, part.plugins, workspace)
+            job = job_for(replace(options, cflags=flags), catalog, part.plugins, workspace)
             job = replace(job, stages=part.stages, kernels=part.kernels and job.kernels)
             if options.command == "all" and not part.headline:
                 return replace(job, dudect=(), most_processes=_TABLE_PROCESSES)
@@ -108,9 +98,9 @@ def _several_runs(options: Options, catalog: Catalog, output: Output) -> list[tu
         return campaign.carry_out(parts, job_of, workspace, journal, output.results)
 
 
-def measure(options: Options) -> int:
+def run(options: Options) -> int:
     catalog, output = Catalog.load(options.sources), Output.under(options.out)
     make = _several_runs if options.command == "all" or options.tables else _one_run
     stored = make(options, catalog, output)
     presenting.present(stored, options, catalog, output)
-    return _EXIT_STATUS.get(combine(run.status for run, _ in stored), 0)
+    return exit_status(made for made, _ in stored)

@@ -28,11 +28,14 @@ COMMANDS = {
     "bench": "cycles and memory; the first plug-in named is the baseline",
     "analyze": "sizes, failure probability and security, from a scheme's parameters",
     "report": "tables, claims and charts from stored runs",
+    "regress": "this tree against a commit: speed, stack, answers and constant time",
+    "reproduce": "repeat a stored run, and list which bytes, verdicts and ratios agree",
+    "completion": "print the script for completion in bash and zsh",
 }
 
 _JOBS = (MAIN_JOB, "all")
-_MEASURING = (*_JOBS, "kat", "check", "ct", "bench")
-_BUILDING = (*_MEASURING, "build")
+_MEASURING = (*_JOBS, "kat", "check", "ct", "bench", "regress")
+_BUILDING = (*_MEASURING, "build", "reproduce")
 _SELECTING = (*_BUILDING, "list", "analyze")
 
 
@@ -61,7 +64,13 @@ class Options:
     tables: list[str] = field(default_factory=list)
     format: str = "terminal"
     shard: tuple[int, int] | None = None
+    base: str | None = None
+    threshold: float = 2.0
+    stack_threshold: float = 5.0
+    summary: Path | None = None
+    history: bool = False
     yes: bool = False
+    docker: bool = False
 
     def own_shard(self, work: Sequence[T]) -> list[T]:
         index, count = self.shard or (1, 1)
@@ -78,6 +87,12 @@ def _within(least: int, most: int) -> Callable[[str], int]:
         return value
 
     return number
+
+
+def _percent(text: str) -> float:
+    if not re.fullmatch(r"\d{1,4}(\.\d+)? ?%?", text):
+        raise argparse.ArgumentTypeError("should be a percentage, such as 2 or 0.5")
+    return float(text.removesuffix("%"))
 
 
 def _format(text: str) -> str:
@@ -103,7 +118,7 @@ class _Option:
     repeats: bool = False
 
 
-_OPTIONS = (
+OPTIONS = (
     _Option("--from", (*_SELECTING, "report"), "add a manifest's plug-ins", "PATH", Path, True),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
@@ -138,14 +153,26 @@ _OPTIONS = (
         True,
     ),
     _Option("--format", ("report",), f"what to print: {', '.join(FORMATS)}", "FORMAT", _format),
-    _Option("--shard", ("all", "kat", "check", "ct"), "do the I-th of N shares", "I/N", _shard),
+    _Option(
+        "--shard",
+        ("all", "kat", "check", "ct", "regress"),
+        "do the I-th of N shares",
+        "I/N",
+        _shard,
+    ),
+    _Option("--history", ("report",), "chart the stored runs over commits"),
+    _Option("--base", ("regress",), "the commit to compare with", "REV"),
+    _Option("--threshold", ("regress",), "the slowdown that fails", "PERCENT", _percent),
+    _Option("--stack-threshold", ("regress",), "the stack growth that fails", "PERCENT", _percent),
+    _Option("--summary", ("regress",), "where to write the Markdown summary", "FILE", Path),
+    _Option("--docker", tuple(COMMANDS), "let ./run.py run the command in its container"),
     _Option("--out", tuple(COMMANDS), "the folder for results/ and reports/", "DIR", Path),
     _Option("--json", tuple(COMMANDS), "print one JSON document and nothing else"),
     _Option("--yes", tuple(COMMANDS), "let ./run.py install what is missing without asking"),
 )
 
 _PLURALS = {"--from": "sources", "--table": "tables"}
-_TAKES_VALUE = {option.flag for option in _OPTIONS if option.metavar}
+_TAKES_VALUE = {option.flag for option in OPTIONS if option.metavar}
 _EPILOG = """\
 Selectors are plug-ins (mlkem768/avx2), schemes (kyber512), globs ('*768/avx2'), @headline and
 @covering. Exit status: 0 all well, 1 a finding, 2 bad usage or input, or something not checked."""
@@ -157,11 +184,14 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser(command: str) -> _Parser:
-    listing = "".join(f"\n  {name or '(none)':8}{text}" for name, text in COMMANDS.items())
+    listing = "".join(f"\n  {name or '(none)':12}{text}" for name, text in COMMANDS.items())
     listing += "\n\nIn a checkout, ./run.py also has `test` and `lint`."
-    words = {"report": " [RUN | FOLDER | SELECTOR ...]", "doctor": ""}.get(
-        command, " [SELECTOR ...]"
-    )
+    words = {
+        "report": " [RUN | FOLDER | SELECTOR ...]",
+        "doctor": "",
+        "completion": "",
+        "reproduce": " RUN",
+    }.get(command, " [SELECTOR ...]")
     parser = _Parser(
         usage=f"kembench {command or '[COMMAND]'}{words} [OPTIONS]",
         description=COMMANDS[command]
@@ -173,7 +203,7 @@ def _parser(command: str) -> _Parser:
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"kembench {kembench.__version__}")
-    for option in (option for option in _OPTIONS if command in option.commands):
+    for option in (option for option in OPTIONS if command in option.commands):
         if option.metavar is None:
             parser.add_argument(option.flag, action="store_true", help=option.help)
             continue
@@ -211,9 +241,11 @@ def parse(argv: Sequence[str]) -> Options:
     parser = _parser(command)
     values, unknown = parser.parse_known_args(options)
     for flag in (word.partition("=")[0] for word in unknown):
-        if owners := [name for o in _OPTIONS if o.flag == flag for name in o.commands if name]:
+        if owners := [name for o in OPTIONS if o.flag == flag for name in o.commands if name]:
             parser.error(f"{flag} is an option of {', '.join(owners)}")
-        parser.error(f"unknown option {flag}.{suggest(flag, (option.flag for option in _OPTIONS))}")
+        parser.error(f"unknown option {flag}.{suggest(flag, (option.flag for option in OPTIONS))}")
+    if getattr(values, "docker", False):
+        parser.error("--docker is for ./run.py, in a checkout")
     if command == "doctor" and words:
         parser.error(f"doctor takes no '{words[0]}'")
     return Options(command, list(argv), words, **vars(values))

@@ -4,20 +4,25 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kembench.cli.parser import Options
 from kembench.discover import Catalog
 from kembench.errors import InputError, suggest
 from kembench.files import write_atomically
 from kembench.paths import Output, shown
-from kembench.report import document, junit
+from kembench.report import document, junit, overview, regressions
 from kembench.report.archive import Archive
 from kembench.report.definition import Definition
+from kembench.report.figures import Figures
 from kembench.report.library import Sheet, load_sheets, with_rows
 from kembench.report.subjects import Subjects
 from kembench.report.table import Table
 from kembench.report.terminal import Terminal
 from kembench.results import Run, outline, run_files
+
+if TYPE_CHECKING:
+    from kembench.report.charts import Chart
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Made:
     report: document.Report
     timed: Run | None  # the featured run, with its samples
     shown: Sequence[Table]  # in the terminal, in this order
+    charts: Sequence["Chart"] = ()  # beside those of the featured run
 
 
 def _made(name: str, report: document.Report, archive: Archive, tables: Sequence[Table]) -> Made:
@@ -47,7 +53,14 @@ def compose(
     if not tables and not selectors:
         report = document.of_runs(document.newest_runs(archive), "kembench: full report")
         first = report.tables[:1]
+        if newest := regressions.shards(archive.runs):
+            report.add("Regressions", [regressions.table(newest)])
+            first = report.sections["Regressions"] if newest[0] is archive.runs[0] else first
         document.add_sheets(report, load_sheets([], subjects), archive, subjects)
+        machine, yardstick = next(iter(archive.heats), None), catalog.sets["headline"][0].id
+        report.add(
+            "Every plug-in", [overview.table(Figures(archive, subjects), machine, yardstick)]
+        )
         return _made("all", report, archive, [*report.sections.get("Claims", [])[:1], *first])
 
     sheets = load_sheets(tables, subjects) if tables else []
@@ -62,7 +75,7 @@ def compose(
 def deliver(made: Made, output: Output, terminal: Terminal | None) -> None:
     from kembench.report import writing  # pandas and Matplotlib are slow to import
 
-    page = writing.write(made.report, made.timed, output.reports / made.name)
+    page = writing.write(made.report, made.timed, output.reports / made.name, made.charts)
     if terminal:
         terminal.tables(made.shown)
         terminal.line(f"Report: {shown(page)}")
@@ -86,14 +99,14 @@ def _print(made: Made, form: str) -> None:
     sys.stdout.write(writers[form]())
 
 
-def _place_of(word: str, results: Path) -> Path | None:
+def place_of(word: str, results: Path) -> Path | None:
     places = (Path(word), results / word, results / f"{word}.json")
     return next((place for place in places if word and place.exists()), None)
 
 
 def _split(words: Sequence[str], results: Path) -> tuple[list[Path], list[str]]:
     """Runs and folders of runs, and the selectors."""
-    places = {word: _place_of(word, results) for word in words}
+    places = {word: place_of(word, results) for word in words}
     selectors = [word for word, place in places.items() if place is None]
     for word in selectors:
         if word.lower().endswith((".json", ".gz")) or word[:8].isdigit():
@@ -105,7 +118,7 @@ def _split(words: Sequence[str], results: Path) -> tuple[list[Path], list[str]]:
     return [place for place in places.values() if place], selectors
 
 
-def report(options: Options) -> int:
+def run(options: Options) -> int:
     output, catalog = Output.under(options.out), Catalog.load(options.sources)
     places, selectors = _split(options.words, output.results)
     files = [place for place in places if place.is_file()]
@@ -116,7 +129,14 @@ def report(options: Options) -> int:
         where = ", ".join(map(shown, places or [output.results]))
         raise InputError(f"{where} holds no run; make one with `bench` or the main job")
 
-    if named and len(files) == len(places) and not options.tables and not selectors:
+    if options.history:
+        from kembench.report import history
+
+        subjects = Subjects(catalog, archive.entries())
+        ids = {id for selector in selectors for id in subjects.select(selector.lower())}
+        over_time, drawn = history.compose(archive, ids)
+        made = Made("history", over_time, None, over_time.tables, drawn)
+    elif named and len(files) == len(places) and not options.tables and not selectors:
         # Other runs may have checked the binaries that these timed.
         archive = Archive.load(
             dict.fromkeys([*files, *run_files(usual)]),

@@ -24,7 +24,10 @@ _OWN = {"title", "model"}  # the keys that `like` does not copy
 
 
 class Catalog:
-    def __init__(self, manifests: Iterable[Path] = ()) -> None:
+    def __init__(self, manifests: Iterable[Path] = (), root: Path | None = None) -> None:
+        self.root = (
+            root or data_root()
+        )  # holds schemes/common and kat; another revision has its own
         self.schemes: dict[str, Scheme] = {}
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
@@ -37,7 +40,7 @@ class Catalog:
         """The built-in families, and the manifests that `--from` names."""
         built_in = sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}"))
         catalog = cls(built_in)
-        for path in dict.fromkeys(_find_manifest(path) for path in outside):
+        for path in dict.fromkeys(find_manifest(path) for path in outside):
             if path not in built_in:
                 catalog._read(path)
             brought = [plugin for plugin in catalog.plugins.values() if plugin.origin == path]
@@ -103,7 +106,7 @@ class Catalog:
             place = f"{key}.model" if entry.model else "model"
             raise _error(path, place, f"{shown(model)} does not exist")
         family = parent.family if parent else path.parent.name
-        self.schemes[name] = Scheme(name, family, path, entry, model, parent)
+        self.schemes[name] = Scheme(name, family, path, entry, model, parent, self.root)
         return self.schemes[name]
 
     @staticmethod
@@ -173,7 +176,7 @@ class Catalog:
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
             file = folder / Path(fill(template, field)).expanduser()
-            if not file.is_file():
+            if not file.is_file() and not entry.build:
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
                 cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
                 raise _error(origin, f"{key}.{field}", cause)
@@ -191,7 +194,7 @@ class Catalog:
             claims["input_checks"] = entry.input_checks
 
         symmetric = (scheme.entry.symmetric, entry.symmetric)
-        common = data_root() / "schemes" / "common"
+        common = self.root / "schemes" / "common"
         plugin = Plugin(
             scheme=scheme,
             implementation=name,
@@ -234,7 +237,7 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
     return merged
 
 
-def _find_manifest(path: Path) -> Path:
+def find_manifest(path: Path) -> Path:
     if not path.is_dir():
         if ".so" in path.suffixes:
             raise InputError(f"{shown(path)}: --from takes a manifest that names this library")

@@ -115,6 +115,7 @@ class ImplementationEntry(Table):
     name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
     library: Line | None = None
+    build: Line | None = None  # a shell command that makes the library
     sources: list[Line] = Field(default_factory=list)
     common: list[Line] = Field(default_factory=list)
     kernels: Line | None = None
@@ -134,6 +135,8 @@ class ImplementationEntry(Table):
     def _one_origin(self) -> Self:
         if not self.library and not self.sources:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
+        if self.build and not self.library:
+            raise ValueError("'build' needs 'library', the file that the command makes")
         for key in ("sources", "common", "kernels", "cflags", "libraries"):
             if self.library and getattr(self, key):
                 raise ValueError(f"'library' cannot go with '{key}'")

@@ -16,6 +16,7 @@ class Scheme:
     entry: SchemeEntry
     model: Path | None
     parent: "Scheme | None"
+    root: Path  # of the kembench tree whose common code and known answers it uses
 
     @property
     def title(self) -> str:

@@ -10,7 +10,6 @@ from pydantic import Field, model_validator
 from kembench.discover import Scheme
 from kembench.discover.manifest import Line, Name
 from kembench.kat.generators import NIST_RECORDS, nist_seeds
-from kembench.paths import data_root
 from kembench.schema import Caseless, Table, load_toml
 
 FORMAT = 1
@@ -71,5 +70,5 @@ def _read(path: Path) -> list[Answers]:
 
 
 def answers_for(scheme: Scheme) -> list[Answers]:
-    files = [*sorted(data_root().glob("kat/*.toml")), *scheme.manifest.parent.glob("kat.toml")]
+    files = [*sorted(scheme.root.glob("kat/*.toml")), *scheme.manifest.parent.glob("kat.toml")]
     return [answers for file in files for answers in _read(file) if scheme.name in answers.digests]

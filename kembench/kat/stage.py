@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from kembench.build import Binary
+from kembench.discover import Scheme
 from kembench.errors import PluginFault, ToolError
 from kembench.files import write_atomically
 from kembench.kat.agreement import compare_on_stream, exchange
@@ -48,6 +49,31 @@ class KatStage:
             run = functools.partial(run_file, callee=runner, plugin=binary.plugin)
             return _collect(runner, ((f.path.name, functools.partial(run, f)) for f in files))
 
+    def stored_answers(self, binary: Binary) -> list[Verdict]:
+        """Against the stored digests alone."""
+        with self._runner(binary) as runner:
+            return _collect(runner, self._known(binary.plugin.scheme, runner, []))
+
+    def difference(self, binary: Binary, earlier: Binary) -> str | None:
+        """The first place where it gives other bytes than an earlier build of it."""
+        scheme = binary.plugin.scheme
+        if scheme.lengths != earlier.plugin.scheme.lengths:
+            return f"the sizes are {scheme.lengths}, and were {earlier.plugin.scheme.lengths}"
+        seed = self._workspace.seed_for("kat", scheme.name)
+        with self._runner(binary) as runner, self._runner(earlier) as base:
+            base.name = "the base"
+            try:
+                if runner.call("keypair", {}, Coins()).draws:
+                    compare_on_stream(runner, base, seed, IMPLEMENTATION_CASES)
+                exchange(runner, base, seed + 1, EXCHANGES)
+            except Mismatch as mismatch:
+                return str(mismatch)
+            except PluginFault as fault:
+                if fault.culprit == base.name:
+                    raise ToolError(f"the base does not work: {fault}") from None
+                raise
+        return None
+
     def write_rsp(self, binary: Binary, folder: Path) -> Path:
         scheme = binary.plugin.scheme
         path = folder / binary.plugin.id / f"PQC{scheme.entry.kind}KAT_{scheme.sizes.sk}.rsp"
@@ -71,14 +97,20 @@ class KatStage:
                 "keypair does not call the loader's randombytes, so it cannot be replayed"
             )
 
-        for expected in (a for a in answers if not a.explains):
-            known = KnownAnswer(scheme, expected, answers, self._supercop)
-            yield known.name, functools.partial(known.verdict, runner, references)
+        yield from self._known(scheme, runner, references)
         seed = self._workspace.seed_for("kat", scheme.name)
         for other in references:
             yield f"against {other.name}", functools.partial(_agreement, runner, other, model, seed)
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
+
+    def _known(
+        self, scheme: Scheme, runner: Runner, references: Sequence[Callee]
+    ) -> Iterator[Check]:
+        answers = answers_for(scheme)
+        for expected in (a for a in answers if not a.explains):
+            known = KnownAnswer(scheme, expected, answers, self._supercop)
+            yield known.name, functools.partial(known.verdict, runner, references)
 
     def _kernels(
         self, binary: Binary, model: Model | None, siblings: Sequence[Binary], seed: int

@@ -87,7 +87,7 @@ def _operations(axes: Axes, ranked: Ranked, unit: str) -> None:
     for row, end in enumerate(ends):
         cut = {"backgroundcolor": "white"} if end > limit else {}
         axes.text(
-            min(end, limit), row, f" {end:,.0f}{' (cut short)' * bool(cut)}", cut, va="center"
+            min(end, limit), row, f"\u00a0{end:,.0f}{' (cut short)' * bool(cut)}", cut, va="center"
         )
     axes.set_xlim(0, 1.22 * limit)
     axes.set_xlabel(f"thousands of {unit} (median)")

@@ -120,6 +120,8 @@ class Referee:
         remarks: tuple[str, ...] = ()
         if failure := found.failure:
             remarks = (f"extrapolated {failure.kind}" if failure.extrapolated else failure.kind,)
+        if conditions.unmet:
+            return Test(case, Outcome.OTHER_CONDITIONS, found, (*remarks, *conditions.unmet))
         return Test(case, decide(found, case.accepted), found, remarks)
 
     def _constant_time(self, case: Case) -> Test:
@@ -186,13 +188,17 @@ class Referee:
 def what(case: Case) -> str:
     figure = case.name or str(case.figure).replace("_", " ")
     details = (case.problem and case.problem.upper(), case.attack, case.case)
-    over = f", {case.compare} against {case.baseline}" if case.baseline else ""
+    own = case.baseline_name and case.baseline == case.subject
+    theirs = " ".join(filter(None, (None if own else case.baseline, case.baseline_name)))
+    over = f", {case.compare} against {theirs}" if case.baseline else ""
     return f"{case.subject}: {' '.join(filter(None, (figure, *details)))}{over}"
 
 
 def claimed(case: Case) -> str:
     if case.figure == "constant_time":
         return "no leak"
+    if case.claimed == -math.inf:
+        return "never"
     least, most = case.accepted
     relation = "at least " if most == math.inf else "at most " if least == -math.inf else ""
     percent = "%" * (case.compare in ("saving", "excess"))

@@ -158,7 +158,7 @@ class Case(Quantity):
     baseline_name: Line | None = None  # the baseline's kernel, where it is another
     stand_in: Subject | None = None  # raced where the baseline has no code
     at_least: Number | None = None
-    at_most: Number | None = None
+    at_most: Annotated[float, Field(lt=_LARGEST)] | None = None  # -inf for "never fails"
     equals: Number | None = None
     tolerance: Tolerance | None = None
 
@@ -200,6 +200,8 @@ class Case(Quantity):
                 raise ValueError("constant_time takes no number")
         elif stated != 1:
             raise ValueError("needs exactly one of 'at_least', 'at_most' and 'equals'")
+        elif self.at_most == -math.inf and (self.figure != "failure" or self.tolerance != 0):
+            raise ValueError("-inf is for a failure rate, with a tolerance of 0")
         elif self.tolerance is None:
             raise ValueError("needs a 'tolerance', which may be 0")
 

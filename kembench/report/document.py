@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kembench.report import claim_tables, filling, tables
+from kembench.report import claim_tables, filling, regressions, tables
 from kembench.report.archive import Archive, machine_of
 from kembench.report.claims import Judged, Referee
 from kembench.report.figures import Figures
@@ -40,6 +40,9 @@ class Report:
 
 def of_runs(runs: Sequence[Run], title: str) -> Report:
     report = Report(title, featured=runs[0] if runs else None, runs=list(runs))
+    if joined := regressions.shards(runs):
+        report.add("Regressions", [regressions.table(joined)])
+    runs = [run for run in runs if run not in joined]
     for run in runs:
         heading = "Comparison" if run.race else "Checks"
         where = f": {run.machine.cpu}, run {run.id}" * (len(runs) > 1)
@@ -50,7 +53,9 @@ def of_runs(runs: Sequence[Run], title: str) -> Report:
 def newest_runs(archive: Archive) -> list[Run]:
     """Each machine's newest run with timings, or else the newest of all."""
     newest = {machine_of(run): run for run in reversed(archive.runs) if run.race}
-    chosen = [newest[machine] for machine in archive.heats] or archive.runs[:1]
+    chosen = [newest[machine] for machine in archive.heats] or [
+        run for run in archive.runs if not run.regression
+    ][:1]
     return [archive.with_checks(run) for run in chosen]
 
 

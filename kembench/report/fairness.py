@@ -51,6 +51,8 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
         builds.setdefault(_built_with(entry), []).append(entry.label)
     for how, labels in builds.items():
         lines.append(f"Build: {how}" + (f" ({', '.join(labels)})" if len(builds) > 1 else ""))
+    if run.image:
+        lines.append(f"Image: {run.image}")
     if race := run.race:
         plan, counter = race.schedule, race.counter
         rate = f" at {counter.per_second / 1e9:.2f} GHz" if counter.name == "tsc" else ""

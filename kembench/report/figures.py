@@ -157,4 +157,6 @@ class Figures:
             return None
         log2 = -math.inf if failure.log2 is None else failure.log2
         slack = math.inf if failure.slack is None else failure.slack
-        return Found(log2, log2 - slack if failure.kind == "bound" else log2, log2, failure)
+        # By the paper's method, the figure itself is what is claimed.
+        is_range = failure.kind == "bound" and quantity.method == "careful"
+        return Found(log2, log2 - slack if is_range else log2, log2, failure)

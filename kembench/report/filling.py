@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kembench.files import Printed
 from kembench.report import fairness
 from kembench.report.archive import Heat
 from kembench.report.definition import COSTS, Column, Definition, Paper, Row, Statistic
@@ -30,7 +31,9 @@ def _quoted(value: int | float | str, column: Column) -> Cell:
     if isinstance(value, str):
         return Cell(value)
     percent = "%" * (column.compare in ("saving", "excess"))
-    return Cell(f"{value}" if column.figure == "parameter" else f"{value:,}{percent}", value)
+    separator = "" if column.figure == "parameter" else ","
+    decimals = f".{value.decimals}f" if isinstance(value, Printed) and value.decimals else ""
+    return Cell(f"{value:{separator}{decimals}}{percent}", value)
 
 
 class _Filler:

@@ -2,10 +2,14 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 
+from kembench.report import regressions
 from kembench.report.document import WARNING, Report
 from kembench.report.tables import status_word
 from kembench.report.templates import render_template
+from kembench.results import Run
+from kembench.verdict import Status
 
 
 def escape(value: object) -> str:
@@ -17,3 +21,16 @@ def escape(value: object) -> str:
 def render(report: Report) -> str:
     values = {"warning": WARNING, "status_word": status_word, "join": shlex.join}
     return render_template("report.md.j2", escape, report=report, **values)
+
+
+def render_summary(runs: Sequence[Run]) -> str:
+    """Of `regress`, for a pull request."""
+    problems = [
+        (entry, verdict)
+        for entry in regressions.entries(runs)
+        for verdicts in entry.verdicts.values()
+        for verdict in verdicts
+        if verdict.status in (Status.FAIL, Status.NOT_CHECKED)
+    ]
+    values = {"table": regressions.table(runs), "problems": problems, "status_word": status_word}
+    return render_template("summary.md.j2", escape, **values)

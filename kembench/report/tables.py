@@ -92,11 +92,13 @@ def spread(run: Run) -> Table:
 
 def footprint(run: Run) -> Table:
     columns = ["plug-in", "pk", "sk", "ct", *(f"{op} stack" for op in OPERATIONS), "code"]
-    table = Table("Sizes, in bytes", columns, range(1, 8), name="sizes")
+    title = "Sizes in bytes, and the instructions of a round trip"
+    table = Table(title, [*columns, "instructions"], range(1, 9), name="sizes")
     for entry, bench in _timed(run):
         stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
         sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack, bench.footprint.code_bytes)
-        table.add([entry.label, *map(_count, sizes)])
+        counts = bench.footprint.instructions
+        table.add([entry.label, *map(_count, (*sizes, sum(counts.values()) if counts else None))])
     return table
 
 

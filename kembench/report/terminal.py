@@ -57,7 +57,7 @@ class Terminal:
 
         self.line()
         self.line(table.title, "bold")
-        self._segments(rendered[:body])
+        self._segments(rendered[:body] if table.groups else [])
         for heading, lines in table.groups.items():
             if heading:
                 self.line(heading, "italic")

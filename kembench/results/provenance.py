@@ -1,19 +1,22 @@
 """Describing the machine, the tools and each build, so that a run can be traced and repeated."""
 
+import functools
+import os
 import platform
 import secrets
 import shutil
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 
 import kembench
 from kembench import machine
 from kembench.build import Binary, BuildFailure, Toolchain
 from kembench.build.recipes import code_flags
 from kembench.discover import Plugin
-from kembench.errors import ToolError
+from kembench.git import Repository
 from kembench.paths import data_root
-from kembench.results.run import Claims, Commit, Compiler, Entry, Machine, Run
+from kembench.results.run import Claims, Commit, Compiler, Entry, Machine, Regression, Run
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -39,19 +42,23 @@ def tool_versions(workspace: Workspace) -> dict[str, str]:
     return versions
 
 
-def _commit(workspace: Workspace) -> Commit | None:
-    if not (data_root() / ".git").exists():
-        return None
-    git = ["git", "--no-optional-locks", "-C", str(data_root())]
-    try:
-        revision = workspace.children.output_of([*git, "rev-parse", "HEAD"])
-        changes = workspace.children.output_of([*git, "status", "--porcelain"])
-    except ToolError:
-        return None
-    return Commit(revision=revision.strip(), modified=bool(changes.strip()))
+@functools.cache
+def commit_of(repository: Repository | None) -> Commit | None:
+    head = repository.head() if repository else None
+    return Commit(revision=head[0], modified=head[1]) if head else None
 
 
-def new_run(workspace: Workspace, command: Sequence[str], entries: list[Entry]) -> Run:
+@functools.cache
+def _outside_commit(manifest: Path) -> Commit | None:
+    return None if manifest.is_relative_to(data_root()) else commit_of(Repository.holding(manifest))
+
+
+def new_run(
+    workspace: Workspace,
+    command: Sequence[str],
+    entries: list[Entry],
+    regression: Regression | None = None,
+) -> Run:
     now = datetime.now(UTC)
     return Run(
         id=f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}",
@@ -60,9 +67,11 @@ def new_run(workspace: Workspace, command: Sequence[str], entries: list[Entry]) 
         # A file name need not be UTF-8, but JSON must.
         command=[word.encode(errors="replace").decode() for word in command],
         seed=workspace.seed,
-        commit=_commit(workspace),
+        commit=commit_of(Repository(data_root())) if (data_root() / ".git").exists() else None,
         machine=this_machine(),
         tools=tool_versions(workspace),
+        image=os.environ.get("KEMBENCH_IMAGE"),
+        regression=regression,
         entries=entries,
     )
 
@@ -72,10 +81,9 @@ def _compiler(plugin: Plugin, toolchain: Toolchain) -> Compiler:
     return Compiler(label=toolchain.label, version=toolchain.version, flags=flags)
 
 
-def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
-    plugin, toolchain = outcome.plugin, outcome.toolchain
+def describe(plugin: Plugin, toolchain: Toolchain | None, label: str) -> Entry:
     scheme = plugin.scheme
-    entry = Entry(
+    return Entry(
         id=plugin.id,
         label=label,
         scheme=scheme.name,
@@ -95,12 +103,17 @@ def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
         ),
         symmetric=plugin.symmetric,
         features=list(plugin.entry.features),
-        compiler=_compiler(plugin, toolchain) if toolchain else None,
-        built_with=plugin.entry.built_with,
+        compiler=_compiler(plugin, toolchain) if toolchain and not plugin.library else None,
+        built_with=plugin.entry.built_with or plugin.entry.build,
+        commit=_outside_commit(plugin.origin),
         source_sha256=None,
         binary_sha256=None,
         verdicts={},
     )
+
+
+def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
+    entry = describe(outcome.plugin, outcome.toolchain, label)
     if isinstance(outcome, Binary):
         entry.source_sha256, entry.binary_sha256 = outcome.source_sha256, outcome.binary_sha256
     else:

@@ -5,8 +5,9 @@ in store.py.
 """
 
 from datetime import datetime
+from typing import Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from kembench.measurements import Measurements, Race
 from kembench.verdict import Status, Verdict, combine, overall
@@ -66,6 +67,7 @@ class Entry(BaseModel):
     features: list[str] | None = None  # of the CPU, as the manifest lists them
     compiler: Compiler | None  # None for a prebuilt library
     built_with: str | None  # what a prebuilt library's manifest says instead
+    commit: Commit | None = None  # of the repository that holds an outside plug-in
     source_sha256: str | None
     binary_sha256: str | None  # None if it did not build
     verdicts: dict[str, list[Verdict]]  # by stage; "build" and "bench" hold only problems
@@ -84,6 +86,17 @@ class Entry(BaseModel):
         return combine([*timed, *map(self.stage_status, self.verdicts)])
 
 
+class Regression(BaseModel):
+    """What `regress` compared. The entries are the head's."""
+
+    base: str
+    head: Commit | None
+    threshold: float  # in percent
+    stack_threshold: float
+    added: list[str]
+    removed: list[str]
+
+
 class Run(BaseModel):
     format: int = FORMAT
     id: str = Field(pattern=r"^\w[\w.-]*$")  # it names the report's file
@@ -94,8 +107,16 @@ class Run(BaseModel):
     commit: Commit | None
     machine: Machine
     tools: dict[str, str]
+    image: str | None = None  # the container's tag and ID
     race: Race | None = None
-    entries: list[Entry] = Field(min_length=1)  # in the order named; the first is the baseline
+    regression: Regression | None = None
+    entries: list[Entry]  # in the order named; the first is the baseline
+
+    @model_validator(mode="after")
+    def _has_entries(self) -> Self:
+        if not self.entries and (self.race or not self.regression):
+            raise ValueError("it has no entries")
+        return self
 
     @property
     def status(self) -> Status:

@@ -47,7 +47,9 @@ def _parse(text: str, path: Path) -> Run:
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise InputError(f"{shown(path)}: a damaged run: {place}: {first['msg']}") from None
+        raise InputError(
+            f"{shown(path)}: a damaged run: {place or 'top level'}: {first['msg']}"
+        ) from None
 
 
 def run_files(places: Iterable[Path]) -> list[Path]:

@@ -1,0 +1,60 @@
+"""The command `regress`."""
+
+import contextlib
+from collections.abc import Sequence
+
+from kembench.build import toolchains
+from kembench.cli.common import exit_status, prepare, print_json, runnable
+from kembench.cli.parser import Options
+from kembench.discover import Catalog, Plugin, select
+from kembench.errors import InputError
+from kembench.files import write_atomically
+from kembench.paths import Output, shown
+from kembench.regress import Limits, Trees, regress
+from kembench.report import junit, markdown, regressions, summary
+from kembench.report.terminal import Terminal
+from kembench.results import save_run
+from kembench.workspace import Workspace
+
+
+def _in_base(base: Catalog, words: Sequence[str]) -> list[Plugin]:
+    found = []
+    for selectors in [[word] for word in words] or [[]]:
+        with contextlib.suppress(InputError):
+            found += select(base, selectors)
+    return found
+
+
+def run(options: Options) -> int:
+    if options.base is None:
+        raise InputError("regress needs --base REV, such as --base origin/main")
+    if len(options.cc) > 1 or len(options.cflags) > 1:
+        raise InputError("regress takes one --cc and one --cflags")
+    output = Output.under(options.out)
+    prepare(options, output)
+    with Workspace(options.seed, options.deadline) as workspace, workspace.exclusive():
+        trees = Trees.open(workspace, options.base, options.sources)
+        chosen = select(trees.head, options.words)
+        plugins = runnable(chosen, options)
+        gone = (plugin.id for plugin in _in_base(trees.base, options.words))
+        removed = [id for id in dict.fromkeys(gone) if id not in trees.head.plugins]
+        (toolchain,) = toolchains(workspace.children, options.cc, options.cflags)
+        limits = Limits(options.threshold, options.stack_threshold)
+        own = options.own_shard(plugins)
+        made = regress(
+            workspace, trees, own, toolchain, limits, options.argv, removed, len(plugins)
+        )
+    path = save_run(made, output.results)
+
+    page = options.summary or output.reports / "regress.md"
+    write_atomically(page, markdown.render_summary([made]))
+    if options.junit:
+        write_atomically(options.junit, junit.render(made))
+    if options.json:
+        print_json(summary.render(made, path))
+    else:
+        terminal = Terminal()
+        terminal.verdicts(made.entries, problems_only=True)
+        terminal.table(regressions.table([made]))
+        terminal.line(f"Summary: {shown(page)}")
+    return exit_status([made])

@@ -1,0 +1,155 @@
+"""The command `regress`: build both revisions, and compare what differs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from kembench import bench, ct, kat
+from kembench.bench import instructions
+from kembench.bench.profile import profile
+from kembench.bench.race import Disqualified, Racer
+from kembench.bench.stage import plan
+from kembench.build import Binary, Builder, BuildFailure, Toolchain
+from kembench.build.macros import MacroScan
+from kembench.counter import choose_counter
+from kembench.discover import Plugin
+from kembench.errors import PluginFault, ToolError
+from kembench.progress import say
+from kembench.regress import gates, speed
+from kembench.regress.trees import Trees, loaded_key, source_key
+from kembench.results import Run, provenance
+from kembench.results.run import Regression
+from kembench.verdict import Status, Verdict
+from kembench.workspace import Workspace
+
+STAGE = "regress"
+
+
+@dataclass(frozen=True)
+class Limits:
+    time: float  # in percent
+    stack: float
+
+
+def _identical(what: str) -> list[Verdict]:
+    return [Verdict(name="identical", status=Status.UNCHANGED, summary=f"skipped: {what}")]
+
+
+def _unbuilt(side: str, failure: BuildFailure) -> list[Verdict]:
+    summary, details = f"the {side} does not build", failure.message.splitlines()
+    return [Verdict(name="build", status=Status.NOT_CHECKED, summary=summary, details=details)]
+
+
+class _Comparer:
+    def __init__(
+        self, workspace: Workspace, plugins: Sequence[Plugin], toolchain: Toolchain, limits: Limits
+    ) -> None:
+        self._workspace, self._limits = workspace, limits
+        self._builder = Builder(workspace)
+        programs = [*kat.PROGRAMS, *ct.PROGRAMS, *bench.PROGRAMS, *instructions.programs()]
+        needed = [*plugins, *ct.control_plugins().values()]
+        self.built = self._builder.build(needed, [toolchain], programs)
+        self._programs = self.built.programs
+        self._kat = kat.KatStage(workspace, self._programs)
+        self._ct = ct.CtStage(workspace, self.built, toolchain)
+        self.counter = choose_counter(workspace, self._programs["calibrate"])
+        self._racer = Racer(workspace, self._programs["bench"], self.counter.name)
+
+    def compare(self, base: Binary, head: Binary, plugins: int) -> list[Verdict]:
+        gates_of: dict[str, Callable[[], list[Verdict]]] = {
+            "kat": lambda: [self._answers(base, head)],
+            "ct": lambda: [self._leaks(base, head)],
+            "bench": lambda: self._resources(base, head, plugins),
+        }
+        verdicts = []
+        for stage, gate in gates_of.items():
+            try:
+                verdicts += gate() if stage not in head.plugin.entry.left_out_of else []
+            except (PluginFault, ToolError) as error:
+                verdicts.append(Verdict.of_error(stage, error))
+        return verdicts
+
+    def _answers(self, base: Binary, head: Binary) -> Verdict:
+        known = self._kat.stored_answers(head)
+        difference = self._kat.difference(head, base)
+        return gates.answers(known, difference, new_answers=gates.has_new_answers(base, head))
+
+    def _leaks(self, base: Binary, head: Binary) -> Verdict:
+        ours = self._ct.taint([head])
+        found = any(verdict.data.get("findings") for verdict in ours)
+        return gates.leaks(ours, self._ct.taint([base]) if found else None)
+
+    def _resources(self, base: Binary, head: Binary, plugins: int) -> list[Verdict]:
+        after = profile(self._workspace, self._programs["profile"], head)
+        try:
+            before = profile(self._workspace, self._programs["profile"], base)
+        except PluginFault as fault:
+            raise ToolError(f"the base does not work: {fault}") from None
+        counter = self._programs.get(instructions.PROGRAM)
+        counts = self._workspace.in_parallel(
+            "Counting instructions",
+            lambda side: instructions.count(self._workspace, counter, *side),
+            [(base, before), (head, after)],
+        )
+        schedule = plan([before.round_trip_seconds, after.round_trip_seconds], None)
+        duel = speed.Duel(self._racer, self._builder.relink, base, head, schedule)
+        try:
+            timed = duel.verdict(self._limits.time, plugins)
+        except Disqualified as out:
+            cause = out.cause if out.entrant else ToolError(f"the base does not work: {out.cause}")
+            timed = Verdict.of_error(speed.NAME, cause)
+        stack = gates.stack(before.footprint, after.footprint, self._limits.stack)
+        return [timed, stack, gates.instructions(*counts)]
+
+
+def regress(
+    workspace: Workspace,
+    trees: Trees,
+    plugins: Sequence[Plugin],
+    toolchain: Toolchain,
+    limits: Limits,
+    command: Sequence[str],
+    removed: Sequence[str],
+    peers: int,
+) -> Run:
+    """`plugins` are the head's. `peers` is how many are compared in all shards together."""
+    scan = MacroScan()
+    pairs = {p.id: (trees.base.plugins[p.id], p) for p in plugins if p.id in trees.base.plugins}
+    changed = {
+        id: (replace(base, kernels=None), replace(head, kernels=None))
+        for id, (base, head) in pairs.items()
+        if base.origin == head.origin or source_key(base, scan) != source_key(head, scan)
+    }
+    entries = {id: provenance.describe(head, toolchain, id) for id, (_, head) in pairs.items()}
+    verdicts = {id: _identical("the sources are identical") for id in pairs}
+    if changed:
+        sides = [plugin for pair in changed.values() for plugin in pair]
+        comparer = _Comparer(workspace, sides, toolchain, limits)
+    for number, (id, pair) in enumerate(changed.items(), 1):
+        base, head = (comparer.built.outcomes[plugin, toolchain] for plugin in pair)
+        if isinstance(head, BuildFailure):
+            verdicts[id] = _unbuilt("head", head)
+            continue
+        entries[id] = provenance.new_entry(head, id)
+        if isinstance(base, BuildFailure):
+            verdicts[id] = _unbuilt("base", base)
+        elif base.library == head.library:
+            summary = "both sides name one prebuilt library; give the manifest a 'build' command"
+            verdicts[id] = [Verdict(name="build", status=Status.NOT_CHECKED, summary=summary)]
+        elif loaded_key(base) == loaded_key(head):
+            verdicts[id] = _identical("the loaded code and data are identical")
+        else:
+            say(f"Comparing {id} ({number} of {len(changed)})")
+            with workspace.silenced():
+                verdicts[id] = comparer.compare(base, head, peers)
+
+    for id, entry in entries.items():
+        entry.verdicts = {STAGE: verdicts[id]}
+    regression = Regression(
+        base=trees.commit,
+        head=provenance.commit_of(trees.repository),
+        threshold=limits.time,
+        stack_threshold=limits.stack,
+        added=[plugin.id for plugin in plugins if plugin.id not in pairs],
+        removed=list(removed),
+    )
+    return provenance.new_run(workspace, command, list(entries.values()), regression)
