@@ -145,7 +145,9 @@ def test_compression_of_every_value_at_each_width(runners):
         for q, d in TABLE_7:
             compress, decompress = (offered[f"{s}_q{q}_d{d}"] for s in ("compress", "decompress"))
             values = np.arange(compress.inputs[0].min, compress.inputs[0].max + 1)
-            cases = [(compress, f) for f in np.resize(values, (len(values) // 256 + 1, 256)).tolist()]
+            cases = [
+                (compress, f) for f in np.resize(values, (len(values) // 256 + 1, 256)).tolist()
+            ]
             fields = np.resize(np.arange(2**d), (2**d // 256 + 1, 256))
             cases += [(decompress, byte_encode(d, row)) for row in fields]
             for kernel, operand in cases:
