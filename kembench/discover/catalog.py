@@ -29,7 +29,10 @@ _OWN = {"title", "model"}  # the keys that `like` does not copy
 
 
 class Catalog:
-    def __init__(self, manifests: Iterable[Path] = ()) -> None:
+    def __init__(self, manifests: Iterable[Path] = (), root: Path | None = None) -> None:
+        self.root = (
+            root or data_root()
+        )  # holds schemes/common and kat; another revision has its own
         self.schemes: dict[str, Scheme] = {}
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
@@ -46,7 +49,7 @@ class Catalog:
             catalog._bring(Path(PROJECT_NAME))
         for path in outside:
             if not (brought := catalog._bring(path)):
-                place = shown(_find_manifest(path) or path)
+                place = shown(find_manifest(path) or path)
                 raise InputError(f"{place}: declares no plug-in; add [implementations.NAME]")
             catalog.outside += [plugin for plugin in brought if plugin not in catalog.outside]
         return catalog
@@ -56,7 +59,7 @@ class Catalog:
 
     def _bring(self, path: Path) -> list[Plugin]:
         """The plug-ins of a manifest or a folder. Each is read once, however often it is named."""
-        if (manifest := _find_manifest(path)) is None:
+        if (manifest := find_manifest(path)) is None:
             return self._import(path)
         if manifest not in self._brought:
             self._brought[manifest] = []  # manifests may name each other
@@ -68,7 +71,7 @@ class Catalog:
 
         everything = layouts.find(path)
         for found in (found for found in everything if found.folder not in self._brought):
-            scheme = imported.scheme_for(found, self.schemes)
+            scheme = imported.scheme_for(found, self.schemes, self.root)
             plugin = imported.plugin_for(found, scheme, self.plugins)
             self.schemes[scheme.name], self.plugins[plugin.id] = scheme, plugin
             self._brought[found.folder] = [plugin]
@@ -147,7 +150,7 @@ class Catalog:
             place = f"{key}.model" if entry.model else "model"
             raise _error(path, place, f"{shown(model)} does not exist")
         family = parent.family if parent else path.parent.name
-        self.schemes[name] = Scheme(name, family, path, entry, model, parent)
+        self.schemes[name] = Scheme(name, family, path, entry, model, parent, self.root)
         return self.schemes[name]
 
     @staticmethod
@@ -266,7 +269,7 @@ class Catalog:
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
             file = folder / _expanded(fill(template, field))
-            if not (file.is_dir() if field == "include" else file.is_file()):
+            if not (file.is_dir() if field == "include" else file.is_file()) and not entry.build:
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
                 cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
                 raise _error(origin, f"{key}.{field}", cause)
@@ -301,7 +304,7 @@ class Catalog:
             claims["input_checks"] = entry.input_checks
 
         symmetric = (scheme.entry.symmetric, entry.symmetric)
-        common = data_root() / "schemes" / "common"
+        common = self.root / "schemes" / "common"
         return Plugin(
             scheme=scheme,
             implementation=name,
@@ -353,7 +356,7 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
     return merged
 
 
-def _find_manifest(path: Path) -> Path | None:
+def find_manifest(path: Path) -> Path | None:
     """None for a folder in some other layout."""
     if not path.is_dir():
         if ".so" in path.suffixes:

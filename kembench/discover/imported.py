@@ -3,6 +3,7 @@
 import functools
 import itertools
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from kembench.layouts import Found
 
 
-def scheme_for(found: "Found", known: Mapping[str, Scheme]) -> Scheme:
+def scheme_for(found: "Found", known: Mapping[str, Scheme], root: Path) -> Scheme:
     """Never a built-in scheme: a name proves nothing, so a taken one gets the layout as suffix."""
     place = found.folder / "api.h"
     entry = validate(SchemeEntry, found.scheme_keys, place)
@@ -25,7 +26,7 @@ def scheme_for(found: "Found", known: Mapping[str, Scheme]) -> Scheme:
         if (taken.home, taken.sizes) == (found.home, entry.sizes):
             return taken
     answers = tuple(each | {"digests": {name: each["digests"]}} for each in found.answers)
-    return Scheme(name, found.layout, place, entry, None, None, found.home, answers)
+    return Scheme(name, found.layout, place, entry, None, None, root, found.home, answers)
 
 
 def plugin_for(found: "Found", scheme: Scheme, known: Mapping[str, Plugin]) -> Plugin:

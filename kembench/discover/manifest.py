@@ -122,6 +122,7 @@ class ImplementationEntry(Table):
     name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
     library: Line | None = None
+    build: Line | None = None  # a shell command that makes the library
     sources: list[Line] = Field(default_factory=list)
     exclude: list[Line] = Field(default_factory=list)
     include: list[Line] = Field(default_factory=list)
@@ -148,6 +149,8 @@ class ImplementationEntry(Table):
             raise ValueError("'replace' needs 'like', the plug-in whose files it replaces")
         if not self.library and not self.sources and not self.like:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
+        if self.build and not self.library:
+            raise ValueError("'build' needs 'library', the file that the command makes")
         compiling = ("sources", "exclude", "include", "randombytes", "like", "common", "kernels")
         for key in (*compiling, "cflags", "libraries"):
             if self.library and getattr(self, key):

@@ -7,11 +7,8 @@ from pathlib import Path
 from kembench import machine
 from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
 from kembench.discover.port import Port
-from kembench.paths import data_root
 
 
-def _is_built_in(manifest: Path) -> bool:
-    return manifest.parent.parent == data_root() / "schemes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +19,13 @@ class Scheme:
     entry: SchemeEntry
     model: Path | None
     parent: "Scheme | None"
+    root: Path  # of the kembench tree whose common code and known answers it uses
     home: Path | None = None  # the folder of an imported scheme
     answers: tuple[Mapping[str, object], ...] = ()  # those of that folder, as in kat.toml
 
     @property
     def built_in(self) -> bool:
-        return _is_built_in(self.manifest)
+        return self.manifest.parent.parent == self.root / "schemes"
 
     @property
     def title(self) -> str:
@@ -75,7 +73,7 @@ class Plugin:
 
     @property
     def built_in(self) -> bool:
-        return _is_built_in(self.origin)
+        return self.origin.parent.parent == self.scheme.root / "schemes"
 
     @property
     def symmetric_code(self) -> str | None:

@@ -10,7 +10,6 @@ from pydantic import Field, model_validator
 from kembench.discover import Scheme
 from kembench.discover.manifest import Line, Name
 from kembench.kat.generators import GENERATORS, NIST_RECORDS, nist_seeds
-from kembench.paths import data_root
 from kembench.schema import Caseless, Table, load_toml, validate
 
 FORMAT = 1
@@ -80,6 +79,6 @@ def answer_file(scheme: Scheme) -> Path:
 def answers_for(scheme: Scheme) -> list[Answers]:
     if scheme.home:
         return [validate(Answers, dict(answers), scheme.manifest) for answers in scheme.answers]
-    files = [*sorted(data_root().glob("kat/*.toml")), *filter(Path.exists, [answer_file(scheme)])]
+    files = [*sorted(scheme.root.glob("kat/*.toml")), *filter(Path.exists, [answer_file(scheme)])]
     stored = (_read(file, (file.stat().st_mtime_ns, file.stat().st_size)) for file in files)
     return [answers for each in stored for answers in each if scheme.name in answers.digests]

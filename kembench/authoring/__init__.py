@@ -1,0 +1,1 @@
+"""Writing folders for the user: a new variant or family, and SUPERCOP's layout."""

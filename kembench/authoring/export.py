@@ -1,0 +1,132 @@
+"""A plug-in as one flat SUPERCOP folder."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from kembench.build.recipes import definitions
+from kembench.discover import Plugin
+from kembench.discover.manifest import SIZE_MACROS, STANDARD_SYMBOLS
+from kembench.errors import InputError
+from kembench.layouts.supercop import GOALS
+from kembench.paths import data_root
+
+_PRELUDE = "kembench_parameters.h"
+_RESERVED = ("api.h", "crypto_kem.h", "randombytes.h", "crypto_declassify.h", _PRELUDE)
+_INCLUDE = re.compile(r'^([ \t]*(?:#[ \t]*|\.)include[ \t]*)["<]([^">\n]+)[">]', re.MULTILINE)
+_LOADER = """\
+/* kembench's loader interface, on SUPERCOP's. */
+#ifndef KEMBENCH_LOADER_H
+#define KEMBENCH_LOADER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "crypto_declassify.h"
+#include "randombytes.h"
+
+static inline int kembench_randombytes(uint8_t *out, size_t length) {
+    randombytes(out, length);
+    return 0;
+}
+#define randombytes kembench_randombytes
+
+#endif
+"""
+
+
+def require_exportable(plugin: Plugin) -> None:
+    causes = {
+        "is no KEM": plugin.scheme.encrypts,
+        "is a prebuilt library": plugin.library,
+        "is imported from a folder already": plugin.port,
+        "has a generator of its own": plugin.entry.randombytes,
+    }
+    for cause in (cause for cause, applies in causes.items() if applies):
+        raise InputError(f"{plugin.id} {cause}, and cannot be exported")
+
+
+def global_names(objects: Iterable[Path]) -> list[str]:
+    names = set()
+    for path in objects:
+        with path.open("rb") as file:
+            table = ELFFile(file).get_section_by_name(".symtab")
+            for symbol in table.iter_symbols() if isinstance(table, SymbolTableSection) else ():
+                if symbol["st_info"]["bind"] != "STB_LOCAL" and symbol["st_shndx"] != "SHN_UNDEF":
+                    names.add(symbol.name)
+    return sorted(names)
+
+
+def _prelude(plugin: Plugin, names: Iterable[str]) -> str:
+    lines = ["/* What kembench's build passes as flags, and SUPERCOP's namespace. */"]
+    lines += ["#ifndef __ASSEMBLER__", '#include "crypto_kem.h"', "#endif", '#include "api.h"']
+    flags = (flag for flag in (*definitions(plugin), *plugin.entry.cflags) if flag.startswith("-D"))
+    macros = {name: value or "1" for name, _, value in (f[2:].partition("=") for f in flags)}
+    for symbol, usual in zip(plugin.symbols, STANDARD_SYMBOLS["kem"], strict=True):
+        macros[symbol] = f"CRYPTO_NAMESPACE({usual.removeprefix('crypto_kem_')})"
+    # Plain assembly and C++ have names that a macro cannot reach.
+    if all(source.suffix == ".c" for source in plugin.sources):
+        macros = {name: f"CRYPTO_NAMESPACE(own_{name})" for name in names} | macros
+    given = (*SIZE_MACROS.values(), *STANDARD_SYMBOLS["kem"])
+    lines += [f"#define {name} {value}" for name, value in macros.items() if name not in given]
+    return "\n".join(lines) + "\n"
+
+
+class _Flattener:
+    """Gives each file that the sources reach, under any #if, a name in one folder."""
+
+    def __init__(self, plugin: Plugin) -> None:
+        self._plugin, self._schemes = plugin, data_root() / "schemes"
+        self._names: dict[Path, str] = {}
+        self.files: dict[str, str] = {}
+
+    def add(self, file: Path, *, compiled: bool) -> str:
+        file = Path(os.path.normpath(file))
+        if not compiled and file in self._names:
+            return self._names[file]
+        roots = (self._plugin.manifest.parent, self._schemes, file.parent)
+        inner = next(file.relative_to(root) for root in roots if file.is_relative_to(root))
+        name = re.sub(r"[^\w.-]", "_", str(inner), flags=re.ASCII)
+        name += ".inc" * (not compiled and file.suffix not in (".h", ".inc"))
+        while name in self.files or name in _RESERVED:
+            name = f"own_{name}"
+        self.files[name] = ""
+        if not compiled:
+            self._names[file] = name
+        text = self._text(file)
+        prelude = f'#include "{_PRELUDE}"\n' * (compiled and file.suffix != ".s")
+        self.files[name] = prelude + text
+        return name
+
+    def _text(self, file: Path) -> str:
+        if file == self._schemes / "common" / "loader.h":
+            return _LOADER
+        plugin = self._plugin
+        beside = plugin.replaced.get(file, file).parent
+        path = (file.parent, beside, self._schemes, plugin.manifest.parent, *plugin.include)
+
+        def rewrite(match: re.Match[str]) -> str:
+            places = (folder / match[2] for folder in path[2 * match[0].endswith(">") :])
+            found = next((place for place in places if place.is_file()), None)
+            return f'{match[1]}"{self.add(found, compiled=False)}"' if found else match[0]
+
+        return _INCLUDE.sub(rewrite, file.read_text("utf-8-sig", "surrogateescape"))
+
+
+def supercop_files(plugin: Plugin, names: Iterable[str]) -> dict[str, str]:
+    """`names` are the plug-in's global symbols."""
+    flattener = _Flattener(plugin)
+    for source in (*plugin.sources, *plugin.common):
+        flattener.add(source, compiled=True)
+    sizes = plugin.scheme.lengths.items()
+    files = flattener.files | {
+        "api.h": "".join(f"#define {SIZE_MACROS[part]} {size}\n" for part, size in sizes),
+        _PRELUDE: _prelude(plugin, names),
+    }
+    if features := plugin.entry.features:
+        files["architectures"] = "amd64 avx2\n" if "avx2" in features else "amd64\n"
+    return files | (dict.fromkeys(GOALS, "") if plugin.entry.constant_time else {})

@@ -1,0 +1,85 @@
+"""The files that `new` starts a folder with."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kembench.analyze import Parameters, analyze
+from kembench.discover import Catalog, Plugin, Scheme
+from kembench.discover.catalog import MANIFEST_NAME, source_name
+from kembench.errors import InputError, suggest
+from kembench.paths import data_root
+
+STARTER = data_root() / "schemes" / "starter" / "starter.toml"
+
+Files = dict[str, str]
+
+
+def _inline(table: Mapping[str, object]) -> str:
+    return f"{{ {', '.join(f'{key} = {json.dumps(value)}' for key, value in table.items())} }}"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name) else json.dumps(name)
+
+
+def _sizes(scheme: Scheme, changes: Parameters) -> dict[str, int]:
+    for name in changes:
+        if name not in scheme.parameters:
+            known = f" It has {', '.join(scheme.parameters) or 'none'}."
+            hint = suggest(name, scheme.parameters) + known
+            raise InputError(f"{scheme.name} has no parameter '{name}'.{hint}")
+    sizes = analyze(scheme, changes).sizes if changes else scheme.sizes
+    return sizes.model_dump(exclude_none=True)
+
+
+def _header(scheme: Scheme, origin: Path) -> str:
+    """An outside parent has to be read before its variant."""
+    named = "" if origin.is_relative_to(data_root()) else f"from = [{json.dumps(str(origin), ensure_ascii=False)}]\n"
+    return f"# From {scheme.name}. kembench's docs/variants.md is the guide.\nformat = 1\n{named}\n"
+
+
+def variant(name: str, parent: Scheme, changes: Parameters) -> Files:
+    sizes = _sizes(parent, changes)
+    text = _header(parent, parent.manifest)
+    text += f'[schemes.{_key(name)}]\nlike = "{parent.name}"\n'
+    text += f"sizes = {_inline(sizes)} # `analyze` says what the parameters give\n"
+    text += f"\n[schemes.{_key(name)}.parameters]\n"
+    for key, value in {**parent.parameters, **changes}.items():
+        text += f"{'' if key in changes else '# '}{key} = {json.dumps(value)}\n"
+    return {MANIFEST_NAME: text}
+
+
+def implementation(name: str, original: Plugin, kernels: Sequence[str]) -> Files:
+    """A kernel is named as in the manifest, or by its stem alone."""
+    sources = {source_name(original, source): source for source in original.sources}
+    files: Files = {}
+    replaced = {}
+    for word in kernels or [""]:
+        matches = [s for s in sources if word.lower() in (s.lower(), Path(s).name, Path(s).stem)]
+        matches = [s for s in matches if s.startswith(f"{original.implementation}/")] or matches
+        if len(matches) != 1 or Path(matches[0]).name in files:
+            listing = ", ".join(sources)
+            raise InputError(f"--kernel should name, once, a source of {original.id}: {listing}")
+        source = sources[matches[0]]
+        files[source.name] = source.read_text("utf-8", "surrogateescape")
+        replaced[json.dumps(matches[0])] = source.name
+    text = _header(original.scheme, original.origin)
+    text += f'[implementations.{_key(name)}]\nlike = "{original.id}"\n'
+    return {MANIFEST_NAME: f"{text}replace = {_inline(replaced)}\n", **files}
+
+
+def family(name: str, changes: Parameters) -> Files:
+    starter = Catalog([STARTER]).schemes["starter"]
+    text = STARTER.read_text("utf-8").replace("schemes.starter", f"schemes.{_key(name)}")
+    text = text.replace(_inline(starter.lengths), _inline(_sizes(starter, changes)))
+    for key, value in changes.items():
+        text = re.sub(rf"(?m)^{key} = \S+", f"{key} = {json.dumps(value)}", text)
+    files = {
+        str(file.relative_to(STARTER.parent)): file.read_text("utf-8")
+        for file in sorted(STARTER.parent.rglob("*"))
+        if file.suffix in (".c", ".h", ".py")
+    }
+    table = STARTER.with_name("table.toml").read_text("utf-8").replace("starter", name)
+    return {MANIFEST_NAME: text, "table.toml": table, **files}

@@ -1,0 +1,3 @@
+/* One coefficient for each bit. */
+#define COPIES 1
+#include "copies.h"
