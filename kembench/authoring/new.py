@@ -36,7 +36,11 @@ def _sizes(scheme: Scheme, changes: Parameters) -> dict[str, int]:
 
 def _header(scheme: Scheme, origin: Path) -> str:
     """An outside parent has to be read before its variant."""
-    named = "" if origin.is_relative_to(data_root()) else f"from = [{json.dumps(str(origin), ensure_ascii=False)}]\n"
+    named = (
+        ""
+        if origin.is_relative_to(data_root())
+        else f"from = [{json.dumps(str(origin), ensure_ascii=False)}]\n"
+    )
     return f"# From {scheme.name}. kembench's docs/variants.md is the guide.\nformat = 1\n{named}\n"
 
 

@@ -74,6 +74,6 @@ def needs_libraries(library: Path) -> bool:
     """Other than those of the C and C++ languages."""
     with library.open("rb") as file:
         sections = (s for s in ELFFile(file).iter_sections() if isinstance(s, DynamicSection))
-        names = [tag.needed for section in sections for tag in section.iter_tags("DT_NEEDED")]
+        names = [vars(tag)["needed"] for section in sections for tag in section.iter_tags("DT_NEEDED")]
     usual = ("libc.", "libm.", "libstdc++.", "libgcc_s.", "ld-linux")
     return not all(name.startswith(usual) for name in names)

@@ -62,8 +62,10 @@ def code_start(padding: int) -> str:
 
 def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     root = plugin.scheme.root
-    ours = not plugin.port and plugin.manifest.is_relative_to(root) and not (
-        root == data_root() and plugin.manifest.is_relative_to(graph.root)
+    ours = (
+        not plugin.port
+        and plugin.manifest.is_relative_to(root)
+        and not (root == data_root() and plugin.manifest.is_relative_to(graph.root))
     )
     shared = [*code_flags(plugin, toolchain), *_locations(graph, root)]
     own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
@@ -83,7 +85,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         return outside.compile_source(graph, plugin, toolchain, flags, source)
 
     objects = [compile_own(source) for source in plugin.sources]
-    common, optional = [*plugin.common], []
+    common, optional = [*plugin.common], list[str]()
     if port := plugin.port and plugin.port():
         objects += outside.compile_port(
             graph, plugin, port, toolchain, code_flags(plugin, toolchain)

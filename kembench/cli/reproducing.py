@@ -12,6 +12,7 @@ from kembench.cli.measuring import job_for
 from kembench.cli.parser import Options
 from kembench.cli.reporting import place_of
 from kembench.discover import Catalog, Plugin
+from kembench.discover.relinking import restore_twins
 from kembench.errors import InputError
 from kembench.paths import Output, shown
 from kembench.pipeline import Pipeline
@@ -71,6 +72,7 @@ def _dudect_samples(run: Run) -> dict[str, int]:
 
 def _repeat(run: Run, path: Path, options: Options, output: Output) -> Run:
     catalog = Catalog.load(options.sources)
+    restore_twins(catalog, [entry.id for entry in run.entries])
     options, plugins = _builds(run, path, options), _plugins(run, path, catalog)
     prepare(options, output)
     stages = [stage for stage in STAGES if any(stage in entry.verdicts for entry in run.entries)]

@@ -11,7 +11,7 @@ def _covers(waiver: Waiver, finding: Finding, path: str) -> bool:
     functions = (finding.place.function, *finding.place.callers)
     # A caller is followed by its place, and the compiler's clones are named as in f.constprop.0.
     names = (function.partition(" (")[0].partition(".")[0] for function in functions)
-    return path in (waiver.operations or [path]) and any(
+    return (not waiver.operations or path in waiver.operations) and any(
         fnmatchcase(name, waiver.function) for name in names
     )
 

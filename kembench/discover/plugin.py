@@ -9,8 +9,6 @@ from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry,
 from kembench.discover.port import Port
 
 
-
-
 @dataclass(frozen=True, eq=False)
 class Scheme:
     name: str

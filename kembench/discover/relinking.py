@@ -44,6 +44,13 @@ def _twin(plugin: Plugin) -> Plugin | None:
     return None
 
 
+def restore_twins(catalog: Catalog, ids: Sequence[str]) -> None:
+    """Adds the twins that a stored run names."""
+    originals = (catalog.plugins.get(id.removesuffix(SUFFIX)) for id in ids if id.endswith(SUFFIX))
+    for twin in filter(None, map(_twin, filter(None, originals))):
+        catalog.plugins[twin.id] = twin
+
+
 def relinked(catalog: Catalog, plugins: Sequence[Plugin], choice: str) -> list[Plugin]:
     """The selection with twins in place of the outside plug-ins, or for "both" beside them."""
     if choice == "theirs":

@@ -56,7 +56,7 @@ class KatStage:
         return verdicts
 
     def record(self, binary: Binary, verdicts: Sequence[Verdict]) -> list[Verdict]:
-        """The verdicts again, after storing the answers of a plug-in in which they found nothing."""
+        """Stores a plug-in's answers if `verdicts` found nothing, and adds a verdict on that."""
         kept = [verdict for verdict in verdicts if verdict.summary != NOTHING_TO_COMPARE]
         if any(verdict.status in (Status.FAIL, Status.NOT_CHECKED) for verdict in kept):
             path = shown(answer_file(binary.plugin.scheme))

@@ -35,7 +35,7 @@ class Model:
 
     def multiply(self, a: Poly, b: Poly) -> Poly:
         full = np.append(np.convolve(a, b), 0)
-        return (full[: self.n] - full[self.n :]) % self.q
+        return np.asarray((full[: self.n] - full[self.n :]) % self.q)
 
     def invert(self, a: Poly) -> Poly | None:
         """Euclid's algorithm. Each remainder r goes with a t such that t a = r."""

@@ -73,8 +73,10 @@ bool poly_invert(poly *inverse, const poly *a) {
 /* A byte for each coefficient: its first eta bits less the next eta. */
 void poly_noise(poly *a, const uint8_t seed[SEED_BYTES], uint8_t nonce) {
     uint8_t bytes[N];
-    keccak_run_one((keccak_job){
-        .function = SHAKE256, .in = {{seed, SEED_BYTES}, {&nonce, 1}}, .out = bytes, .out_length = N});
+    keccak_run_one((keccak_job){.function = SHAKE256,
+                                .in = {{seed, SEED_BYTES}, {&nonce, 1}},
+                                .out = bytes,
+                                .out_length = N});
     for (int i = 0; i < N; i++) {
         int value = 0;
         for (int bit = 0; bit < ETA; bit++) {

@@ -12,17 +12,25 @@
 
 #define KEMBENCH_INCREMENTAL(f, rate)                                                              \
     typedef kembench_sponge f##incctx;                                                             \
-    static inline void f##_inc_init(f##incctx *s) { kembench_sponge_start(s, rate); }              \
+    static inline void f##_inc_init(f##incctx *s) {                                                \
+        kembench_sponge_start(s, rate);                                                            \
+    }                                                                                              \
     static inline void f##_inc_absorb(f##incctx *s, const uint8_t *in, size_t length) {            \
         kembench_sponge_absorb(s, in, length);                                                     \
     }                                                                                              \
-    static inline void f##_inc_ctx_clone(f##incctx *to, const f##incctx *from) { *to = *from; }    \
-    static inline void f##_inc_ctx_release(f##incctx *s) { (void)s; }
+    static inline void f##_inc_ctx_clone(f##incctx *to, const f##incctx *from) {                   \
+        *to = *from;                                                                               \
+    }                                                                                              \
+    static inline void f##_inc_ctx_release(f##incctx *s) {                                         \
+        (void)s;                                                                                   \
+    }
 
 #define KEMBENCH_SHAKE(f, rate)                                                                    \
     KEMBENCH_INCREMENTAL(f, rate)                                                                  \
     typedef kembench_sponge f##ctx;                                                                \
-    static inline void f##_inc_finalize(f##incctx *s) { kembench_sponge_pad(s, 0x1F); }            \
+    static inline void f##_inc_finalize(f##incctx *s) {                                            \
+        kembench_sponge_pad(s, 0x1F);                                                              \
+    }                                                                                              \
     static inline void f##_inc_squeeze(uint8_t *out, size_t length, f##incctx *s) {                \
         kembench_sponge_squeeze(s, out, length);                                                   \
     }                                                                                              \
@@ -34,8 +42,12 @@
     static inline void f##_squeezeblocks(uint8_t *out, size_t blocks, f##ctx *s) {                 \
         kembench_sponge_squeeze(s, out, (rate) * blocks);                                          \
     }                                                                                              \
-    static inline void f##_ctx_clone(f##ctx *to, const f##ctx *from) { *to = *from; }              \
-    static inline void f##_ctx_release(f##ctx *s) { (void)s; }                                     \
+    static inline void f##_ctx_clone(f##ctx *to, const f##ctx *from) {                             \
+        *to = *from;                                                                               \
+    }                                                                                              \
+    static inline void f##_ctx_release(f##ctx *s) {                                                \
+        (void)s;                                                                                   \
+    }                                                                                              \
     static inline void f(uint8_t *out, size_t out_length, const uint8_t *in, size_t length) {      \
         kembench_sponge_hash(rate, 0x1F, out, out_length, in, length);                             \
     }

@@ -18,8 +18,12 @@ static inline uint64_t kembench_below(uint64_t x, uint64_t y) {
 }
 
 #define KEMBENCH_TEST(T, name, parameters, bit)                                                    \
-    static inline T T##_##name##_01 parameters { return (T)(bit); }                                \
-    static inline T T##_##name##_mask parameters { return (T)(0 - (uint64_t)(bit)); }
+    static inline T T##_##name##_01 parameters {                                                   \
+        return (T)(bit);                                                                           \
+    }                                                                                              \
+    static inline T T##_##name##_mask parameters {                                                 \
+        return (T)(0 - (uint64_t)(bit));                                                           \
+    }
 
 /* With the top bit flipped, signed values compare as unsigned ones. */
 #define KEMBENCH_ORDERED(T, x) ((uint64_t)(x) ^ (uint64_t)((T)(-1) < 1) << 63)
@@ -40,15 +44,23 @@ static inline uint64_t kembench_below(uint64_t x, uint64_t y) {
     KEMBENCH_TEST(T, leq, (T x, T y), 1 - T##_smaller_01(y, x))                                    \
     KEMBENCH_TEST(T, negative, (T x), T##_smaller_01(x, 0))                                        \
     KEMBENCH_TEST(T, positive, (T x), T##_smaller_01(0, x))                                        \
-    static inline T T##_min(T x, T y) { return (T)(y ^ ((x ^ y) & T##_smaller_mask(x, y))); }      \
-    static inline T T##_max(T x, T y) { return (T)(x ^ y ^ T##_min(x, y)); }                       \
+    static inline T T##_min(T x, T y) {                                                            \
+        return (T)(y ^ ((x ^ y) & T##_smaller_mask(x, y)));                                        \
+    }                                                                                              \
+    static inline T T##_max(T x, T y) {                                                            \
+        return (T)(x ^ y ^ T##_min(x, y));                                                         \
+    }                                                                                              \
     static inline void T##_minmax(T *x, T *y) {                                                    \
         const T least = T##_min(*x, *y);                                                           \
         *y = (T)(*x ^ *y ^ least);                                                                 \
         *x = least;                                                                                \
     }                                                                                              \
-    static inline T T##_shlmod(T x, T s) { return (T)((uint64_t)x << (s & ((BITS) - 1))); }        \
-    static inline T T##_shrmod(T x, T s) { return (T)(x >> (s & ((BITS) - 1))); }                  \
+    static inline T T##_shlmod(T x, T s) {                                                         \
+        return (T)((uint64_t)x << (s & ((BITS) - 1)));                                             \
+    }                                                                                              \
+    static inline T T##_shrmod(T x, T s) {                                                         \
+        return (T)(x >> (s & ((BITS) - 1)));                                                       \
+    }                                                                                              \
     static inline int T##_ones_num(T x) {                                                          \
         uint64_t count = 0;                                                                        \
         for (int i = 0; i < (BITS); i++) {                                                         \
@@ -56,7 +68,9 @@ static inline uint64_t kembench_below(uint64_t x, uint64_t y) {
         }                                                                                          \
         return (int)count;                                                                         \
     }                                                                                              \
-    static inline int T##_bottomzeros_num(T x) { return T##_ones_num((T)(~(U)x & ((U)x - 1U))); }  \
+    static inline int T##_bottomzeros_num(T x) {                                                   \
+        return T##_ones_num((T)(~(U)x & ((U)x - 1U)));                                             \
+    }                                                                                              \
     KEMBENCH_BYTES(T, U, BITS, , i)                                                                \
     KEMBENCH_BYTES(T, U, BITS, _bigendian, (BITS) / 8 - 1 - i)
 

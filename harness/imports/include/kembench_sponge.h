@@ -16,7 +16,8 @@ typedef struct {
 #ifdef __cplusplus
 extern "C"
 #endif
-void kembench_permute(uint64_t *words) __asm__("keccak_f1600");
+    void
+    kembench_permute(uint64_t *words) __asm__("keccak_f1600");
 
 static inline void kembench_sponge_start(kembench_sponge *sponge, size_t rate) {
     memset(sponge->words, 0, 200);

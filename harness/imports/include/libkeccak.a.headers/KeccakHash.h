@@ -4,13 +4,18 @@
 
 #include "../kembench_sponge.h"
 
+typedef uint8_t BitSequence;
+typedef size_t BitLength;
+typedef int HashReturn;
+
 typedef struct {
     kembench_sponge sponge;
     size_t length; /* of a hash that is no XOF */
     uint8_t suffix;
 } Keccak_HashInstance;
 
-static inline int Keccak_HashInitialize(Keccak_HashInstance *s, unsigned rate, unsigned capacity, unsigned bits, uint8_t suffix) {
+static inline int Keccak_HashInitialize(Keccak_HashInstance *s, unsigned rate, unsigned capacity,
+                                        unsigned bits, uint8_t suffix) {
     kembench_sponge_start(&s->sponge, rate / 8);
     s->length = bits / 8;
     s->suffix = suffix;
