@@ -25,6 +25,8 @@ PACKAGES = (
     Package("libgtest-dev", "GoogleTest", "check", header="gtest/gtest.h"),
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
+    Package("chromium", "the test of the HTML", "test", program="chromium"),
+    Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
     Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
@@ -43,8 +45,8 @@ _NEEDS = {
     "bench": {"build", "c++", "bench"},
     "count": {"ct"},
     "completion": set(),
-    "test": _MAIN_JOB | {"test"},
-    "lint": _MAIN_JOB | {"test", "clang", "lint"},
+    "test": _MAIN_JOB | {"test", "clang"},
+    "lint": _MAIN_JOB | {"clang", "lint"},
 }
 
 

@@ -13,6 +13,8 @@ from kembench.discover import Catalog, select
 from kembench.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent
+# Written by the first release. It must open whole in every later one, so never edit it.
+FORMAT_1 = ROOT / "tests/data/run-format-1.json"
 KEM_SYMBOLS = 'symbols = { keypair = "toy_keypair", enc = "toy_enc", dec = "toy_dec" }'
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -19,9 +19,10 @@ def test_the_main_job_ends_with_the_table(kembench, tmp_path):
     table = result.stdout.split("\n\n")[-1]
     assert re.search(r"^kyber512/ref .* 1\.000 +baseline .* pass +pass +pass$", table, re.MULTILINE)
     assert "\x1b" not in result.stdout + result.stderr
-    (page,) = (tmp_path / "out/reports").iterdir()
+    page = tmp_path / "out/reports/headline/report.html"
+    assert table.endswith(f"Report: {page}\n")
     assert "no difference seen in 10,000 samples" in page.read_text()
-    assert kembench("report").stdout.endswith(table)
+    assert table.partition("Report: ")[0] in kembench("report").stdout
 
 
 def test_list_has_the_promised_fields(kembench):

@@ -6,17 +6,14 @@ import shutil
 import xml.etree.ElementTree as ET
 
 import pytest
-from conftest import ROOT
+from conftest import FORMAT_1
 from markdown_it import MarkdownIt
 
 import kembench as package
 from kembench.errors import InputError
-from kembench.report import junit, markdown, tables
+from kembench.report import document, junit, markdown, tables
 from kembench.results import load_run, save_run
 from kembench.verdict import Status, Verdict, combine
-
-# Written by the first release. It must open whole in every later one, so never edit it.
-FORMAT_1 = ROOT / "tests/data/run-format-1.json"
 
 
 @pytest.fixture
@@ -76,7 +73,7 @@ def test_a_damaged_run_is_named_and_the_rest_still_report(kembench, tmp_path, da
     named = kembench("report", folder / "2.json")
     assert named.status == 2
     assert f"2.json: {message}" in named.stderr
-    latest = kembench("report")
+    latest = kembench("report", "kyber512/ref")
     assert (latest.status, "2.json" in latest.stderr, "round trip" in latest.stdout) == (
         0,
         True,
@@ -111,7 +108,7 @@ def test_rows_are_grouped_by_level(run):
 def test_not_checked_never_shows_as_passed(run, verdicts):
     run.entries[0].verdicts["ct"] = [Verdict(name="x", status=s, summary="") for s in verdicts]
     assert combine(verdicts) is run.status is Status.NOT_CHECKED
-    assert tables.comparison(run).groups[""][0][-1] == "not checked"
+    assert tables.comparison(run).groups[""][0].cells[-1].text == "not checked"
     assert ET.fromstring(junit.render(run)).get("errors") == "1"
 
 
@@ -121,7 +118,11 @@ def test_not_checked_never_shows_as_passed(run, verdicts):
 def test_text_stays_text(run, text):
     run.entries[1].label = run.entries[1].symmetric = text
     run.entries[1].verdicts["kat"][0].summary = text
-    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown.render(run))
+    tokens = (
+        MarkdownIt("commonmark")
+        .enable(["table", "strikethrough"])
+        .parse(markdown.render(document.of_runs([run], "run")))
+    )
     inline = [[(c.type, c.content) for c in t.children] for t in tokens if t.type == "inline"]
     assert [("text", text)] in inline
     assert not any(kind in ("html_inline", "link_open", "s_open") for i in inline for kind, _ in i)

@@ -122,7 +122,7 @@ def _run(arguments: Sequence[str], command: str) -> int:
     here = Path.cwd().resolve()
     settings = {"PYTHONPATH": ROOT, "KEMBENCH_BUILD": cache, "KEMBENCH_IMAGE": f"{tag} {identity}"}
     options = [
-        *("--rm", "--init", "--network=none", "--cap-drop=ALL", "--security-opt=no-new-privileges"),
+        *("--rm", "--network=none", "--cap-drop=ALL", "--security-opt=no-new-privileges"),
         *_identity(engine),
         *["--tty"] * (sys.stdout.isatty() and sys.stderr.isatty()),
         *(f"--volume={place}:{place}:{mode}" for place, mode in sorted(mounts.items())),
