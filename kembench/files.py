@@ -1,7 +1,9 @@
 """Reading files as people save them, and writing them atomically."""
 
 import codecs
+import functools
 import gzip
+import hashlib
 import json
 import os
 import secrets
@@ -56,6 +58,16 @@ def parse_json(text: str, path: Path) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{shown(path)}: not valid JSON: {error}") from None
+
+
+@functools.cache
+def folder_digest(folder: Path) -> str:
+    """Of the Python in and just below the folder. Once in a process, as is the import."""
+    digest = hashlib.sha256()
+    for file in sorted([*folder.glob("*.py"), *folder.glob("*/*.py")]):
+        if file.is_file():
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()
 
 
 def prepare_folder(folder: Path) -> None:

@@ -42,17 +42,26 @@ class Footprint(BaseModel):
     instructions: dict[str, int] | None = None  # None where valgrind cannot count them exactly
 
 
+class Permutations(BaseModel):
+    """Of Keccak, in one operation of a scheme."""
+
+    count: int
+    chain: int  # the most that must run one after another
+
+
 class Measurements(BaseModel):
     round_trip: float  # the sum of the three medians
     ratio: Ratio | None  # None when the baseline could not be timed
     operations: dict[str, Timing]
     kernels: dict[str, Timing]
     footprint: Footprint
+    permutations: dict[str, Permutations] | None = None
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        for table in (self.operations, self.footprint.stack_bytes, self.footprint.coin_bytes):
-            if not table.keys() >= set(OPERATIONS):
+        own = self.footprint
+        for table in (self.operations, own.stack_bytes, own.coin_bytes, self.permutations):
+            if table is not None and not table.keys() >= set(OPERATIONS):
                 raise ValueError(f"needs a figure for each of {', '.join(OPERATIONS)}")
         return self
 

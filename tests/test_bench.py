@@ -7,14 +7,18 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import ROOT
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 
-from kembench.bench import elf
+from kembench.bench import elf, permutations
 from kembench.bench.stage import FULL_SCHEDULE, plan
 from kembench.bench.statistics import paired_ratio, timing, trimmed_interval
 from kembench.counter import try_counter
+from kembench.discover import Catalog
 from kembench.errors import ToolError
-from kembench.measurements import Samples
+from kembench.measurements import Permutations, Samples
+from kembench.report import floor
 from kembench.results import load_run
 
 QUICK = ("--processes", 8)
@@ -179,3 +183,19 @@ def test_slow_code_gets_fewer_samples_but_eight_processes():
     slow = plan([0.5, 1e-4], None)
     assert (slow.processes, slow.rounds, slow.block) == (8, 2, 1)
     assert plan([0.5], 20).processes == 20
+
+
+def test_permutations_are_those_that_fips_203_needs():
+    """By hand, for ML-KEM-768 with three blocks for each matrix entry: G, 27 for the matrix, 6 or 7
+    for the noise, 9 for H(ek) and 9 for J. The longest chains are G, an entry and all but the
+    first block of H(ek); H(ek), G and the noise; and J."""
+    needed = permutations.of_scheme(Catalog.load().schemes["mlkem768"])
+    assert [(p.count, p.chain) for p in needed.values()] == [(43, 12), (44, 11), (53, 9)]
+
+
+@given(st.integers(1, 60), st.integers(0, 200), st.floats(1, 5))
+def test_the_floor_is_just_below_the_best_schedule(chain, others, four_way):
+    count = chain + others
+    best = min(a * four_way + max(count - 4 * a, chain - a, 0) for a in range(count + 1))
+    found = floor.least_time(Permutations(count=count, chain=chain), 1, four_way)
+    assert best - four_way <= found <= best + 1e-9

@@ -1,8 +1,6 @@
 """A family's analysis.py: finding it, and calling it with errors that a user can act on."""
 
 import contextlib
-import functools
-import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +16,7 @@ from kembench.analyze.parameters import Parameters
 from kembench.discover import Scheme
 from kembench.discover.manifest import Sizes
 from kembench.errors import InputError, suggest
+from kembench.files import folder_digest
 from kembench.paths import data_root, short_digest, shown
 from kembench.runner.model import explained, import_file
 from kembench.schema import validate
@@ -31,16 +30,6 @@ def place_of(scheme: Scheme) -> Path:
     while not scheme.model and scheme.parent and not scheme.manifest.with_name(FILE_NAME).exists():
         scheme = scheme.parent
     return (scheme.model or scheme.manifest).with_name(FILE_NAME)
-
-
-@functools.cache
-def _digest(folder: Path) -> str:
-    """Once in a process, as is the import."""
-    digest = hashlib.sha256()
-    for file in sorted([*folder.glob("*.py"), *folder.glob("*/*.py")]):
-        if file.is_file():
-            digest.update(hashlib.sha256(file.read_bytes()).digest())
-    return digest.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -58,7 +47,7 @@ class Family:
     def key(self, *parts: object) -> str:
         """Changes with the parts, and with any source that a figure can depend on."""
         folders = Path(__file__).parent, data_root() / "schemes", self.path.parent
-        return short_digest(*map(_digest, folders), repr(parts))
+        return short_digest(*map(folder_digest, folders), repr(parts))
 
     def complete(self, stated: Parameters, overrides: Parameters) -> dict[str, int | str]:
         with self._calling() as module:

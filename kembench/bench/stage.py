@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench.bench import instructions, statistics
+from kembench.bench import instructions, permutations, statistics
 from kembench.bench.profile import Profile, profile
 from kembench.bench.race import Disqualified, Racer, Results
 from kembench.build import Binary
@@ -86,6 +86,7 @@ class BenchStage:
                 operations=timings,
                 kernels=_timings(inner, i),
                 footprint=profiles[i].footprint,
+                permutations=permutations.of_scheme(entrants[i].plugin.scheme) if inner else None,
             )
         kernel_schedule = KERNEL_SCHEDULE if inner else None
         outcome.race = Race(

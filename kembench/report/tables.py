@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kembench.measurements import OPERATIONS, Measurements, Ratio
-from kembench.report import fairness
+from kembench.report import fairness, floor
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.results import STAGES, Entry, Run
 from kembench.verdict import Status
@@ -140,6 +140,7 @@ def all_tables(run: Run) -> list[Table]:
     if run.race is None:
         return [verdicts(run)]
     found = [comparison(run), footprint(run), spread(run), *kernels(run)]
+    found += filter(None, [floor.table(run)])
     for table in found:
         table.caption = [*fairness.conditions(run), fairness.origin(run)]
     return found

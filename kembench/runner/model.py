@@ -18,9 +18,13 @@ _ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}
 _IMPORTING = threading.Lock()
 
 
+def package_name(path: Path) -> str:
+    return f"kembench_family_{short_digest(str(path.parent))}"
+
+
 def import_file(path: Path) -> types.ModuleType:
     """Imports the file within a package of its own, leaving no bytecode in the user's folder."""
-    name = f"kembench_family_{short_digest(str(path.parent))}"
+    name = package_name(path)
     package = types.ModuleType(name)
     package.__path__ = [str(path.parent)]
     with _IMPORTING:

@@ -48,7 +48,12 @@ static inline void store_keccak_x4(int32_t *output, const void *state) {
      .run = run_##id,                                                                              \
      .store = store_##id}
 
-#define KECCAK_KERNEL_SINGLE KECCAK_KERNEL(keccak, keccak_state, 1)
-#define KECCAK_KERNEL_X4 KECCAK_KERNEL(keccak_x4, keccak_state_x4, KECCAK_WAYS)
+/* `bench` takes the costs in the hashing floor from these. */
+#ifdef FEATURE_AVX2
+#define KECCAK_KERNELS                                                                             \
+    KECCAK_KERNEL(keccak, keccak_state, 1), KECCAK_KERNEL(keccak_x4, keccak_state_x4, KECCAK_WAYS)
+#else
+#define KECCAK_KERNELS KECCAK_KERNEL(keccak, keccak_state, 1)
+#endif
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "codec.h"
+#include "common/keccak_kernels.h"
 #include "pke.h"
 #include "ring.h"
 
@@ -147,6 +148,7 @@ static void run_pke_dec(void *state) {
     {#id, (in) + (out), {__VA_ARGS__}, BYTES(out), 0, load_##id, run_##id, store_##id}
 
 static const kembench_kernel KERNELS[] = {
+    KECCAK_KERNELS,
     POLY_KERNEL(ntt, Q, load_coefficients, store_residues, ANY, UP_TO(SMALL)),
     POLY_KERNEL(inverse_ntt, Q, load_residues, store_coefficients, UP_TO(INVERSE_OUTPUT),
                 UP_TO(INVERSE_INPUT)),

@@ -180,10 +180,7 @@ static void run_pke_dec(void *state) {
 }
 
 static const kembench_kernel KERNELS[] = {
-    KECCAK_KERNEL_SINGLE,
-#ifdef FEATURE_AVX2
-    KECCAK_KERNEL_X4,
-#endif
+    KECCAK_KERNELS,
     {"ntt", sizeof(poly), {WITHIN(N, Q)}, ANY(N), Q, load_poly, run_ntt, store_poly},
     {"inverse_ntt",
      sizeof(poly),

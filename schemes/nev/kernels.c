@@ -1,6 +1,7 @@
 /* The routines offered to `bench` and `kat`, with the ranges that poly.h promises. */
 #include "common/kernels.h"
 
+#include "common/keccak_kernels.h"
 #include "pke.h"
 #include "poly.h"
 
@@ -145,6 +146,7 @@ static void run_pke_dec(void *state) {
     {#id, (in) + (out), {__VA_ARGS__}, BYTES(out), 0, load_##id, run_##id, store_##id}
 
 static const kembench_kernel KERNELS[] = {
+    KECCAK_KERNELS,
     ON_POLYS(ntt, load_poly, store_poly, UP_TO(N, NTT_BOUND), UP_TO(N, Q)),
     ON_POLYS(inverse_ntt, load_poly, store_poly, ANY(N), ANY(N)),
     ON_POLYS(base_mul, load_polys, store_poly, UP_TO(N, MULTIPLY_BOUND), UP_TO(N, FIELD_BOUND),

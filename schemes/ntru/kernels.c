@@ -113,10 +113,7 @@ RUN(lift, operands, poly_lift(&s->r, &s->a))
     {#id, sizeof(operands), {__VA_ARGS__}, range, modulo, load_function, run_##id, store_function}
 
 static const kembench_kernel KERNELS[] = {
-    KECCAK_KERNEL_SINGLE,
-#ifdef FEATURE_AVX2
-    KECCAK_KERNEL_X4,
-#endif
+    KECCAK_KERNELS,
     KERNEL(poly_mul, load_a_b, store_mod_q, Q, RESIDUES, ANY, ANY),
     KERNEL(poly_mul_mod3, load_a_b, store_signed, 3, TERNARY(N), TERNARY(N), TERNARY(N)),
     {"poly_mul_mod2",
