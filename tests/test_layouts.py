@@ -1,0 +1,396 @@
+"""SUPERCOP, PQClean and NIST folders, made of tests/foreign. Expected answers are the model's."""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import ROOT
+
+from kembench.discover import Catalog
+from kembench.errors import InputError
+from kembench.kat.generators import HqcPrng, nist_seeds
+from kembench.kat.methods import Supercop, nist_digests, nist_records, rsp_file
+from kembench.kat.session import Session
+from kembench.layouts.sources import OUR_HEADERS
+from kembench.layouts.supercop_headers import integer_headers
+from kembench.runner import Model
+
+FOREIGN = ROOT / "tests" / "foreign"
+KEM, FIPS202, FIPS202_H = ((FOREIGN / n).read_text() for n in ("kem.c", "fips202.c", "fips202.h"))
+SIZES = {"PUBLICKEYBYTES": 32, "SECRETKEYBYTES": 64, "CIPHERTEXTBYTES": 64, "BYTES": 32}
+MODEL = (ROOT / "tests" / "toy" / "model.py").read_text() + """
+
+class Model(Model):
+    def keypair(self, randombytes):
+        pk, sk = super().keypair(randombytes)
+        return pk, sk + pk
+
+    def dec(self, sk, ct):
+        return super().dec(sk[:32], ct)
+"""
+META = """\
+name: Toy-1
+type: kem
+claimed-nist-level: 1
+claimed-security: IND-CCA2
+length-public-key: 32
+length-secret-key: 64
+length-ciphertext: 64
+length-shared-secret: 32
+nistkat-sha256: DIGEST
+implementations:
+  - name: clean
+  - name: aarch64
+    supported_platforms:
+      - architecture: no_such_cpu
+"""
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def api(prefix=""):
+    return "".join(f"#define {prefix}CRYPTO_{name} {size}\n" for name, size in SIZES.items())
+
+
+def glue(*headers, prefix="", xof="shake256"):
+    names = {"KEYPAIR": "keypair", "ENC": "enc", "DEC": "dec"}
+    lines = [f'#include "{header}"' for header in headers]
+    lines += [f"#define {macro} {prefix}crypto_kem_{name}" for macro, name in names.items()]
+    return "\n".join([*lines, f"#define XOF {xof}", "#define RANDOM randombytes\n"])
+
+
+def state(folder):
+    return {path: path.lstat().st_mtime_ns for path in folder.rglob("*")}
+
+
+@pytest.fixture
+def place(tmp_path):
+    return tmp_path / "it's a \"tree\" $1"
+
+
+@pytest.fixture
+def model(tmp_path):
+    manifest = 'model = "model.py"\n[schemes.m]\nsizes = { pk = 32, sk = 64, ct = 64, ss = 32 }\n'
+    folder = write(tmp_path / "model", {"scheme.toml": manifest, "model.py": MODEL})
+    return Model(Catalog([folder / "scheme.toml"]).schemes["m"])
+
+
+@pytest.fixture
+def supercop(place, model, workspace, build):
+    sums = Supercop(workspace.children, build([], "checksum")[1]["checksum"]).digests(Session(model))
+    headers = "crypto_kem.h", "randombytes.h", "crypto_xof_shake256.h", "crypto_int16.h"
+    xof = """
+        #include "crypto_xof.h"
+        extern "C" {
+        #include "fips202.h"
+        }
+        int crypto_xof(unsigned char *out, long long n, const unsigned char *in, long long length) {
+            delete new int;
+            shake256(out, n, in, length);
+            return 0;
+        }
+    """
+    files = {
+        "crypto_kem/toy/checksumsmall": sums["small"] + "\n",
+        "crypto_kem/toy/checksumbig": sums["big"] + "\n",
+        "crypto_kem/toy/goal-indcca2": "",
+        "crypto_kem/toy/ref/api.h": '#include "params.h"\n' + api().replace("64", "(2 * SEED)"),
+        "crypto_kem/toy/ref/params.h": "#define SEED 32\n",
+        "crypto_kem/toy/ref/kem.c": KEM,
+        "crypto_kem/toy/ref/glue.h": glue(*headers, xof="crypto_xof_shake256"),
+        "crypto_kem/toy/ref/goal-constbranch": "",
+        "crypto_kem/toy/ref/goal-constindex": "",
+        "crypto_kem/toy/deep/linked/api.h": api(),
+        "crypto_kem/toy/deep/linked/glue.h": glue(*headers[:2], "fips202.h") + "#undef ENC\n"
+        "#define ENC CRYPTO_NAMESPACE(enc)\n",
+        "crypto_kem/toy/deep/linked/fips202.h": FIPS202_H,
+        "crypto_kem/toy/deep/linked/fips202.c": FIPS202,
+        "crypto_kem/toy/deep/linked/data.S": '.data\nCRYPTO_NAMESPACE(x):\n.include "x.inc"\n',
+        "crypto_kem/toy/deep/linked/x.inc": ".byte 1\n",
+        "crypto_kem/toy/other/api.h": api(),
+        "crypto_kem/toy/other/architectures": "no_such_cpu\n",
+        "crypto_xof/shake256/ref/api.h": "",
+        "crypto_xof/shake256/ref/xof.cpp": xof,
+        "crypto_xof/shake256/ref/fips202.h": FIPS202_H,
+        "crypto_xof/shake256/ref/fips202.c": FIPS202,
+        "crypto_xof/shake256/avx2/api.h": "",
+        "crypto_xof/shake256/avx2/xof.c": "#error portable code must not get this\n",
+        "crypto_hash/unused/ref/api.h": "",
+        "crypto_hash/unused/ref/hash.c": "#error nothing needs this\n",
+    }
+    write(place, files)
+    (place / "crypto_kem/toy/deep/linked/kem.c").symlink_to("../../ref/kem.c")
+    (place / "crypto_kem/toy/deep/circle").symlink_to("..")
+    return place
+
+
+@pytest.fixture
+def pqclean(place, model):
+    digest = nist_digests(Session(model), model.scheme, nist_seeds(1), ())["first_record"]
+    prefix = "PQCLEAN_TOY1_CLEAN_"
+    files = {
+        "common/fips202.c": FIPS202,
+        "common/fips202.h": FIPS202_H,
+        "common/randombytes.h": "#define randombytes PQCLEAN_randombytes\n",
+        "common/randombytes.c": "#error the loader's is used\n",
+        "crypto_kem/toy-1/META.yml": META.replace("DIGEST", digest),
+        "crypto_kem/toy-1/clean/api.h": api(prefix),
+        "crypto_kem/toy-1/clean/kem.c": KEM,
+        "crypto_kem/toy-1/clean/glue.h": glue("fips202.h", "randombytes.h", prefix=prefix),
+        "crypto_kem/toy-1/aarch64/api.h": api("PQCLEAN_TOY1_AARCH64_"),
+    }
+    return write(place, files)
+
+
+@pytest.fixture
+def nist(place, model):
+    answers = rsp_file("Toy+", nist_records(Session(model), nist_seeds(3)))
+    names = "".join(f"#define crypto_kem_{op} toy_{op}\n" for op in ("keypair", "enc", "dec"))
+    files = {
+        "api.h": api() + names + '#define CRYPTO_ALGNAME "Toy+"\n',
+        "kem.c": KEM,
+        "glue.h": glue("api.h", "rng.h", "fips202.h"),
+        "sym/fips202.c": FIPS202,
+        "sym/fips202.h": FIPS202_H,
+        "rng.h": "int randombytes(unsigned char *, unsigned long long);\n",
+        "rng.c": "#error the loader's is used\n",
+        "PQCgenKAT_kem.c": "#error left out\nint\nmain()\n{\n}\n",
+    }
+    for part in "Reference_Implementation/crypto_kem", "Optimized_Implementation":
+        write(place / part / "Toy+", files)
+    other = answers.replace("Toy+", "Toy-90s").replace("ss = ", "ss = 00")
+    name = "PQCkemKAT_64.rsp"
+    return write(place, {f"KAT/Toy+/{name}": answers, f"KAT/Toy-90s/{name}": other})
+
+
+def statuses(result, plugin):
+    return {name: verdict["status"] for name, verdict in result.verdicts(plugin).items()}
+
+
+def test_a_supercop_tree_passes_and_is_only_read(supercop, passes):
+    before = state(supercop)
+    result = passes("kat", "--from", supercop)
+    entries = {entry["id"]: entry for entry in result.json}
+    assert list(entries) == ["toy/deep-linked", "toy/ref"]
+    assert statuses(result, "toy/ref") == {
+        "SUPERCOP checksums": "pass",
+        "against toy/deep-linked": "pass",
+    }
+    assert "crypto_xof/shake256/ref" in entries["toy/ref"]["symmetric"]
+    assert [e["claims"]["constant_time"] for e in result.json] == [False, True]
+    assert entries["toy/ref"]["claims"]["security"] == "cca"
+    assert "toy/other: it is for no_such_cpu" in result.stderr
+    assert state(supercop) == before
+
+
+def test_a_wrong_checksum_fails_and_a_compile_error_stays_with_its_plugin(supercop, kembench):
+    (supercop / "crypto_kem/toy/checksumbig").write_text("0" * 64)
+    (supercop / "crypto_kem/toy/deep/linked/x.inc").write_text("no instruction\n")
+    result = kembench("kat", "--from", supercop / "crypto_kem" / "toy", "--json")
+    assert result.status == 1
+    assert statuses(result, "toy/ref") == {"SUPERCOP checksums": "fail"}
+    assert "x.inc" in " ".join(result.verdicts("toy/deep-linked")["build"]["details"])
+
+
+def test_a_lone_supercop_folder_gets_our_subroutines(supercop, passes, tmp_path):
+    lone = shutil.copytree(supercop / "crypto_kem/toy/ref", tmp_path / "lone" / "ref")
+    shutil.copy(supercop / "crypto_kem/toy/checksumsmall", lone.parent)
+    result = passes("kat", "--from", lone)
+    assert result.verdicts("lone/ref")["SUPERCOP checksums"]["summary"].startswith("small (")
+    assert "kembench's" in result.json[0]["symmetric"]
+
+
+def test_folders_of_one_primitive_share_a_scheme_and_never_a_built_in_one(supercop):
+    home = (supercop / "crypto_kem/toy").rename(supercop / "crypto_kem/kyber768")
+    os.chmod(home / "other", 0o1755)
+    outside = Catalog.load([home / "ref", home]).outside
+    assert [p.id for p in outside] == ["kyber768-supercop/ref", "kyber768-supercop/deep-linked"]
+    assert outside[0].scheme is outside[1].scheme
+
+
+def test_pqclean_passes_with_its_keccak_and_with_ours(pqclean, passes):
+    result = passes("kat", "--from", pqclean, "--symmetric", "both")
+    assert [entry["id"] for entry in result.json] == ["toy1/clean", "toy1/clean+ours"]
+    assert [entry["symmetric"].split()[0] for entry in result.json] == ["PQClean's", "kembench's"]
+    assert result.json[0]["claims"]["level"] == 1
+    assert all(statuses(result, e["id"])["NIST .rsp"] == "pass" for e in result.json)
+
+
+@pytest.mark.parametrize("layout", ["pqclean", "nist"])
+def test_our_keccak_does_replace_theirs(layout, request, kembench):
+    tree = request.getfixturevalue(layout)
+    for file in tree.rglob("fips202.c"):
+        file.write_text(FIPS202.replace("round < 24", "round < 23"))
+    selector = {"pqclean": "toy1/clean", "nist": "toyplus/ref"}[layout]
+    result = kembench("kat", "--from", tree, selector, "--symmetric", "both", "--json")
+    own = [next(iter(result.verdicts(entry["id"]).values()))["status"] for entry in result.json]
+    assert own == ["fail", "pass"]
+
+
+def test_hqc_has_a_generator_of_its_own():
+    draw = HqcPrng(b"seed")
+    assert draw(5) + draw(0) + draw(200) == hashlib.shake_256(b"seed\x01").digest(205)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("key: 32", "key: 33", "length-public-key: is 33, but 32 in clean/api.h"),
+        ("key: 32", "key: many", "length-public-key: should be a valid integer"),
+        ("sha256: ", "sha256: 0", "nistkat-sha256: should be 64 hexadecimal digits"),
+        ("nistkat-sha256", "nistkat_sha256", "Did you mean 'nistkat-sha256'"),
+        ("type: kem", "type: kem\ntype: kem", "META.yml:3: 'type' is given twice"),
+        ("type: kem", "type: [kem", "not valid YAML"),
+        ("type: kem", "type: &a [*a]", "META.yml"),
+    ],
+)
+def test_a_bad_meta_yml_is_explained(pqclean, old, new, message):
+    meta = pqclean / "crypto_kem/toy-1/META.yml"
+    meta.write_text(meta.read_text().replace(old, new, 1))
+    with pytest.raises(InputError, match=re.escape(message)):
+        Catalog.load([meta.parent / "clean"])
+
+
+def test_a_nist_package_passes_its_own_file_and_no_other(nist, passes, kembench):
+    result = passes("kat", "--from", nist)
+    assert [entry["id"] for entry in result.json] == ["toyplus/opt", "toyplus/ref"]
+    assert statuses(result, "toyplus/ref") == {
+        "Toy+/PQCkemKAT_64.rsp": "pass",
+        "against toyplus/opt": "pass",
+    }
+    file = nist / "KAT/Toy+/PQCkemKAT_64.rsp"
+    file.write_text(re.sub(r"(?<=ss = )\w{8}", "00000000", file.read_text(), count=1))
+    result = kembench("kat", "--from", nist / "Optimized_Implementation" / "Toy+", "--json")
+    assert result.status == 1
+    assert "1 failed, 2 passed" in result.verdicts()["Toy+/PQCkemKAT_64.rsp"]["summary"]
+
+
+def test_an_unknown_folder_is_explained(tmp_path):
+    with pytest.raises(InputError, match=r"no scheme\.toml in this folder, and no api\.h"):
+        Catalog.load([tmp_path])
+    write(tmp_path, {"api.h": "#define CRYPTO_BYTES 32\n"})
+    with pytest.raises(InputError, match="four sizes.*CRYPTO_PUBLICKEYBYTES"):
+        Catalog.load([tmp_path])
+
+
+def test_a_manifest_replaces_the_generator_of_ad_hoc_code(tmp_path, passes, kembench):
+    folder = write(shutil.copytree(FOREIGN, tmp_path / "adhoc"), {"model.py": MODEL})
+    manifest = 'model = "model.py"\n' + (FOREIGN / "scheme.toml").read_text()
+    write(folder, {"scheme.toml": manifest + 'exclude = ["test*"]', "test.c": "#error\n"})
+    assert statuses(passes("kat", "--from", folder), None) == {"against the model": "pass"}
+    write(folder, {"scheme.toml": manifest.replace("randombytes", "#"), "test.c": ""})
+    assert "cannot be replayed" in kembench("kat", "--from", folder).stdout
+
+
+def test_a_project_file_remembers_paths(pqclean, monkeypatch):
+    monkeypatch.chdir(write(pqclean / "project", {"kembench.toml": 'from = ["../crypto_kem", "."]'}))
+    catalog = Catalog.load()
+    assert "toy1/clean" in catalog.plugins
+    assert not catalog.outside
+    write(pqclean / "project", {"kembench.toml": 'from = ["gone"]'})
+    with pytest.raises(InputError, match=r"kembench\.toml: from: gone does not exist"):
+        Catalog.load()
+
+
+def test_the_copy_of_pk_is_public_and_other_findings_need_a_waiver(pqclean, kembench, tmp_path):
+    def taint(waiver):
+        write(pqclean, {"kembench.toml": f'from = ["crypto_kem"]\n[[waivers]]\n{waiver}'})
+        arguments = "--no-dudect", "--json", "--junit", tmp_path / "junit.xml"
+        result = kembench("ct", "--from", pqclean, *arguments)
+        return result.status, result.verdicts()["taint"]
+
+    status, verdict = taint('function = "expand"\noperations = ["dec"]\nreason = "pk is public"')
+    assert (status, verdict["status"]) == (1, "fail")
+    assert {path for f in verdict["data"]["findings"] for path in f["paths"]} == {"keypair"}
+    assert "declassified as a copy of pk: sk from offset 32" in verdict["details"]
+
+    status, verdict = taint('function = "expand"\nreason = "pk is public"')
+    assert (status, verdict["status"]) == (0, "waived")
+    assert "pk is public" in verdict["summary"]
+    assert "<skipped" in (tmp_path / "junit.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("waiver", "message"),
+    [
+        ('function = "f"', "waivers.0.reason: this key is required"),
+        ('function = "f"\nreason = " "', "should say why"),
+        ('function = "f"\nreason = "r"\nplugins = "kyber768"', "matches no plug-in that this file"),
+    ],
+)
+def test_a_waiver_needs_a_reason_and_a_plugin_of_its_own(tmp_path, waiver, message):
+    write(tmp_path, {"scheme.toml": f"[[waivers]]\n{waiver}"})
+    with pytest.raises(InputError, match=message):
+        Catalog.load([tmp_path])
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the sponge is little-endian")
+def test_the_headers_that_we_lend_are_right(tmp_path):
+    program = r"""
+        #include <stdio.h>
+        #include "crypto_int8.h"
+        #include "crypto_int64.h"
+        #include "crypto_uint64.h"
+        #include "crypto_hash_sha512.h"
+        #include "crypto_sort_int32.h"
+        #include "crypto_sort_uint32.h"
+        #include "libkeccak.a.headers/KeccakHash.h"
+        #include "../fips202/fips202.h"
+        #define CHECK(x) if (!(x)) return __LINE__;
+        #define PAIR(T, a, b) { T x = (T)(a), y = (T)(b), low = x, high = y; \
+            T##_minmax(&low, &high); \
+            CHECK(low == (x < y ? x : y) && high == (x < y ? y : x)) \
+            CHECK(T##_leq_01(x, y) == (x <= y) && T##_equal_mask(x, y) == (T)-(x == y)) \
+            CHECK(T##_negative_01(x) == (x < 0) && T##_nonzero_01(x) == (x != 0)) \
+            CHECK(T##_bitmod_01(x, y) == (x >> (y & (8 * sizeof x - 1)) & 1)) }
+        static void show(const uint8_t *bytes, int n) {
+            for (int i = 0; i < n; i++) printf("%02x", bytes[i]);
+            puts("");
+        }
+        int main(void) {
+            uint8_t in[300], out[400];
+            for (uint64_t a = 0; a < 256; a++) for (uint64_t b = 0; b < 256; b++) {
+                PAIR(crypto_int8, a, b)
+                PAIR(crypto_int64, a << 56 | b, b << 56 | a)
+                PAIR(crypto_uint64, a << 56 | b, b << 56 | a)
+            }
+            for (int n = 0; n < 300; n++) {
+                int32_t s[300]; uint32_t u[300], sum = 0;
+                for (int i = 0; i < n; i++) sum += s[i] = u[i] = (i * i + n) * 2654435761U;
+                crypto_sort_int32(s, n); crypto_sort_uint32(u, n);
+                for (int i = 1; i < n; i++) CHECK(s[i - 1] <= s[i] && u[i - 1] <= u[i])
+                for (int i = 0; i < n; i++) sum -= u[i];
+                CHECK(sum == 0)
+                in[n] = n;
+            }
+            shake128incctx s; shake128_inc_init(&s);
+            shake128_inc_absorb(&s, in, 3); shake128_inc_absorb(&s, in + 3, 297);
+            shake128_inc_finalize(&s);
+            shake128_inc_squeeze(out, 5, &s); shake128_inc_squeeze(out + 5, 395, &s); show(out, 400);
+            sha3_384(out, in, 104); show(out, 48);
+            Keccak_HashInstance h; Keccak_HashInitialize_SHA3_512(&h);
+            Keccak_HashUpdate(&h, in, 8 * 71); Keccak_HashFinal(&h, out); show(out, 64);
+            crypto_hash_sha512(out, in, 300); show(out, 64);
+            return 0;
+        }
+    """
+    write(tmp_path, {"main.c": program, **integer_headers()})
+    common = (ROOT / "schemes" / "common" / name for name in ("keccak_f1600.c", "sha2.c"))
+    search = (f"-I{folder}" for folder in (".", OUR_HEADERS, ROOT / "schemes"))
+    subprocess.run(["gcc", *search, "main.c", *common], cwd=tmp_path, check=True)
+    data = bytes(i % 256 for i in range(300))
+    assert subprocess.check_output([tmp_path / "a.out"], text=True).split() == [
+        hashlib.shake_128(data).hexdigest(400),
+        hashlib.sha3_384(data[:104]).hexdigest(),
+        hashlib.sha3_512(data[:71]).hexdigest(),
+        hashlib.sha512(data).hexdigest(),
+    ]
