@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from kembench.kat.known import KnownAnswer
 from kembench.kat.methods import Supercop, nist_records, rsp_file
 from kembench.kat.session import Mismatch, Session, disagreement
 from kembench.runner import Callee, Coins, Model, Runner
+from kembench.runner.model import RememberingModel
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -35,6 +37,8 @@ class KatStage:
         self._workspace = workspace
         self._runner = functools.partial(Runner, workspace, programs["runner"])
         self._supercop = Supercop(workspace.children, programs["checksum"])
+        self._model_of = functools.lru_cache(1)(RememberingModel)
+        self._agreed: dict[frozenset[Binary], Verdict] = {}
 
     def run(self, binary: Binary, siblings: Sequence[Binary]) -> list[Verdict]:
         with contextlib.ExitStack() as stack:
@@ -89,7 +93,7 @@ class KatStage:
         self, binary: Binary, runner: Runner, others: list[Runner], siblings: Sequence[Binary]
     ) -> Iterator[Check]:
         scheme = binary.plugin.scheme
-        model = Model(scheme) if scheme.model else None
+        model = self._model_of(scheme) if scheme.model else None
         references: list[Callee] = [*others, *([model] if model else [])]
         answers = answers_for(scheme)
         if (references or answers) and not runner.call("keypair", {}, Coins()).draws:
@@ -99,10 +103,19 @@ class KatStage:
 
         yield from self._known(scheme, runner, references)
         seed = self._workspace.seed_for("kat", scheme.name)
-        for other in references:
-            yield f"against {other.name}", functools.partial(_agreement, runner, other, model, seed)
+        for other, sibling in itertools.zip_longest(references, siblings):
+            compare = functools.partial(_agreement, runner, other, model, seed)
+            name, pair = f"against {other.name}", frozenset((binary, sibling))
+            yield name, functools.partial(self._once, name, pair, compare) if sibling else compare
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
+
+    def _once(self, name: str, pair: frozenset[Binary], compare: Callable[[], Verdict]) -> Verdict:
+        """Agreement is mutual, so a pair that agreed is not run again from the other side."""
+        verdict = self._agreed.get(pair) or compare()
+        if verdict.status is Status.PASS and not verdict.details:
+            self._agreed[pair] = verdict
+        return verdict.model_copy(update={"name": name})
 
     def _known(
         self, scheme: Scheme, runner: Runner, references: Sequence[Callee]

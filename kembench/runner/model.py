@@ -92,3 +92,25 @@ class Model:
         with explained(self._path):
             result = self._model.kernel(name, operands) if hasattr(self._model, "kernel") else None
             return None if result is None else [int(value) for value in result]
+
+
+class RememberingModel(Model):
+    """Each implementation of a scheme puts the same questions, and the model is the slow side."""
+
+    def __init__(self, scheme: Scheme) -> None:
+        super().__init__(scheme)
+        self._replies: dict[object, Reply] = {}
+        self._outputs: dict[object, list[int] | None] = {}
+
+    def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
+        key = operation, coins.ahead, *inputs.items()
+        reply = self._replies.get(key) or super().call(operation, inputs, coins)
+        if len(reply.coins) <= len(coins.ahead):  # or else the key does not decide it
+            self._replies[key] = reply
+        return reply
+
+    def kernel(self, name: str, operands: Sequence[Sequence[int]]) -> list[int] | None:
+        key = name, *map(tuple, operands)
+        if key not in self._outputs:
+            self._outputs[key] = super().kernel(name, operands)
+        return self._outputs[key]
