@@ -1,7 +1,5 @@
 #include "plugin.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +8,10 @@
 const char *const OPERATION_NAMES[OPERATIONS] = {"keypair", "enc", "dec"};
 const unsigned READS[OPERATIONS] = {0, 1U << PK, 1U << CT | 1U << SK};
 const unsigned WRITES[OPERATIONS] = {1U << PK | 1U << SK, 1U << CT | 1U << SS, 1U << SS};
+
+#ifdef __linux__ /* a board has its plug-in linked in */
+#include <dlfcn.h>
+#include <link.h>
 
 /* Stores the function's address in `pointer`; ISO C has no cast for that. */
 static void find_function(void *pointer, void *library, const struct link_map *map,
@@ -67,6 +69,7 @@ plugin plugin_load(arguments *args) {
     find_kernels(&p, library);
     return p;
 }
+#endif
 
 const char *field_name(const plugin *p, field f) {
     static const char *const names[FIELDS] = {"pk", "sk", "ct", "ss"};

@@ -39,6 +39,12 @@ class Footprint(BaseModel):
     coin_bytes: dict[str, int]
     code_bytes: int | None  # None where the code is in a system library
     hash_share: float | None  # None where the library has no symbols to tell by
+    stack_measured: bool = True  # not on the JVM, where stack_bytes holds zeros
+    ram_bytes: int | None = None  # on a board: deepest stack, data, heap, and one of each buffer
+
+    @property
+    def known_stack(self) -> dict[str, int]:
+        return self.stack_bytes if self.stack_measured else {}
 
 
 class Measurements(BaseModel):
@@ -66,3 +72,4 @@ class Race(BaseModel):
     counter: Counter
     schedule: Schedule
     kernel_schedule: Schedule | None
+    method: str | None = None  # in words, where it is not the paired race

@@ -19,8 +19,11 @@ def build_root() -> Path:
         return Path(override).resolve()
     if not _INSTALLED:
         return data_root() / "build"
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "kembench" / short_digest(str(_PACKAGE))
+    return cache_root() / short_digest(str(_PACKAGE))
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kembench"
 
 
 def short_digest(*parts: str) -> str:

@@ -12,6 +12,7 @@ from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
 from kembench.paths import shown
 from kembench.results import Run, provenance
+from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -55,13 +56,16 @@ class Pipeline:
             needed += [other for plugin in job.plugins for other in self._siblings(plugin)]
         if "ct" in job.stages:
             needed += ct.control_plugins().values()
-        programs = [program for stage in job.stages for program in _PROGRAMS[stage]]
+        target = job.catalog.target
+        hosted = [stage for stage in job.stages if target is NATIVE or stage == "kat"]
+        programs = [program for stage in hosted for program in _PROGRAMS[stage]]
         self._built = Builder(workspace).build(needed, job.toolchains, programs)
 
         outcomes = in_order(self._built, job.plugins, job.toolchains)
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
         self._binaries = {i: b for i, (_, b) in enumerate(outcomes) if isinstance(b, Binary)}
         self._run = provenance.new_run(workspace, job.command, self._entries)
+        self._run.target = target.name
 
     def has_binaries_of(self, run: Run) -> bool:
         ours, theirs = ([(e.label, e.binary_sha256) for e in r.entries] for r in (self._run, run))
@@ -129,8 +133,8 @@ class Pipeline:
         self._record("ct", entrants, [results.get(binary, [left_out]) for binary in binaries])
 
     def _bench(self, entrants: Entrants) -> None:
-        stage = bench.BenchStage(self._workspace, self._built.programs)
         job = self._job
+        stage = bench.STAGES[job.catalog.target](self._workspace, self._built.programs)
         outcome = stage.run(entrants, job.processes, job.most_processes, kernels=job.kernels)
         self._run.race = outcome.race
         for i, measurements in outcome.measurements.items():

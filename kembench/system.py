@@ -5,6 +5,11 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+
+from kembench.paths import cache_root, data_root
+
+JMH_VERSION = "1.37"  # as in harness/jvm/pom.xml
 
 
 @dataclass(frozen=True)
@@ -14,7 +19,12 @@ class Package:
     needed_for: str
     program: str = ""
     header: str = ""
+    file: str = ""
 
+
+NEWLIB = "/usr/lib/arm-none-eabi/newlib"
+ARM64 = "/usr/aarch64-linux-gnu"
+MAVEN = Package("maven", "to fetch JMH", "jmh", "mvn")
 
 PACKAGES = (
     Package("gcc", "the C compiler", "build", program="gcc"),
@@ -28,9 +38,18 @@ PACKAGES = (
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
     Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
+    Package("gcc-arm-none-eabi", "the Cortex-M4 compiler", "cortex-m4", "arm-none-eabi-gcc"),
+    Package("libnewlib-arm-none-eabi", "its C library", "cortex-m4", file=f"{NEWLIB}/libc.a"),
+    Package("qemu-system-arm", "the emulated board", "cortex-m4", "qemu-system-arm"),
+    Package("gcc-aarch64-linux-gnu", "the 64-bit Arm compiler", "aarch64", "aarch64-linux-gnu-gcc"),
+    Package("libc6-dev-arm64-cross", "its C library", "aarch64", file=f"{ARM64}/lib/libc.so"),
+    Package("qemu-user", "the emulated 64-bit Arm", "aarch64", "qemu-aarch64"),
+    Package("g++-aarch64-linux-gnu", "the harness for Arm", "test", "aarch64-linux-gnu-g++"),
+    Package("default-jdk-headless", "Java 17 or later", "jvm", "javac"),
 )
 
 _MAIN_JOB = {"build", "c++", "bench", "check", "ct", "openssl"}
+_TARGETS = {"cortex-m4", "aarch64", "jvm"}
 _NEEDS = {
     "list": set(),
     "analyze": set(),
@@ -41,14 +60,39 @@ _NEEDS = {
     "check": {"build", "c++", "check"},
     "ct": {"build", "ct"},
     "bench": {"build", "c++", "bench"},
-    "test": _MAIN_JOB | {"test"},
-    "lint": _MAIN_JOB | {"test", "clang", "lint"},
+    "test": _MAIN_JOB | _TARGETS | {"test"},
+    "lint": _MAIN_JOB | _TARGETS | {"test", "clang", "lint"},
 }
 
 
-def packages_for(command: str) -> list[Package]:
+def packages_for(command: str, target: str = "") -> list[Package]:
     needs = _NEEDS.get(command, _MAIN_JOB)
+    if needs and target in _TARGETS:
+        needs = {"build", target}
     return [package for package in PACKAGES if package.needed_for in needs]
+
+
+def packages_of(target: str) -> list[Package]:
+    return [package for package in PACKAGES if package.needed_for == target]
+
+
+def _jmh_folder() -> Path:
+    return cache_root() / f"jmh-{JMH_VERSION}"
+
+
+def jmh_jars() -> list[Path]:
+    return sorted(_jmh_folder().glob("*.jar"))
+
+
+def jmh_is_missing() -> bool:
+    return len(jmh_jars()) < 4  # its core, its annotation processor, and two libraries
+
+
+def jmh_command() -> list[str]:
+    """Debian 12 has no JMH, so Maven fetches it."""
+    goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies"
+    pom = data_root() / "harness" / "jvm" / "pom.xml"
+    return ["mvn", "-q", "-B", "-f", str(pom), goal, f"-DoutputDirectory={_jmh_folder()}"]
 
 
 def missing(packages: Iterable[Package]) -> list[Package]:
@@ -59,6 +103,7 @@ def missing(packages: Iterable[Package]) -> list[Package]:
         for package in wanted
         if (package.program and not shutil.which(package.program))
         or (package.header and package.header not in headers)
+        or (package.file and not os.path.exists(package.file))
     ]
 
 

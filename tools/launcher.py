@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import importlib.util
+import itertools
 import os
 import shlex
 import shutil
@@ -37,14 +38,20 @@ def command_of(arguments: list[str]) -> str:
     return ""
 
 
+def target_of(arguments: list[str]) -> str:
+    words = [part for word in arguments for part in word.split("=", 1)]
+    named = [word for before, word in itertools.pairwise(words) if before == "--target"]
+    return named[-1].lower() if named else ""
+
+
 def stamp(lock: Path) -> Path:
     """The file that marks this lock as installed, here and for this Python."""
     content = lock.read_bytes() + os.fsencode(f"{ROOT} {sys.version_info[:2]}")
     return VENV / f"installed-{lock.stem}-{hashlib.sha256(content).hexdigest()[:16]}"
 
 
-def system_steps(command: str, *, creates_venv: bool) -> list[list[str]]:
-    absent = system.missing(system.packages_for(command))
+def system_steps(packages: list[system.Package], *, creates_venv: bool) -> list[list[str]]:
+    absent = system.missing(packages)
     if creates_venv and importlib.util.find_spec("ensurepip") is None:
         absent.append(system.Package("python3-venv", "the virtual environment", ""))
     if not absent:
@@ -66,12 +73,15 @@ def confirm() -> None:
         stop("nothing was installed. Run again with --yes to install without being asked.")
 
 
-def set_up(command: str, *, yes: bool) -> None:
+def set_up(command: str, target: str, *, yes: bool) -> None:
     wanted = list(LOCKS.values()) if command in OWN_COMMANDS else [LOCKS["run"]]
     creates_venv = not (PYTHON.exists() and stamp(LOCKS["run"]).exists())
     locks = [lock for lock in wanted if creates_venv or not stamp(lock).exists()]
 
-    steps = system_steps(command, creates_venv=creates_venv)
+    times_java = command == "test" or (command, target) == ("bench", "jvm")
+    fetches = times_java and system.jmh_is_missing()
+    packages = system.packages_for(command, target) + [system.MAVEN] * fetches
+    steps = system_steps(packages, creates_venv=creates_venv) + [system.jmh_command()] * fetches
     if creates_venv:
         steps.append([sys.executable, "-m", "venv", "--clear", str(VENV)])
     if locks:
@@ -101,7 +111,7 @@ def main(arguments: list[str]) -> NoReturn:
     try:
         with LOCKS["run"].open() as guard:  # two first runs must not build one environment at once
             fcntl.flock(guard, fcntl.LOCK_EX)
-            set_up(command, yes="--yes" in arguments)
+            set_up(command, target_of(arguments), yes="--yes" in arguments)
     except KeyboardInterrupt:
         sys.exit(130)
     except OSError as error:

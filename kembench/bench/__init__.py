@@ -1,5 +1,16 @@
 """Cycles and memory, by paired comparison; docs/measuring.md gives the method."""
 
-from kembench.bench.stage import PROGRAMS, BenchStage
+from collections.abc import Mapping
 
-__all__ = ["PROGRAMS", "BenchStage"]
+from kembench.bench.counting import CountingStage
+from kembench.bench.jmh import JmhStage
+from kembench.bench.stage import PROGRAMS, BenchStage
+from kembench.targets import CORTEX_M4, JVM, NATIVE, Target
+
+STAGES: Mapping[Target, type[BenchStage | CountingStage | JmhStage]] = {
+    NATIVE: BenchStage,
+    CORTEX_M4: CountingStage,
+    JVM: JmhStage,
+}
+
+__all__ = ["PROGRAMS", "STAGES", "BenchStage"]

@@ -32,6 +32,12 @@ def code_bytes(library: Path) -> int:
         )
 
 
+def writable_bytes(library: Path) -> int:
+    with library.open("rb") as file:
+        sections = ELFFile(file).iter_sections()
+        return sum(each["sh_size"] for each in sections if each["sh_flags"] & SH_FLAGS.SHF_WRITE)
+
+
 def hash_share(library: Path, offsets: Sequence[int], patterns: Sequence[str]) -> float | None:
     """The share of samples within functions named like `patterns`; None if none is."""
     with library.open("rb") as file:

@@ -10,7 +10,7 @@ from kembench.bench.race import Disqualified, Racer, Results
 from kembench.build import Binary
 from kembench.counter import choose_counter
 from kembench.errors import PluginFault, ToolError
-from kembench.measurements import OPERATIONS, Measurements, Race, Schedule, Timing
+from kembench.measurements import OPERATIONS, Footprint, Measurements, Race, Schedule, Timing
 from kembench.verdict import Verdict
 from kembench.workspace import Workspace
 
@@ -33,6 +33,25 @@ class Outcome:
 
     def blame(self, entrant: int, name: str, error: PluginFault | ToolError) -> None:
         self.problems.setdefault(entrant, []).append(Verdict.of_error(name, error))
+
+    def sum_up(
+        self, operations: Results, inner: Results, footprints: Mapping[int, Footprint]
+    ) -> None:
+        for i in operations:
+            timings = _timings(operations, i)
+            ratio = None
+            if 0 in operations:
+                own, baseline = (
+                    [statistics.times(operations[each][op]) for op in OPERATIONS] for each in (i, 0)
+                )
+                ratio = statistics.paired_ratio(own, baseline)
+            self.measurements[i] = Measurements(
+                round_trip=round(sum(timings[op].median for op in OPERATIONS), 1),
+                ratio=ratio,
+                operations=timings,
+                kernels=_timings(inner, i),
+                footprint=footprints[i],
+            )
 
 
 def plan(round_trip_seconds: Sequence[float], processes: int | None) -> Schedule:
@@ -72,21 +91,7 @@ class BenchStage:
         offering = {i: entrants[i] for i in operations if kernels and entrants[i].kernel_library}
         inner = self._race(offering, "kernels", KERNEL_SCHEDULE, outcome)
 
-        for i in operations:
-            timings = _timings(operations, i)
-            ratio = None
-            if 0 in operations:
-                own, baseline = (
-                    [statistics.times(operations[each][op]) for op in OPERATIONS] for each in (i, 0)
-                )
-                ratio = statistics.paired_ratio(own, baseline)
-            outcome.measurements[i] = Measurements(
-                round_trip=round(sum(timings[op].median for op in OPERATIONS), 1),
-                ratio=ratio,
-                operations=timings,
-                kernels=_timings(inner, i),
-                footprint=profiles[i].footprint,
-            )
+        outcome.sum_up(operations, inner, {i: each.footprint for i, each in profiles.items()})
         kernel_schedule = KERNEL_SCHEDULE if inner else None
         outcome.race = Race(
             counter=self._counter, schedule=schedule, kernel_schedule=kernel_schedule

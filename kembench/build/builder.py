@@ -1,19 +1,29 @@
 """Running Ninja, and telling each plug-in's outcome apart."""
 
+import functools
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import machine
-from kembench.build import recipes
+from kembench.build import cross, java, recipes
 from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
+from kembench.children import Command
 from kembench.discover import Plugin
 from kembench.errors import ToolError
+from kembench.targets import AARCH64, CORTEX_M4, JVM, NATIVE
 from kembench.workspace import Workspace
+
+RECIPES = {
+    NATIVE: recipes.add_plugin,
+    CORTEX_M4: cross.add_for_cortex_m4,
+    AARCH64: cross.add_for_aarch64,
+    JVM: java.add_for_jvm,
+}
 
 _BUILD_SECONDS = 3600
 _MESSAGE_LINES = 30
@@ -35,16 +45,11 @@ class Binary:
     library: Path
     kernel_library: Path | None
     source_sha256: str | None
+    launch: Callable[[Path], Command] | None = None  # starts its runner on another target
 
     def arguments(self, library: Path | None = None) -> list[str | int | Path]:
         """The arguments that name it to a harness program."""
-        scheme = self.plugin.scheme
-        return [
-            scheme.entry.kind,
-            library or self.library,
-            *self.plugin.symbols,
-            *scheme.lengths.values(),
-        ]
+        return recipes.arguments(self.plugin, library or self.library)
 
     @property
     def binary_sha256(self) -> str:
@@ -102,25 +107,35 @@ class Builder:
                 built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
                 continue
             for toolchain in toolchains:
-                planned[plugin, toolchain] = recipes.add_plugin(self.graph, plugin, toolchain)
+                own = self._toolchain_of(plugin, toolchain)
+                planned[plugin, toolchain] = RECIPES[plugin.target](self.graph, plugin, own)
         tools = self.add_programs(programs)
 
-        libraries = [(pair.face, pair.with_kernels) for pair in planned.values()]
+        libraries = [(pair.face, pair.with_kernels, *pair.programs) for pair in planned.values()]
         errors = self._ninja([*tools.values(), *(x for pair in libraries for x in pair if x)])
         for name, target in tools.items():
             if message := self._first_error([target], errors):
                 raise ToolError(f"the harness program '{name}' does not build:\n{message}")
             built.programs[name] = self.graph.root / target
         for (plugin, toolchain), pair in planned.items():
-            built.outcomes[plugin, toolchain] = self._outcome(plugin, toolchain, pair, errors)
+            own = self._toolchain_of(plugin, toolchain)
+            built.outcomes[plugin, toolchain] = self._outcome(plugin, own, pair, errors)
         return built
+
+    def _toolchain_of(self, plugin: Plugin, asked: Toolchain) -> Toolchain:
+        """A reference on this machine, for a job on another target, gets the default compiler."""
+        return asked if plugin.target is asked.target else self._default_toolchain
+
+    @functools.cached_property
+    def _default_toolchain(self) -> Toolchain:
+        return Toolchain.find(self._workspace.children, DEFAULT_COMPILER)
 
     def add_programs(self, programs: Iterable[str]) -> dict[str, str]:
         """The harness is always built by the default compiler, whatever builds the plug-ins."""
         names = list(dict.fromkeys(programs))
         if not names:
             return {}
-        c = cxx = Toolchain.find(self._workspace.children, DEFAULT_COMPILER)
+        c = cxx = self._default_toolchain
         if any(map(recipes.needs_cxx, names)):
             cxx = Toolchain.find(self._workspace.children, "g++")
         return {name: recipes.add_program(self.graph, name, c, cxx) for name in names}
@@ -160,11 +175,12 @@ class Builder:
     def _outcome(
         self, plugin: Plugin, toolchain: Toolchain, pair: recipes.Libraries, errors: dict[str, str]
     ) -> Binary | BuildFailure:
-        if message := self._first_error(filter(None, (pair.face, pair.with_kernels)), errors):
+        outputs = filter(None, (pair.face, pair.with_kernels, *pair.programs))
+        if message := self._first_error(outputs, errors):
             return BuildFailure(plugin, toolchain, message)
         files = self.graph.files_read(self.graph.steps[pair.face].inputs)
         parts = sorted(f"{f.name} {hashlib.sha256(f.read_bytes()).hexdigest()}" for f in files)
         digest = hashlib.sha256("\n".join([*parts, *recipes.definitions(plugin)]).encode())
         root = self.graph.root
         kernels = root / pair.with_kernels if pair.with_kernels else None
-        return Binary(plugin, toolchain, root / pair.face, kernels, digest.hexdigest())
+        return Binary(plugin, toolchain, root / pair.face, kernels, digest.hexdigest(), pair.launch)

@@ -48,10 +48,10 @@ class Graph:
         return output
 
     def link(
-        self, toolchain: Toolchain, output: str, objects: Sequence[str], flags: Sequence[str]
+        self, toolchain: Toolchain, output: str, objects: Sequence[str], flags: Sequence[str], scripts: Sequence[str] = ()
     ) -> str:
         command = (toolchain.path, "-o", output, *objects, *flags)
-        self.steps[output] = Step("link", output, tuple(objects), command)
+        self.steps[output] = Step("link", output, (*objects, *scripts), command)
         return output
 
     def write(self) -> None:
@@ -72,6 +72,9 @@ class Graph:
         """The sources and headers behind compiled objects, system headers aside."""
         files = set()
         for output in objects:
+            if output not in self.steps:  # a source, where one step does all
+                files.add(self.root / output)
+                continue
             depfile = self.root / f"{output}.d"
             # Plain assembly is not preprocessed, and leaves no such file.
             text = depfile.read_text("utf-8", "surrogateescape") if depfile.exists() else ""

@@ -1,10 +1,12 @@
 """How a plug-in and a harness program are compiled and linked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.build.graph import Graph
-from kembench.build.toolchain import BASE_FLAGS, Toolchain
+from kembench.build.toolchain import Toolchain
+from kembench.children import Command
 from kembench.discover import Plugin
 from kembench.files import write_if_changed
 from kembench.machine import FEATURES
@@ -44,24 +46,36 @@ PROGRAMS = {
 class Libraries:
     face: str
     with_kernels: str | None  # a second link, so that the kernel table adds nothing to the first
+    programs: tuple[str, ...] = ()  # what else it takes to run them on another target
+    launch: Callable[[Path], Command] | None = None  # the command of a library's runner there
+
+
+def arguments(plugin: Plugin, library: Path) -> list[str | int | Path]:
+    """The arguments that name a plug-in to a harness program."""
+    return [plugin.scheme.entry.kind, library, *plugin.symbols, *plugin.scheme.lengths.values()]
 
 
 def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
     """The flags that shape a plug-in's code, as a run records them."""
     isa = [FEATURES[feature].flag for feature in plugin.entry.features]
-    return [*BASE_FLAGS, *isa, *plugin.entry.cflags, *toolchain.extra_flags]
+    return [*toolchain.base_flags, *isa, *plugin.entry.cflags, *toolchain.extra_flags]
+
+
+def size_definitions(plugin: Plugin) -> list[str]:
+    return [f"-D{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
 
 
 def definitions(plugin: Plugin) -> list[str]:
-    macros = [f"{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
+    macros = []
     for name, value in plugin.scheme.parameters.items():
         suffix = f"_{value.upper()}=1" if isinstance(value, str) else f"={int(value)}"
         macros.append(f"PARAM_{name.upper()}{suffix}")
     macros += [f"FEATURE_{name.upper().replace('.', '_')}=1" for name in plugin.entry.features]
-    return [f"-D{macro}" for macro in macros]
+    return [*size_definitions(plugin), *(f"-D{macro}" for macro in macros)]
 
 
-def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
+def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[list[str], str | None]:
+    """The plug-in's objects, and that of its kernel table."""
     ours = plugin.manifest.is_relative_to(data_root())
     shared = [*code_flags(plugin, toolchain), *_locations(graph)]
     own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
@@ -75,7 +89,11 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
 
     objects = [compile_own(source) for source in plugin.sources]
     objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
+    return objects, compile_own(plugin.kernels) if plugin.kernels else None
 
+
+def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
+    objects, table = add_objects(graph, plugin, toolchain)
     exports = f"{{ global: {'; '.join(plugin.symbols)}; kembench*; local: *; }};\n"
     script = f"exports/{short_digest(exports)}.map"
     write_if_changed(graph.root / script, exports)
@@ -92,15 +110,18 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     ]
     stem = f"plugins/{toolchain.key}/{plugin.id}"
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
-    if plugin.kernels is None:
+    if table is None:
         return Libraries(face, None)
-    table = compile_own(plugin.kernels)
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
 
 
-def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain) -> str:
+def harness_flags(graph: Graph) -> list[str]:
+    return ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph), f"-I{data_root() / 'harness'}"]
+
+
+def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain, folder: str = "bin") -> str:
     program = PROGRAMS[name]
-    flags = ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph), f"-I{data_root() / 'harness'}"]
+    flags = harness_flags(graph)
     objects = [
         graph.compile(cxx, ["-std=c++17", "-O1", *flags], data_root() / source)
         if source.endswith(".cc")
@@ -110,7 +131,7 @@ def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain) -> str:
     # Only these two are exported, so that no other name of ours can stand in for a plug-in's.
     exports = "-Wl,--export-dynamic-symbol=randombytes,--export-dynamic-symbol=crypto_declassify"
     libraries = [*program.libraries, exports, "-Wl,-z,now", "-pthread", "-ldl", "-lrt"]
-    return graph.link(cxx if needs_cxx(name) else c, f"bin/{name}", objects, libraries)
+    return graph.link(cxx if needs_cxx(name) else c, f"{folder}/{name}", objects, libraries)
 
 
 def needs_cxx(program: str) -> bool:

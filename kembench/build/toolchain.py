@@ -10,8 +10,9 @@ from pathlib import Path
 from kembench.children import Children
 from kembench.errors import InputError
 from kembench.paths import short_digest
+from kembench.targets import NATIVE, Target
 
-DEFAULT_COMPILER = "gcc"
+DEFAULT_COMPILER = NATIVE.compiler
 
 BASE_FLAGS = (
     "-O3",
@@ -30,9 +31,10 @@ class Toolchain:
     path: str
     version: str
     extra_flags: tuple[str, ...]  # after the base flags, so they override them
+    target: Target = NATIVE
 
     @classmethod
-    def find(cls, children: Children, compiler: str, cflags: str = "") -> "Toolchain":
+    def find(cls, children: Children, compiler: str, cflags: str = "", target: Target = NATIVE) -> "Toolchain":
         path = shutil.which(compiler)
         if path is None:
             raise InputError(f"the compiler '{compiler}' was not found")
@@ -42,7 +44,11 @@ class Toolchain:
             raise InputError(f"--cflags {cflags!r}: {error}") from None
         path = os.path.abspath(path)
         version = children.output_of([path, "--version"]).partition("\n")[0]
-        return cls(Path(compiler).name, path, version, flags)
+        return cls(Path(compiler).name, path, version, flags, target)
+
+    @property
+    def base_flags(self) -> tuple[str, ...]:
+        return self.target.flags or BASE_FLAGS
 
     @property
     def label(self) -> str:
@@ -51,16 +57,16 @@ class Toolchain:
     @property
     def key(self) -> str:
         """Changes with anything that could change the code."""
-        return short_digest(self.path, self.version, *BASE_FLAGS, *self.extra_flags)
+        return short_digest(self.path, self.version, *self.base_flags, *self.extra_flags)
 
 
 def toolchains(
-    children: Children, compilers: Sequence[str] = (), flag_sets: Sequence[str] = ()
+    children: Children, compilers: Sequence[str] = (), flag_sets: Sequence[str] = (), target: Target = NATIVE
 ) -> list[Toolchain]:
     """Every compiler with every set of flags."""
     found = (
-        Toolchain.find(children, compiler, flags)
-        for compiler in compilers or [DEFAULT_COMPILER]
+        Toolchain.find(children, compiler, flags, target)
+        for compiler in compilers or [target.compiler]
         for flags in flag_sets or [""]
     )
     return list(dict.fromkeys(found))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from kembench import system
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
 from kembench.discover import Catalog, Plugin, select
-from kembench.discover.selection import EVERYTHING
+from kembench.discover.selection import EVERYTHING, with_stand_ins
 from kembench.errors import InputError, ToolError
 from kembench.progress import say
 
@@ -17,17 +17,21 @@ def print_json(document: object) -> None:
 
 def selection(options: Options, catalog: Catalog) -> list[Plugin]:
     quick = options.command in (MAIN_JOB, "bench")
-    return select(
+    chosen = select(
         catalog,
         options.words,
         "@headline" if quick else EVERYTHING,
         repeats=options.command == "bench",
         other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
     )
+    headline = quick and not options.words and not options.sources
+    return with_stand_ins(catalog, chosen) if headline else chosen
 
 
 def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:
     """Leaves out what this machine cannot run, unless it was asked for by name."""
+    if options.target.missing_packages:
+        raise ToolError(f"--target {options.target.name} {options.target.why_unavailable}")
     named = {word.lower() for word in options.words}
     for plugin in (plugin for plugin in plugins if not plugin.available):
         if plugin.id in named:
@@ -46,6 +50,6 @@ def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:
 
 
 def require_packages(options: Options) -> None:
-    if absent := system.missing(system.packages_for(options.command)):
+    if absent := system.missing(system.packages_for(options.command, options.target.name)):
         names = " ".join(package.name for package in absent)
         raise ToolError(f"missing: {system.describe(absent)}. On Debian: apt-get install {names}")

@@ -13,7 +13,10 @@ from kembench.progress import say
 from kembench.report.table import Table
 from kembench.report.terminal import Terminal
 from kembench.results.provenance import this_machine, tool_versions
+from kembench.targets import NATIVE, TARGETS
 from kembench.workspace import Workspace
+
+_OTHER_TARGETS = {name: target for name, target in TARGETS.items() if target is not NATIVE}
 
 
 def _sets(plugin: Plugin, catalog: Catalog) -> list[str]:
@@ -27,7 +30,9 @@ def _describe(plugin: Plugin, catalog: Catalog) -> dict[str, object]:
         "implementation": plugin.implementation,
         "family": plugin.scheme.family,
         "kind": plugin.scheme.entry.kind,
+        "target": plugin.target.name,
         "available": plugin.available,
+        "missing_packages": plugin.target.missing_packages,
         "missing_features": plugin.missing_features,
         **{f"{name}_bytes": size for name, size in plugin.scheme.sizes},
         **dict(plugin.claims),
@@ -39,7 +44,7 @@ def _describe(plugin: Plugin, catalog: Catalog) -> dict[str, object]:
 
 
 def list_plugins(options: Options) -> int:
-    catalog = Catalog.load(options.sources)
+    catalog = Catalog.load(options.sources, options.target)
     plugins = selection(options, catalog)
     if options.json:
         print_json([_describe(plugin, catalog) for plugin in plugins])
@@ -51,15 +56,17 @@ def list_plugins(options: Options) -> int:
         sizes = map(str, plugin.scheme.lengths.values())
         available = "yes" if plugin.available else f"no: {plugin.why_unavailable}"
         table.add([plugin.id, level, *sizes, ", ".join(_sets(plugin, catalog)), available])
+    if options.target is NATIVE and not options.words and not options.sources:
+        table.notes.append(f"For other plug-ins, add --target {', '.join(_OTHER_TARGETS)}.")
     Terminal().table(table)
     return 0
 
 
 def build(options: Options) -> int:
-    plugins = runnable(selection(options, Catalog.load(options.sources)), options)
+    plugins = runnable(selection(options, Catalog.load(options.sources, options.target)), options)
     require_packages(options)
     with Workspace() as workspace, workspace.exclusive():
-        chains = toolchains(workspace.children, options.cc, options.cflags)
+        chains = toolchains(workspace.children, options.cc, options.cflags, options.target)
         outcomes = in_order(Builder(workspace).build(plugins, chains, []), plugins, chains)
 
     table = Table("Libraries", ["plug-in", "library"], range(0))
@@ -110,6 +117,7 @@ def doctor(options: Options) -> int:
                 "counters": counters,
                 "missing_packages": [package.name for package in absent],
                 "unavailable": unavailable,
+                "targets": {name: t.missing_packages for name, t in _OTHER_TARGETS.items()},
             }
         )
         return 2 if absent else 0
@@ -125,6 +133,9 @@ def doctor(options: Options) -> int:
     for package in packages:
         state = "MISSING" if package in absent else tools.get(package.program, "installed")
         table.add([package.name, f"{package.purpose}: {state}"], "packages")
+    for name, target in _OTHER_TARGETS.items():
+        state = target.why_unavailable if target.missing_packages else "installed"
+        table.add([name, f"{target.title}: {state}"], "other targets, all optional")
     if absent:
         table.notes.append(f"On Debian: apt-get install {' '.join(p.name for p in absent)}")
     Terminal().table(table)

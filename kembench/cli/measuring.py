@@ -17,7 +17,9 @@ from kembench.kat.cases import VectorFile
 from kembench.kat.vectors import plugins_for, read_vectors
 from kembench.paths import Output, short_digest
 from kembench.pipeline import Job, Pipeline
+from kembench.report.library import load_sheets
 from kembench.report.racing import races
+from kembench.report.subjects import Subjects
 from kembench.results import STAGES, Run, save_run
 from kembench.verdict import Status, combine
 from kembench.workspace import Workspace
@@ -55,7 +57,7 @@ def _job(
         stages=stages,
         catalog=catalog,
         plugins=plugins,
-        toolchains=toolchains(workspace.children, options.cc, options.cflags),
+        toolchains=toolchains(workspace.children, options.cc, options.cflags, options.target),
         command=options.argv,
         samples=options.samples,
         processes=options.processes,
@@ -83,6 +85,9 @@ def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
             raise InputError(f"--table chooses the plug-ins itself; leave out '{options.words[0]}'")
         if requests := races(catalog, options.tables):
             return campaign.table_parts(catalog, requests, _stages(options))
+        for sheet in load_sheets(options.tables, Subjects(catalog)):
+            if sheet.definition.target != options.target.name:
+                raise InputError(f"the table {sheet.name} is for --target {sheet.definition.target}")
         raise InputError("these tables time nothing that this machine can run; `report` shows them")
     plugins = runnable(selection(options, catalog), options)
     ids = {plugin.id for plugin in plugins}
@@ -109,7 +114,7 @@ def _several_runs(options: Options, catalog: Catalog, output: Output) -> list[tu
 
 
 def measure(options: Options) -> int:
-    catalog, output = Catalog.load(options.sources), Output.under(options.out)
+    catalog, output = Catalog.load(options.sources, options.target), Output.under(options.out)
     make = _several_runs if options.command == "all" or options.tables else _one_run
     stored = make(options, catalog, output)
     presenting.present(stored, options, catalog, output)

@@ -10,6 +10,7 @@ from typing import NoReturn, TypeVar
 
 import kembench
 from kembench.errors import InputError, suggest
+from kembench.targets import NATIVE, TARGETS, Target
 from kembench.workspace import DEFAULT_DEADLINE
 
 T = TypeVar("T")
@@ -42,6 +43,7 @@ class Options:
     argv: list[str]
     words: list[str] = field(default_factory=list)
     sources: list[Path] = field(default_factory=list)
+    target: Target = NATIVE
     cc: list[str] = field(default_factory=list)
     cflags: list[str] = field(default_factory=list)
     vectors: list[Path] = field(default_factory=list)
@@ -86,6 +88,12 @@ def _format(text: str) -> str:
     return text.lower()
 
 
+def _target(text: str) -> Target:
+    if text.lower() not in TARGETS:
+        raise argparse.ArgumentTypeError(f"should be one of {', '.join(TARGETS)}")
+    return TARGETS[text.lower()]
+
+
 def _shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
@@ -105,6 +113,7 @@ class _Option:
 
 _OPTIONS = (
     _Option("--from", (*_SELECTING, "report"), "add a manifest's plug-ins", "PATH", Path, True),
+    _Option("--target", NATIVE.commands, f"where to run: {', '.join(TARGETS)}", "TARGET", _target),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
     _Option(
@@ -216,4 +225,6 @@ def parse(argv: Sequence[str]) -> Options:
         parser.error(f"unknown option {flag}.{suggest(flag, (option.flag for option in _OPTIONS))}")
     if command == "doctor" and words:
         parser.error(f"doctor takes no '{words[0]}'")
+    if "target" in values and command not in (offered := values.target.commands):
+        parser.error(f"--target {values.target.name} is for {', '.join(offered)}")
     return Options(command, list(argv), words, **vars(values))

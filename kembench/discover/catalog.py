@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from kembench.discover.plugin import Plugin, Scheme
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root, shown
 from kembench.schema import load_toml, validate
+from kembench.targets import NATIVE, Target
 
 MANIFEST_NAME = "scheme.toml"
 SETS = ("headline", "covering")
@@ -24,7 +26,12 @@ _OWN = {"title", "model"}  # the keys that `like` does not copy
 
 
 class Catalog:
-    def __init__(self, manifests: Iterable[Path] = ()) -> None:
+    """`plugins`, `outside` and `sets` hold what runs on `target`; `elsewhere` has the rest."""
+
+    def __init__(self, manifests: Iterable[Path] = (), target: Target = NATIVE) -> None:
+        self.target = target
+        self.elsewhere: dict[str, Plugin] = {}
+        self._native_references: dict[Scheme, Plugin] = {}
         self.schemes: dict[str, Scheme] = {}
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
@@ -33,26 +40,32 @@ class Catalog:
             self._read(path)
 
     @classmethod
-    def load(cls, outside: Sequence[Path] = ()) -> "Catalog":
+    def load(cls, outside: Sequence[Path] = (), target: Target = NATIVE) -> "Catalog":
         """The built-in families, and the manifests that `--from` names."""
         built_in = sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}"))
-        catalog = cls(built_in)
+        catalog = cls(built_in, target)
         for path in dict.fromkeys(_find_manifest(path) for path in outside):
             if path not in built_in:
                 catalog._read(path)
             brought = [plugin for plugin in catalog.plugins.values() if plugin.origin == path]
+            if not brought and any(p.origin == path for p in catalog.elsewhere.values()):
+                raise InputError(f"{shown(path)}: none of its plug-ins runs on {target.title}")
             if not brought:
                 raise InputError(f"{shown(path)}: declares no plug-in; add [implementations.NAME]")
             catalog.outside += brought
         return catalog
 
     def siblings(self, plugin: Plugin) -> list[Plugin]:
+        """What `kat` compares it with. On another target, that is portable C on this machine."""
+        if self.target is not NATIVE:
+            reference = self._native_references.get(plugin.scheme)
+            return [reference] if reference else []
         return [p for p in self.plugins.values() if p.scheme is plugin.scheme and p is not plugin]
 
     def _read(self, path: Path) -> None:
         manifest = load_toml(Manifest, path, FORMAT)
         declared = [self._scheme(name, manifest, path, ()) for name in manifest.schemes]
-        known_before = set(self.plugins)
+        known_before = set(self._declared)
 
         takers = {
             name: self._schemes_of(name, entry, declared, path)
@@ -65,18 +78,22 @@ class Catalog:
             for table, entry in own.items():
                 self._add(scheme, table, entry, path, path)
 
-        added = [plugin for key, plugin in self.plugins.items() if key not in known_before]
+        added = [plugin for key, plugin in self._declared.items() if key not in known_before]
         for set_name in SETS:
             for pattern in getattr(manifest, set_name):
                 matches = [plugin for plugin in added if fnmatchcase(plugin.id, pattern)]
                 if not matches:
                     hint = suggest(pattern, (plugin.id for plugin in added))
                     raise _error(path, set_name, f"'{pattern}' matches no plug-in here.{hint}")
-                self.sets[set_name] += matches
-        if manifest.baseline:
+                self.sets[set_name] += [plugin for plugin in matches if plugin.id in self.plugins]
+        if manifest.baseline and manifest.baseline not in self.elsewhere:
             if manifest.baseline not in (plugin.id for plugin in self.sets["headline"]):
                 raise _error(path, "baseline", f"'{manifest.baseline}' is no headline plug-in")
             self.sets["headline"].sort(key=lambda plugin: plugin.id != manifest.baseline)
+
+    @property
+    def _declared(self) -> dict[str, Plugin]:
+        return self.plugins | self.elsewhere
 
     def _scheme(self, name: str, manifest: Manifest, path: Path, trail: tuple[str, ...]) -> Scheme:
         key = f"schemes.{name}"
@@ -144,7 +161,7 @@ class Catalog:
         ancestor = scheme.parent
         while ancestor and ancestor.manifest == scheme.manifest:
             ancestor = ancestor.parent
-        for plugin in list(self.plugins.values()):
+        for plugin in self._declared.values() if ancestor else ():
             if (
                 plugin.scheme is ancestor
                 and plugin.origin == ancestor.manifest
@@ -158,7 +175,8 @@ class Catalog:
         self, scheme: Scheme, table: str, entry: ImplementationEntry, manifest: Path, origin: Path
     ) -> None:
         key, name = f"implementations.{table}", entry.name or table
-        if other := self.plugins.get(f"{scheme.name}/{name}"):
+        id = f"{scheme.name}/{name}"
+        if other := self.plugins.get(id) or self.elsewhere.get(id):
             raise _error(origin, key, f"{shown(other.origin)} already declares {other.id}")
         values = {**scheme.parameters, "scheme": scheme.name}
 
@@ -173,7 +191,7 @@ class Catalog:
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
             file = folder / Path(fill(template, field)).expanduser()
-            if not file.is_file():
+            if not (file.is_file() or (entry.main_class and file.is_dir())):
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
                 cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
                 raise _error(origin, f"{key}.{field}", cause)
@@ -206,7 +224,14 @@ class Catalog:
             common=tuple(locate(source, "common", common) for source in entry.common),
             kernels=locate(entry.kernels, "kernels") if entry.kernels else None,
         )
-        self.plugins[plugin.id] = plugin
+        if entry.target == "jvm" and not scheme.encrypts:
+            raise _error(origin, key, "the runner on the JVM takes encryption schemes only")
+        if plugin.portable:
+            self._native_references.setdefault(scheme, plugin)
+        if plugin.runs_on(self.target):
+            self.plugins[id] = replace(plugin, target=self.target)
+        else:
+            self.elsewhere[id] = plugin
 
 
 def _error(path: Path, key: str, cause: str) -> InputError:

@@ -45,6 +45,7 @@ Name = Annotated[
 Identifier = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a C identifier")]
 Line = Annotated[str, _matching(r"[^\x00-\x1f\x7f]{1,4096}", "should be one line of text")]
 LibraryName = Annotated[str, _matching(r"\w[\w.+-]*", "should be a name for -l, such as 'crypto'")]
+ClassName = Annotated[str, _matching(r"[A-Za-z_][\w.$]*", "should be the name of a Java class")]
 Size = Annotated[int, Field(gt=0, le=MAX_SIZE)]
 Rejection = Literal["implicit", "explicit", "none", "unknown"]
 
@@ -114,6 +115,8 @@ STANDARD_SYMBOLS = {
 class ImplementationEntry(Table):
     name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
+    target: Caseless[Literal["cortex-m4", "aarch64", "jvm"]] | None = None  # the only one
+    main_class: ClassName | None = None
     library: Line | None = None
     sources: list[Line] = Field(default_factory=list)
     common: list[Line] = Field(default_factory=list)
@@ -134,7 +137,11 @@ class ImplementationEntry(Table):
     def _one_origin(self) -> Self:
         if not self.library and not self.sources:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
-        for key in ("sources", "common", "kernels", "cflags", "libraries"):
+        if (self.target == "jvm") != bool(self.main_class):
+            raise ValueError("'main_class' and target = 'jvm' go together")
+        if self.target and (self.features or self.libraries or self.headers):
+            raise ValueError("'target' cannot go with 'features', 'libraries' or 'headers'")
+        for key in ("sources", "common", "kernels", "cflags", "libraries", "target"):
             if self.library and getattr(self, key):
                 raise ValueError(f"'library' cannot go with '{key}'")
         return self

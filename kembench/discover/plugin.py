@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kembench import machine
 from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes
+from kembench.targets import NATIVE, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +54,22 @@ class Plugin:
     sources: tuple[Path, ...]
     common: tuple[Path, ...]
     kernels: Path | None
+    target: Target = NATIVE  # where it is to run
 
     @property
     def id(self) -> str:
         return f"{self.scheme.name}/{self.implementation}"
+
+    @property
+    def portable(self) -> bool:
+        """C that asks nothing of the CPU or the system."""
+        entry = self.entry
+        return not (self.library or entry.target or entry.features or entry.libraries)
+
+    def runs_on(self, target: Target) -> bool:
+        if self.entry.target:
+            return self.entry.target == target.name
+        return target is NATIVE or (self.portable and target.language == "c")
 
     @property
     def missing_features(self) -> list[str]:
@@ -69,10 +82,12 @@ class Plugin:
 
     @property
     def available(self) -> bool:
-        return not self.missing_features and not self.missing_headers
+        return not (self.missing_features or self.missing_headers or self.target.missing_packages)
 
     @property
     def why_unavailable(self) -> str:
+        if self.target.missing_packages:
+            return self.target.why_unavailable
         if self.missing_features:
             return f"this CPU lacks {', '.join(self.missing_features)}"
         return f"this system lacks {', '.join(self.missing_headers)}"

@@ -15,13 +15,16 @@ TITLES = {"nist": "NIST .rsp", "supercop": "SUPERCOP checksums", "accumulated": 
 
 class KnownAnswer:
     def __init__(
-        self, scheme: Scheme, answers: Answers, others: Sequence[Answers], supercop: Supercop
+        self, scheme: Scheme, answers: Answers, others: Sequence[Answers], supercop: Supercop, most_cases: int | None = None
     ) -> None:
         self.name = TITLES[answers.method] + (", chosen seeds" if answers.seeds else "")
         if list(answers.digests[scheme.name]) == ["rejections"]:
             self.name += ", rejections"
         self._scheme, self._answers, self._supercop = scheme, answers, supercop
         self._expected = answers.digests[scheme.name]
+        if most_cases and answers.method == "accumulated":
+            short = {n: digest for n, digest in self._expected.items() if int(n) <= most_cases}
+            self._expected = short or self._expected
         self._lookalikes = [a for a in others if a.explains and a.method == answers.method]
 
     def verdict(self, callee: Callee, references: Sequence[Callee]) -> Verdict:

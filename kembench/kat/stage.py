@@ -25,6 +25,7 @@ PROGRAMS = ("runner", "checksum")
 MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
+EMULATED_CASES = 100  # the most of one comparison under an emulator
 
 Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
 
@@ -71,12 +72,15 @@ class KatStage:
                 "keypair does not call the loader's randombytes, so it cannot be replayed"
             )
 
+        most = EMULATED_CASES if binary.plugin.target.emulated else None
         for expected in (a for a in answers if not a.explains):
-            known = KnownAnswer(scheme, expected, answers, self._supercop)
+            known = KnownAnswer(scheme, expected, answers, self._supercop, most)
             yield known.name, functools.partial(known.verdict, runner, references)
         seed = self._workspace.seed_for("kat", scheme.name)
         for other in references:
-            yield f"against {other.name}", functools.partial(_agreement, runner, other, model, seed)
+            cases = MODEL_CASES if other is model else most or IMPLEMENTATION_CASES
+            agreement = functools.partial(_agreement, runner, other, model, seed, cases)
+            yield f"against {other.name}", agreement
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
 
@@ -92,9 +96,8 @@ class KatStage:
             return compare_kernels(runner, model, others, seed)
 
 
-def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) -> Verdict:
+def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int, cases: int) -> Verdict:
     name = f"against {other.name}"
-    cases = MODEL_CASES if other is model else IMPLEMENTATION_CASES
     try:
         other_pattern = compare_on_stream(runner, other, seed, cases)
         exchange(runner, other, seed + 1, EXCHANGES)

@@ -1,6 +1,7 @@
 """Stored runs as evidence: the verdicts on each binary, and who was raced against whom."""
 
 import shlex
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from kembench.errors import InputError
 from kembench.progress import say
 from kembench.report.racing import Timer, added_flags
 from kembench.results import STAGES, Entry, Run, load_run, outline
+from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict, overall
 
 Binary = tuple[str, str | None]  # a plug-in's id, and the digest of its library
@@ -69,12 +71,16 @@ class Archive:
         self.runs = [run for run, path in stored if self.files[run.id] == path]  # newest first
         self._whole: dict[str, Run] = {}
         self._checks: dict[Binary, dict[str, list[Verdict]]] = {}
-        self.heats: dict[Machine, list[Heat]] = {}
+        # Counts from an emulator and times on the JVM fill only the tables that ask for them.
+        self.heats_on: dict[str, dict[Machine, list[Heat]]] = defaultdict(dict)
+        self.heats = self.heats_on[NATIVE.name]
+        self.native_runs = [run for run in self.runs if run.target == NATIVE.name]
         for run in self.runs:
             for entry in run.entries:
                 self._remember(entry)
         for run in (run for run in self.runs if run.race):
-            self.heats.setdefault(machine_of(run), []).extend(_heats(self.with_checks(run)))
+            heats = self.heats_on[run.target]
+            heats.setdefault(machine_of(run), []).extend(_heats(self.with_checks(run)))
 
     @classmethod
     def load(cls, files: Iterable[Path], mentioning: Collection[str] = ()) -> "Archive":
@@ -114,12 +120,13 @@ class Archive:
         return self._whole[run.id]
 
     def entries(self) -> Iterable[Entry]:
-        return (entry for run in self.runs for entry in run.entries)
+        return (entry for run in self.native_runs for entry in run.entries)
 
     def fullest(
-        self, machine: Machine, timers: Sequence[Timer], flags: tuple[str, ...], *, strict: bool
+        self, machine: Machine, timers: Sequence[Timer], flags: tuple[str, ...], *, strict: bool, target: str = NATIVE.name
     ) -> Heat | None:
         """The heat with most of these timers; of those, one with these flags, and the newest."""
-        heats = (heat for heat in self.heats[machine] if heat.flags == flags or not strict)
+        own = self.heats_on[target][machine]
+        heats = (heat for heat in own if heat.flags == flags or not strict)
         best = max(heats, key=lambda h: (h.count(timers), h.flags == flags), default=None)
         return best if best and best.count(timers) else None

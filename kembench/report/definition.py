@@ -237,6 +237,7 @@ class Definition(Table):
     paper_file: Line | None = None
     notes: list[Line] = Field(default_factory=list)
     cflags: list[Flags] = Field(default_factory=lambda: [""], min_length=1)
+    target: Caseless[Literal["native", "cortex-m4", "jvm"]] = "native"
     implementation: Caseless[Line] | None = None
     baseline: Line | None = None
     plugins: list[Caseless[Line]] = Field(default_factory=list)
@@ -264,6 +265,8 @@ class Definition(Table):
             raise ValueError("needs 'plugins', 'rows' or 'claims'")
         if self.rows and self.plugins:
             raise ValueError("'rows' cannot go with 'plugins'")
+        if self.claims and self.target != "native":
+            raise ValueError("claims are decided on this machine, and cannot go with 'target'")
         if self.paper and self.paper_file:
             raise ValueError("'paper' cannot go with 'paper_file'")
         if self.rows and not self.columns:

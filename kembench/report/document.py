@@ -12,6 +12,7 @@ from kembench.report.racing import table_timers
 from kembench.report.subjects import Subjects
 from kembench.report.table import Table
 from kembench.results import Run
+from kembench.targets import NATIVE
 
 WARNING = "These schemes are for research and comparison, not for protecting real data."
 
@@ -49,8 +50,8 @@ def of_runs(runs: Sequence[Run], title: str) -> Report:
 
 def newest_runs(archive: Archive) -> list[Run]:
     """Each machine's newest run with timings, or else the newest of all."""
-    newest = {machine_of(run): run for run in reversed(archive.runs) if run.race}
-    chosen = [newest[machine] for machine in archive.heats] or archive.runs[:1]
+    newest = {machine_of(run): run for run in reversed(archive.native_runs) if run.race}
+    chosen = [newest[machine] for machine in archive.heats] or archive.native_runs[:1]
     return [archive.with_checks(run) for run in chosen]
 
 
@@ -71,8 +72,9 @@ def add_sheets(
     heats = [(s, heat) for s in sheets for heat in filling.heats_for(s.definition, figures)]
     used = [heat for _, heat in heats] + [t.heat for c in report.claims for t in c.tests if t.heat]
     report.runs = list({run.id: run for run in (*report.runs, *(h.run for h in used))}.values())
-    if report.featured is None and heats:
-        sheet, heat = heats[0]
+    native = [(sheet, heat) for sheet, heat in heats if heat.run.target == NATIVE.name]
+    if report.featured is None and native:
+        sheet, heat = native[0]
         ids = dict.fromkeys(timer.plugin for timer in table_timers(sheet.definition, subjects))
         places = [heat.places[id] for id in ids if id in heat.places]
         report.featured = figures.rebased(heat, places)

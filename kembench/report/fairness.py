@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kembench.results import Entry, Run
+from kembench.targets import NATIVE
 
 _BUYS = {
     "kind": "kind",
@@ -46,12 +47,16 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
     """Machine, compilers and counter; of some entries, or of all."""
     machine = run.machine
     lines = [f"Machine: {machine.cpu}{', virtual' if machine.virtual else ''}; {machine.system}"]
+    if run.target != NATIVE.name:
+        lines.append(f"Target: {run.target}, hosted by that machine")
     builds: dict[str, list[str]] = {}
     for entry in entries or run.entries:
         builds.setdefault(_built_with(entry), []).append(entry.label)
     for how, labels in builds.items():
         lines.append(f"Build: {how}" + (f" ({', '.join(labels)})" if len(builds) > 1 else ""))
-    if race := run.race:
+    if run.race and run.race.method:
+        lines.append(f"Method: {run.race.method}")
+    elif race := run.race:
         plan, counter = race.schedule, race.counter
         rate = f" at {counter.per_second / 1e9:.2f} GHz" if counter.name == "tsc" else ""
         lines.append(
@@ -73,4 +78,4 @@ def _built_with(entry: Entry) -> str:
     added = entry.compiler.label.partition(" ")[2]
     level = [flag for flag in entry.compiler.flags if flag.startswith("-O")][-1:]
     flags = [*(flag for flag in level if flag not in added.split()), added]
-    return f"{entry.compiler.version}, {' '.join(flags).strip()}"
+    return f"{entry.compiler.version}, {' '.join(flags).strip()}".removesuffix(", ")

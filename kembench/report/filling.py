@@ -12,6 +12,7 @@ from kembench.report.subjects import scheme_of
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.report.tables import NOT_RANKED, status_word
 from kembench.results import STAGES, Entry
+from kembench.targets import NATIVE
 from kembench.verdict import combine
 
 NOT_TIMED = "not timed"
@@ -65,8 +66,9 @@ class _Filler:
         if definition.paper and any(row.published for row in definition.rows):
             table.caption.append(_source(definition.paper))
         if any(cell.text == NOT_TIMED for _, line in table.lines() for cell in line.cells):
+            target = f" --target {definition.target}" * (definition.target != NATIVE.name)
             table.notes.append(
-                "Only plug-ins of one race share a table; `bench --table` races them."
+                f"Only plug-ins of one race share a table; `bench{target} --table` races them."
             )
         table.notes += definition.notes
         return table
@@ -190,9 +192,9 @@ def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
     timers = table_timers(definition, figures.subjects)
     found = (
         figures.archive.fullest(
-            machine, timers, added_flags(flags), strict=len(definition.cflags) > 1
+            machine, timers, added_flags(flags), strict=len(definition.cflags) > 1, target=definition.target
         )
-        for machine in figures.archive.heats
+        for machine in figures.archive.heats_on[definition.target]
         for flags in definition.cflags
     )
     return [heat for heat in found if heat]

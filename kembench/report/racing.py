@@ -113,10 +113,13 @@ def races(catalog: Catalog, names: Sequence[str] = ()) -> list[RaceRequest]:
     Plug-ins that the catalog lacks, or that this CPU cannot run, are left out.
     """
     subjects = Subjects(catalog)
+    available = {id for id, plugin in catalog.plugins.items() if plugin.available}
     needs = []
     for sheet in load_sheets(names, subjects):
+        if sheet.definition.target != catalog.target.name:
+            continue
         for cflags, timers in _needs(sheet, subjects):
-            runnable = [timer for timer in timers if catalog.plugins[timer.plugin].available]
+            runnable = [timer for timer in timers if timer.plugin in available]
             if plugins := tuple(dict.fromkeys(timer.plugin for timer in runnable)):
                 name = " ".join((sheet.name, *cflags))
                 needs.append(RaceRequest(name, plugins, cflags, any(t.kernel for t in runnable)))

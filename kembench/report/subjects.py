@@ -42,7 +42,7 @@ class Subjects:
 
     def plugin(self, scheme: str, implementation: str) -> str | None:
         """Code that a user brings has its own names, and fills `ref` or `avx2` by its features."""
-        if (id := f"{scheme}/{implementation}") in self._features:
+        if (id := f"{scheme}/{implementation}") in self._features or id in self.catalog.elsewhere:
             return id
         if self.is_ours(scheme) or implementation not in _KINDS:
             return None

@@ -20,6 +20,7 @@ def render(run: Run, path: Path) -> list[dict[str, Any]]:
                 "ratio": ratio and ratio.value,
                 "ratio_low": ratio and ratio.low,
                 "ratio_high": ratio and ratio.high,
+                "target": run.target,
                 "unit": run.race and run.race.counter.unit,
                 "run": str(path.resolve()),
                 **entry.model_dump(mode="json", exclude=without),

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from kembench.measurements import OPERATIONS, Measurements, Ratio
+from kembench.measurements import OPERATIONS, Footprint, Measurements, Ratio
 from kembench.report import fairness
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.results import STAGES, Entry, Run
+from kembench.targets import BOARD_FLASH, BOARD_RAM, NATIVE
 from kembench.verdict import Status
 
 NOT_RANKED = "not ranked"
@@ -93,11 +94,25 @@ def spread(run: Run) -> Table:
 def footprint(run: Run) -> Table:
     columns = ["plug-in", "pk", "sk", "ct", *(f"{op} stack" for op in OPERATIONS), "code"]
     table = Table("Sizes, in bytes", columns, range(1, 8), name="sizes")
+    if any(bench.footprint.ram_bytes for _, bench in _timed(run)):
+        table.columns[-1:] = ["flash", "RAM", "fits"]
+        table.numeric = range(1, 9)
+        table.notes.append(
+            "RAM is the deepest stack, data, heap, and one each of pk, sk, ct and ss. It fits if "
+            f"it is within {BOARD_RAM // 1024} KiB, and flash within {BOARD_FLASH // 1024} KiB."
+        )
     for entry, bench in _timed(run):
-        stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
+        stack = (bench.footprint.known_stack.get(operation) for operation in OPERATIONS)
         sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack, bench.footprint.code_bytes)
-        table.add([entry.label, *map(_count, sizes)])
+        table.add([entry.label, *map(_count, sizes), *_on_board(bench.footprint)])
     return table
+
+
+def _on_board(used: Footprint) -> list[Cell]:
+    if used.ram_bytes is None:
+        return []
+    fits = used.ram_bytes <= BOARD_RAM and (used.code_bytes or 0) <= BOARD_FLASH
+    return [_count(used.ram_bytes), Cell("yes" if fits else "no")]
 
 
 def kernels(run: Run) -> Iterator[Table]:
@@ -121,7 +136,8 @@ def kernels(run: Run) -> Iterator[Table]:
 
 def verdicts(run: Run) -> Table:
     stages = [s for s in ("build", *STAGES, "bench") if any(s in e.verdicts for e in run.entries)]
-    table = Table("Verdicts", ["plug-in", *stages], range(0), name="verdicts")
+    title = "Verdicts" + f" on {run.target}" * (run.target != NATIVE.name)
+    table = Table(title, ["plug-in", *stages], range(0), name="verdicts")
     for entry in run.entries:
         cells = (
             status_word(entry.stage_status(stage))

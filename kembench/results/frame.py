@@ -8,7 +8,7 @@ from kembench.measurements import Ratio
 from kembench.results.run import STAGES, Entry, Run
 
 COLUMNS = (
-    *("run", "created", "commit", "cpu", "compiler", "unit"),
+    *("run", "created", "commit", "cpu", "target", "compiler", "unit"),
     *("id", "label", "scheme", "implementation", "level", *STAGES),
     *("kind", "operation", "median", "q1", "q3", "mean", "ratio", "ratio_low", "ratio_high"),
     *("pk_bytes", "sk_bytes", "ct_bytes", "ss_bytes", "stack_bytes", "code_bytes", "hash_share"),
@@ -25,10 +25,10 @@ def _measured(entry: Entry) -> Iterator[Row]:
     if (bench := entry.bench) is None:
         yield {}
         return
-    stack = bench.footprint.stack_bytes
+    stack = bench.footprint.known_stack
     common = bench.footprint.model_dump(include={"code_bytes", "hash_share"})
     trip = {"kind": "round_trip", "operation": "round_trip", "median": bench.round_trip}
-    yield common | trip | _ratio(bench.ratio) | {"stack_bytes": max(stack.values())}
+    yield common | trip | _ratio(bench.ratio) | {"stack_bytes": max(stack.values(), default=None)}
     for kind, timings in (("operation", bench.operations), ("kernel", bench.kernels)):
         for name, timing in timings.items():
             figures = timing.model_dump(include={"median", "q1", "q3", "mean"})
@@ -45,6 +45,7 @@ def to_frame(runs: Iterable[Run]) -> pd.DataFrame:
             "created": run.created,
             "commit": run.commit and run.commit.revision,
             "cpu": run.machine.cpu,
+            "target": run.target,
             "compiler": entry.compiler.label if entry.compiler else entry.built_with,
             "unit": run.race and run.race.counter.unit,
             "level": entry.claims.level,

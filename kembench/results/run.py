@@ -9,6 +9,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from kembench.measurements import Measurements, Race
+from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict, combine, overall
 
 FORMAT = 1
@@ -94,6 +95,7 @@ class Run(BaseModel):
     commit: Commit | None
     machine: Machine
     tools: dict[str, str]
+    target: str = NATIVE.name  # where the plug-ins ran; `machine` is the host
     race: Race | None = None
     entries: list[Entry] = Field(min_length=1)  # in the order named; the first is the baseline
 

@@ -1,4 +1,4 @@
-"""The driver's side of harness/runner.c."""
+"""The driver's side of harness/runner.c, and of the runners on other targets."""
 
 import os
 import select
@@ -39,11 +39,16 @@ class Runner:
     """One plug-in in a child process. After a fault, the next call starts a new process."""
 
     def __init__(
-        self, workspace: Workspace, program: Path, binary: Binary, library: Path | None = None
+        self, workspace: Workspace, program: Path | None, binary: Binary, library: Path | None = None
     ) -> None:
         self.name, self.scheme = binary.plugin.id, binary.plugin.scheme
         self._workspace = workspace
-        self._command = [program, *binary.arguments(library)]
+        if binary.launch:
+            self.name += f" on {binary.plugin.target.name}"
+            self._command = binary.launch(library or binary.library)
+        else:
+            assert program is not None
+            self._command = [program, *binary.arguments(library)]
         self._doing = "loading"
         self._received = bytearray()
         self._running = False

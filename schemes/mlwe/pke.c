@@ -98,6 +98,9 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
     poly_inverse_ntt(&secret.sum);
     poly_sample_noise(&secret.sample, secret.noise.bytes[K + K], ETA2);
     poly_add(&secret.sum, &secret.sample);
+#ifdef FUSED_MESSAGE
+    poly_compress_with_message(ct + CT_V, &secret.sum, m);
+#else
     poly_from_message(&secret.sample, m);
     if (PARAM_SUBTRACT_MESSAGE) {
         poly_subtract(&secret.sum, &secret.sample);
@@ -105,6 +108,7 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
         poly_add(&secret.sum, &secret.sample);
     }
     poly_compress_v(ct + CT_V, &secret.sum); /* below 7q/4 + eta2 */
+#endif
     ct_wipe(&secret, sizeof secret);
 }
 

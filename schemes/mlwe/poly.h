@@ -62,6 +62,9 @@ void poly_decompress_t(poly *a, const uint8_t in[T_BYTES]);
 
 /* Decompress at dm bits. */
 void poly_from_message(poly *a, const uint8_t m[MESSAGE_BYTES]);
+/* Only where FUSED_MESSAGE is defined: poly_compress_v of a plus that, for |a| < 5q/4. */
+void poly_compress_with_message(uint8_t out[V_BYTES], const poly *a,
+                                const uint8_t m[MESSAGE_BYTES]);
 /* Equations 7 and 8 of Shen, He, Liang, Wang and Zhao, "OSKR/OKAI", for |sigma| < q:
  * Compress(Decompress(v) - sigma), and round(2^dm (v / 2^dv - sigma / q)) mod 2^dm. */
 void poly_two_roundings(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], const poly *sigma);

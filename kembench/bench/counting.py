@@ -1,0 +1,81 @@
+"""`bench` on the emulated Cortex-M4: instructions, stack and flash. None depends on the host."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from kembench.bench import elf
+from kembench.bench.race import Results
+from kembench.bench.stage import Outcome
+from kembench.build import Binary
+from kembench.build.cross import counting_command
+from kembench.counter import Counter
+from kembench.errors import PluginFault, ToolError
+from kembench.measurements import OPERATIONS, Footprint, Race, Samples, Schedule
+from kembench.workspace import Workspace
+
+COUNTER = Counter(name="icount", unit="emulated instructions (not cycles)", per_second=1e9)
+PROCESSES, CALLS = 8, 5  # only the coins make one call differ from another
+
+
+class CountingStage:
+    def __init__(self, workspace: Workspace, _programs: Mapping[str, Path]) -> None:
+        self._workspace = workspace
+
+    def run(self, entrants: Mapping[int, Binary], processes: int | None, most: int | None = None, *, kernels: bool) -> Outcome:
+        """Kernels are not counted."""
+        outcome, footprints = Outcome(), dict[int, Footprint]()
+        schedule = Schedule(processes=processes or PROCESSES, rounds=1, block=CALLS)
+        results: Results = {}
+
+        def measure(i: int) -> None:
+            try:
+                counts = [self._count(entrants[i], each) for each in range(schedule.processes)]
+            except (PluginFault, ToolError) as error:
+                outcome.blame(i, "bench", error)
+                return
+            results[i] = {
+                op: [Samples(batch=1, overhead=0, readings=c[op]["readings"]) for c in counts]
+                for op in OPERATIONS
+            }
+            footprints[i] = _footprint(entrants[i], counts)
+
+        self._workspace.in_parallel("Counting instructions", measure, list(entrants))
+        if results:
+            outcome.sum_up(results, {}, footprints)
+            method = (
+                f"{COUNTER.unit}, in steps of 40, on QEMU's mps2-an386; "
+                f"{schedule.processes * CALLS} calls, on the same coins for all"
+            )
+            outcome.race = Race(
+                counter=COUNTER, schedule=schedule, kernel_schedule=None, method=method
+            )
+        return outcome
+
+    def _count(self, binary: Binary, process: int) -> dict[str, Any]:
+        seed = self._workspace.seed_for("count", process)
+        command = counting_command(binary.library, [seed, CALLS])
+        finished = self._workspace.children.run(command, self._workspace.deadline)
+        finished.require_success()
+        try:
+            counts: dict[str, Any] = json.loads(finished.output.splitlines()[-1])
+        except (IndexError, ValueError):
+            raise PluginFault("ended the process") from None
+        return counts
+
+
+def _footprint(binary: Binary, counts: list[dict[str, Any]]) -> Footprint:
+    stack, coins = (
+        {op: max(each[op][figure] for each in counts) for op in OPERATIONS}
+        for figure in ("stack", "coins")
+    )
+    buffers = sum(binary.plugin.scheme.lengths.values())
+    heap = max(each["heap"] for each in counts)
+    return Footprint(
+        stack_bytes=stack,
+        coin_bytes=coins,
+        code_bytes=elf.code_bytes(binary.library),
+        hash_share=None,
+        ram_bytes=max(stack.values()) + elf.writable_bytes(binary.library) + heap + buffers,
+    )
