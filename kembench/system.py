@@ -60,6 +60,8 @@ _NEEDS = {
     "check": {"build", "c++", "check"},
     "ct": {"build", "ct"},
     "bench": {"build", "c++", "bench"},
+    "count": {"ct"},
+    "completion": set(),
     "test": _MAIN_JOB | _TARGETS | {"test"},
     "lint": _MAIN_JOB | _TARGETS | {"test", "clang", "lint"},
 }

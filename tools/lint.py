@@ -12,9 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kembench import machine
-from kembench.build import Builder, Toolchain, recipes
+from kembench.build import Builder, Toolchain, cross, java, recipes
+from kembench.build.graph import Graph
 from kembench.discover import Catalog
-from kembench.paths import data_root
+from kembench.paths import build_root, data_root
+from kembench.targets import CORTEX_M4
 from kembench.workspace import Workspace
 
 ROOT = data_root()
@@ -56,6 +58,33 @@ def compilations() -> list[tuple[Path, list[str]]]:
     return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
 
 
+def board_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[list[str | Path]]]:
+    """For the sources that only the Cortex-M4 compiles."""
+    with Workspace() as workspace:
+        graph = Graph(workspace.root)
+        gcc = Toolchain.find(workspace.children, CORTEX_M4.compiler, target=CORTEX_M4)
+    for plugin in Catalog.load(target=CORTEX_M4).sets["covering"]:
+        if plugin.entry.target:
+            cross.add_for_cortex_m4(graph, plugin, gcc)
+    checks: dict[Path, list[list[str | Path]]] = {}
+    for step in (step for step in graph.steps.values() if step.rule == "compile"):
+        source, flags = Path(step.inputs[0]), step.command[1 : step.command.index("-MMD")]
+        if source in skipped or (only and not any(source.is_relative_to(p.resolve()) for p in only)):
+            continue
+        known = [flag for flag in flags if not flag.startswith("-f")]
+        arm = ["--target=arm-none-eabi", "-isystem", "/usr/lib/arm-none-eabi/include"]
+        own = checks.setdefault(source, [["clang-tidy-19", "--quiet", source, "--", *arm, *known]])
+        own.append([gcc.path, *flags, *WARNINGS, "-fsyntax-only", source])
+    return checks
+
+
+def java_check() -> list[str | Path]:
+    """Without the class that needs JMH, which the tests compile."""
+    sources = [file for file in native_files(".java") if file != java.HARNESS / "Timing.java"]
+    flags = ["--release", "17", "-encoding", "UTF-8", "-Xlint:all", "-Werror"]
+    return ["javac", *flags, "-d", build_root() / "lint-classes", *sources]
+
+
 def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
     commands: list[list[str | Path]] = []
     tidied = set()
@@ -69,6 +98,9 @@ def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
         if source not in tidied:
             tidied.add(source)
             commands.append(["clang-tidy-19", "--quiet", source, "--", *flags])
+    for source, checks in board_checks(tidied, only).items():
+        tidied.add(source)
+        commands += checks
     if not only and (left_out := set(native_files(".c", ".cc")) - tidied):
         sys.exit(f"no plug-in of a covering set compiles {', '.join(map(str, sorted(left_out)))}")
     return commands
@@ -90,6 +122,7 @@ def main() -> int:
         [*python, "ruff", "check"],
         [*python, "ruff", "format", "--check"],
         ["clang-format-19", "--dry-run", "--Werror", *sources],
+        java_check(),
         *native_checks(options.only),
     ]
     with ThreadPoolExecutor(machine.cores()) as pool:

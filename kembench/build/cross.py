@@ -36,7 +36,7 @@ def add_for_aarch64(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libra
 
 def add_for_cortex_m4(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     """The plug-in is one relocatable object, which goes unchanged into each firmware image."""
-    stem = f"plugins/{toolchain.key}/{plugin.id}"
+    stem = recipes.folder_of(plugin, toolchain)
     cpu = [*toolchain.base_flags, *toolchain.extra_flags]
     objects, table = recipes.add_objects(graph, plugin, toolchain)
     keep = ["-r", "-nostdlib", "-Wl,--gc-sections", *(f"-Wl,-u,{s}" for s in plugin.symbols)]

@@ -38,6 +38,7 @@ PROGRAMS = {
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
     "profile": Program(("harness/profile.c", *_TIMED)),
+    "count": Program(("harness/count.c", *_LOADER, "harness/coins.c")),
     "bench": Program(("harness/bench.cc", "harness/race.cc", *_TIMED), ("-lbenchmark",)),
 }
 
@@ -74,16 +75,27 @@ def definitions(plugin: Plugin) -> list[str]:
     return [*size_definitions(plugin), *(f"-D{macro}" for macro in macros)]
 
 
+def folder_of(plugin: Plugin, toolchain: Toolchain) -> str:
+    return f"plugins/{short_digest(toolchain.key, str(plugin.origin))}/{plugin.id}"
+
+
+def code_start(padding: int) -> str:
+    return f"-Wl,--section-start=.init={0x100000 + padding:#x}"
+
+
 def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[list[str], str | None]:
     """The plug-in's objects, and that of its kernel table."""
-    ours = plugin.manifest.is_relative_to(data_root())
-    shared = [*code_flags(plugin, toolchain), *_locations(graph)]
+    root = plugin.scheme.root
+    ours = plugin.manifest.is_relative_to(root) and not (
+        root == data_root() and plugin.manifest.is_relative_to(graph.root)
+    )
+    shared = [*code_flags(plugin, toolchain), *_locations(graph, root)]
     own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
 
     def compile_own(source: Path) -> str:
         macros = definitions(plugin)
         if ours:  # other code may find its headers in ways that the scan does not follow
-            path = [data_root() / "schemes", plugin.manifest.parent]
+            path = [root / "schemes", plugin.manifest.parent]
             macros = graph.macros.needed(macros, source, path)
         return graph.compile(toolchain, [*own, *macros], source)
 
@@ -104,11 +116,11 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         *(f"-l{name}" for name in plugin.entry.libraries),
         # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
         # them, or a finding is reported in the wrong file.
-        "-Wl,--section-start=.init=0x100000",
+        code_start(0),
         # Past that gap, valgrind finds the unwind tables only if they share the code's segment.
         "-Wl,-z,noseparate-code",
     ]
-    stem = f"plugins/{toolchain.key}/{plugin.id}"
+    stem = folder_of(plugin, toolchain)
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
     if table is None:
         return Libraries(face, None)
@@ -116,7 +128,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
 
 
 def harness_flags(graph: Graph) -> list[str]:
-    return ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph), f"-I{data_root() / 'harness'}"]
+    return ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph, data_root()), f"-I{data_root() / 'harness'}"]
 
 
 def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain, folder: str = "bin") -> str:
@@ -138,10 +150,10 @@ def needs_cxx(program: str) -> bool:
     return any(source.endswith(".cc") for source in PROGRAMS[program].sources)
 
 
-def _locations(graph: Graph) -> list[str]:
-    # The maps make a binary's digest independent of where the checkout is.
+def _locations(graph: Graph, root: Path) -> list[str]:
+    # The maps make a binary's digest independent of where the checkout is. The last one wins.
+    maps = [f"-ffile-prefix-map={root}/=", f"-ffile-prefix-map={graph.root}=."]
     return [
-        f"-I{data_root() / 'schemes'}",
-        f"-ffile-prefix-map={data_root()}/=",
-        f"-ffile-prefix-map={graph.root}=.",
+        f"-I{root / 'schemes'}",
+        *(maps[::-1] if root.is_relative_to(graph.root) else maps),
     ]

@@ -28,10 +28,12 @@ _OWN = {"title", "model"}  # the keys that `like` does not copy
 class Catalog:
     """`plugins`, `outside` and `sets` hold what runs on `target`; `elsewhere` has the rest."""
 
-    def __init__(self, manifests: Iterable[Path] = (), target: Target = NATIVE) -> None:
+    def __init__(self, manifests: Iterable[Path] = (), root: Path | None = None, target: Target = NATIVE) -> None:
         self.target = target
         self.elsewhere: dict[str, Plugin] = {}
         self._native_references: dict[Scheme, Plugin] = {}
+        # It holds schemes/common and kat; another revision has its own.
+        self.root = root or data_root()
         self.schemes: dict[str, Scheme] = {}
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
@@ -43,8 +45,8 @@ class Catalog:
     def load(cls, outside: Sequence[Path] = (), target: Target = NATIVE) -> "Catalog":
         """The built-in families, and the manifests that `--from` names."""
         built_in = sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}"))
-        catalog = cls(built_in, target)
-        for path in dict.fromkeys(_find_manifest(path) for path in outside):
+        catalog = cls(built_in, target=target)
+        for path in dict.fromkeys(find_manifest(path) for path in outside):
             if path not in built_in:
                 catalog._read(path)
             brought = [plugin for plugin in catalog.plugins.values() if plugin.origin == path]
@@ -120,7 +122,7 @@ class Catalog:
             place = f"{key}.model" if entry.model else "model"
             raise _error(path, place, f"{shown(model)} does not exist")
         family = parent.family if parent else path.parent.name
-        self.schemes[name] = Scheme(name, family, path, entry, model, parent)
+        self.schemes[name] = Scheme(name, family, path, entry, model, parent, self.root)
         return self.schemes[name]
 
     @staticmethod
@@ -191,7 +193,7 @@ class Catalog:
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
             file = folder / Path(fill(template, field)).expanduser()
-            if not (file.is_file() or (entry.main_class and file.is_dir())):
+            if not (file.is_file() or entry.build or (entry.main_class and file.is_dir())):
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
                 cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
                 raise _error(origin, f"{key}.{field}", cause)
@@ -209,7 +211,7 @@ class Catalog:
             claims["input_checks"] = entry.input_checks
 
         symmetric = (scheme.entry.symmetric, entry.symmetric)
-        common = data_root() / "schemes" / "common"
+        common = self.root / "schemes" / "common"
         plugin = Plugin(
             scheme=scheme,
             implementation=name,
@@ -259,7 +261,7 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
     return merged
 
 
-def _find_manifest(path: Path) -> Path:
+def find_manifest(path: Path) -> Path:
     if not path.is_dir():
         if ".so" in path.suffixes:
             raise InputError(f"{shown(path)}: --from takes a manifest that names this library")

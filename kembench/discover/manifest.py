@@ -118,6 +118,7 @@ class ImplementationEntry(Table):
     target: Caseless[Literal["cortex-m4", "aarch64", "jvm"]] | None = None  # the only one
     main_class: ClassName | None = None
     library: Line | None = None
+    build: Line | None = None  # a shell command that makes the library
     sources: list[Line] = Field(default_factory=list)
     common: list[Line] = Field(default_factory=list)
     kernels: Line | None = None
@@ -137,6 +138,8 @@ class ImplementationEntry(Table):
     def _one_origin(self) -> Self:
         if not self.library and not self.sources:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
+        if self.build and not self.library:
+            raise ValueError("'build' needs 'library', the file that the command makes")
         if (self.target == "jvm") != bool(self.main_class):
             raise ValueError("'main_class' and target = 'jvm' go together")
         if self.target and (self.features or self.libraries or self.headers):

@@ -54,6 +54,8 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
         builds.setdefault(_built_with(entry), []).append(entry.label)
     for how, labels in builds.items():
         lines.append(f"Build: {how}" + (f" ({', '.join(labels)})" if len(builds) > 1 else ""))
+    if run.image:
+        lines.append(f"Image: {run.image}")
     if run.race and run.race.method:
         lines.append(f"Method: {run.race.method}")
     elif race := run.race:

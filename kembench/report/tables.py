@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kembench.measurements import OPERATIONS, Footprint, Measurements, Ratio
+from kembench.measurements import OPERATIONS, Measurements, Ratio
 from kembench.report import fairness
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.results import STAGES, Entry, Run
@@ -93,26 +93,29 @@ def spread(run: Run) -> Table:
 
 def footprint(run: Run) -> Table:
     columns = ["plug-in", "pk", "sk", "ct", *(f"{op} stack" for op in OPERATIONS), "code"]
-    table = Table("Sizes, in bytes", columns, range(1, 8), name="sizes")
-    if any(bench.footprint.ram_bytes for _, bench in _timed(run)):
-        table.columns[-1:] = ["flash", "RAM", "fits"]
-        table.numeric = range(1, 9)
-        table.notes.append(
-            "RAM is the deepest stack, data, heap, and one each of pk, sk, ct and ss. It fits if "
-            f"it is within {BOARD_RAM // 1024} KiB, and flash within {BOARD_FLASH // 1024} KiB."
-        )
+    title = "Sizes in bytes, and the instructions of a round trip"
+    table = Table(title, [*columns, "instructions"], range(1, 9), name="sizes")
     for entry, bench in _timed(run):
         stack = (bench.footprint.known_stack.get(operation) for operation in OPERATIONS)
         sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack, bench.footprint.code_bytes)
-        table.add([entry.label, *map(_count, sizes), *_on_board(bench.footprint)])
+        counts = bench.footprint.instructions
+        table.add([entry.label, *map(_count, (*sizes, sum(counts.values()) if counts else None))])
     return table
 
 
-def _on_board(used: Footprint) -> list[Cell]:
-    if used.ram_bytes is None:
-        return []
-    fits = used.ram_bytes <= BOARD_RAM and (used.code_bytes or 0) <= BOARD_FLASH
-    return [_count(used.ram_bytes), Cell("yes" if fits else "no")]
+def on_board(run: Run) -> Table:
+    columns = ["plug-in", *(f"{op} stack" for op in OPERATIONS), "RAM", "flash", "fits"]
+    table = Table("Memory on the board, in bytes", columns, range(1, 6), name="sizes")
+    for entry, bench in _timed(run):
+        ram, flash = bench.footprint.ram_bytes or 0, bench.footprint.code_bytes or 0
+        stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
+        fits = ram <= BOARD_RAM and flash <= BOARD_FLASH
+        table.add([entry.label, *map(_count, (*stack, ram, flash)), "yes" if fits else "no"])
+    table.notes.append(
+        "RAM is the deepest stack, data, heap, and one each of pk, sk, ct and ss. A plug-in fits "
+        f"within {BOARD_RAM // 1024} KiB of RAM and {BOARD_FLASH // 1024} KiB of flash."
+    )
+    return table
 
 
 def kernels(run: Run) -> Iterator[Table]:
@@ -153,7 +156,8 @@ def all_tables(run: Run) -> list[Table]:
     """The headline table comes first."""
     if run.race is None:
         return [verdicts(run)]
-    found = [comparison(run), footprint(run), spread(run), *kernels(run)]
+    sizes = on_board if any(bench.footprint.ram_bytes for _, bench in _timed(run)) else footprint
+    found = [comparison(run), sizes(run), spread(run), *kernels(run)]
     for table in found:
         table.caption = [*fairness.conditions(run), fairness.origin(run)]
     return found
