@@ -9,7 +9,12 @@ from kembench.errors import ToolError
 from kembench.workspace import Workspace
 
 # In order of preference.
-UNITS = {"cycles": "core cycles", "tsc": "TSC ticks", "cntvct": "Arm timer ticks", "clock": "nanoseconds"}
+UNITS = {
+    "cycles": "core cycles",
+    "tsc": "TSC ticks",
+    "cntvct": "Arm timer ticks",
+    "clock": "nanoseconds",
+}
 
 
 class Counter(BaseModel):

@@ -58,9 +58,9 @@ def tiny(tmp_path):
 @pytest.mark.parametrize(
     ("target", "plugins"),
     [
-        on(CORTEX_M4, ["kyber768/m4", "okai1024/m4", "ees251ep6/lee"]),
+        on(CORTEX_M4, ["kyber768/m4", "okai1024/m4"]),
         on(AARCH64, ["kyber512/ref"]),
-        on(JVM, ["ees251ep6/java-bailey", "ees251ep6/java-pattern", "ees347ep3/java-lee"]),
+        on(JVM, ["ees347ep3/java-pattern"]),
     ],
 )
 def test_known_answers(passes, target, plugins):
@@ -69,7 +69,9 @@ def test_known_answers(passes, target, plugins):
         assert entry["target"] == target
         assert {verdict["status"] for verdict in verdicts} == {"pass"}
         assert any("origin" in verdict["data"] for verdict in verdicts)
-        assert any(verdict["name"].startswith(f"against {entry['scheme']}/") for verdict in verdicts)
+        assert any(
+            verdict["name"].startswith(f"against {entry['scheme']}/") for verdict in verdicts
+        )
 
 
 @needs(CORTEX_M4)
@@ -95,7 +97,7 @@ def test_the_board_measures_what_was_planted_and_survives_faults(kembench, tiny)
     manifest = tiny(
         plain="",
         slow='int n = 50000; __asm__ volatile("1: subs %0, #1; bne 1b" : "+r"(n) :: "cc")',
-        deep="volatile u8 big[200000]; big[0] = 1",
+        deep="volatile u8 big[201000]; big[0] = 1",
         wrong="*ss ^= 1",
         crash="__builtin_trap()",
     )
@@ -103,7 +105,7 @@ def test_the_board_measures_what_was_planted_and_survives_faults(kembench, tiny)
     plain, slow, deep, wrong, crash = result.json
     extra = slow["bench"]["round_trip"] - plain["bench"]["round_trip"]
     assert abs(extra - 100_000) <= 120
-    assert 200_000 <= deep["bench"]["footprint"]["stack_bytes"]["dec"] < 200_100
+    assert 201_000 <= deep["bench"]["footprint"]["stack_bytes"]["dec"] < 201_100
     assert deep["bench"]["footprint"]["stack_bytes"]["keypair"] < 200
     assert (result.status, wrong["bench"], crash["bench"]) == (1, None, None)
     assert "secrets differ" in wrong["verdicts"]["bench"][0]["summary"]

@@ -86,8 +86,8 @@ def set_up(command: str, target: str, *, yes: bool) -> None:
 
     times_java = command == "test" or (command, target) == ("bench", "jvm")
     fetches = times_java and system.jmh_is_missing()
-    packages = system.packages_for(command, target) + [system.MAVEN] * fetches
-    steps = system_steps(packages, creates_venv=creates_venv) + [system.jmh_command()] * fetches
+    needed = system.packages_for(command, target) + [system.MAVEN] * fetches
+    steps = system_steps(needed, creates_venv=creates_venv) + [system.jmh_command()] * fetches
     if creates_venv:
         steps.append([sys.executable, "-m", "venv", "--clear", str(VENV)])
     if locks:

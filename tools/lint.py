@@ -69,7 +69,9 @@ def board_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[li
     checks: dict[Path, list[list[str | Path]]] = {}
     for step in (step for step in graph.steps.values() if step.rule == "compile"):
         source, flags = Path(step.inputs[0]), step.command[1 : step.command.index("-MMD")]
-        if source in skipped or (only and not any(source.is_relative_to(p.resolve()) for p in only)):
+        if source in skipped or (
+            only and not any(source.is_relative_to(p.resolve()) for p in only)
+        ):
             continue
         known = [flag for flag in flags if not flag.startswith("-f")]
         arm = ["--target=arm-none-eabi", "-isystem", "/usr/lib/arm-none-eabi/include"]

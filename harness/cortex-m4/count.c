@@ -83,8 +83,7 @@ int main(int argc, char **argv) {
     }
     const plugin p = plugin_load(&args);
     const buffers b = buffers_allocate(p.bytes, SPARE_BYTES);
-    const buffers receiver = {
-        {b.of[PK], b.of[SK], b.of[CT], allocate(p.bytes[SS] + SPARE_BYTES)}};
+    const buffers receiver = {{b.of[PK], b.of[SK], b.of[CT], allocate(p.bytes[SS] + SPARE_BYTES)}};
     const size_t own_heap = mallinfo().arena;
     start_timer();
 

@@ -23,7 +23,14 @@ class CountingStage:
     def __init__(self, workspace: Workspace, _programs: Mapping[str, Path]) -> None:
         self._workspace = workspace
 
-    def run(self, entrants: Mapping[int, Binary], processes: int | None, most: int | None = None, *, kernels: bool) -> Outcome:
+    def run(
+        self,
+        entrants: Mapping[int, Binary],
+        processes: int | None,
+        most: int | None = None,
+        *,
+        kernels: bool,
+    ) -> Outcome:
         """Kernels are not counted."""
         outcome, footprints = Outcome(), dict[int, Footprint]()
         schedule = Schedule(processes=processes or PROCESSES, rounds=1, block=CALLS)

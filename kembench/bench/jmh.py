@@ -28,7 +28,14 @@ class JmhStage:
             raise ToolError(f"JMH is missing. To fetch it: {' '.join(system.jmh_command())}")
         self._workspace = workspace
 
-    def run(self, entrants: Mapping[int, Binary], processes: int | None, most: int | None = None, *, kernels: bool) -> Outcome:
+    def run(
+        self,
+        entrants: Mapping[int, Binary],
+        processes: int | None,
+        most: int | None = None,
+        *,
+        kernels: bool,
+    ) -> Outcome:
         """Forks cannot alternate within a round as C plug-ins do, so they take turns."""
         outcome, results = Outcome(), Results()
         schedule = Schedule(processes=processes or FORKS, rounds=1, block=ITERATIONS)
@@ -64,7 +71,10 @@ class JmhStage:
             self._workspace.in_turn("Timing with JMH", fork, turns)
 
         operations, inner = (
-            {i: {k: v for k, v in r.items() if (k in OPERATIONS) == own} for i, r in results.items()}
+            {
+                i: {k: v for k, v in r.items() if (k in OPERATIONS) == own}
+                for i, r in results.items()
+            }
             for own in (True, False)
         )
         outcome.sum_up(operations, inner, footprints)

@@ -48,7 +48,12 @@ class Graph:
         return output
 
     def link(
-        self, toolchain: Toolchain, output: str, objects: Sequence[str], flags: Sequence[str], scripts: Sequence[str] = ()
+        self,
+        toolchain: Toolchain,
+        output: str,
+        objects: Sequence[str],
+        flags: Sequence[str],
+        scripts: Sequence[str] = (),
     ) -> str:
         command = (toolchain.path, "-o", output, *objects, *flags)
         self.steps[output] = Step("link", output, (*objects, *scripts), command)

@@ -128,7 +128,12 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
 
 
 def harness_flags(graph: Graph) -> list[str]:
-    return ["-gdwarf-4", "-D_GNU_SOURCE", *_locations(graph, data_root()), f"-I{data_root() / 'harness'}"]
+    return [
+        "-gdwarf-4",
+        "-D_GNU_SOURCE",
+        *_locations(graph, data_root()),
+        f"-I{data_root() / 'harness'}",
+    ]
 
 
 def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain, folder: str = "bin") -> str:

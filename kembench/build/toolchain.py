@@ -35,7 +35,9 @@ class Toolchain:
     target: Target = NATIVE
 
     @classmethod
-    def find(cls, children: Children, compiler: str, cflags: str = "", target: Target = NATIVE) -> "Toolchain":
+    def find(
+        cls, children: Children, compiler: str, cflags: str = "", target: Target = NATIVE
+    ) -> "Toolchain":
         path = shutil.which(compiler)
         if path is None:
             raise InputError(f"the compiler '{compiler}' was not found")
@@ -64,7 +66,10 @@ class Toolchain:
 
 
 def toolchains(
-    children: Children, compilers: Sequence[str] = (), flag_sets: Sequence[str] = (), target: Target = NATIVE
+    children: Children,
+    compilers: Sequence[str] = (),
+    flag_sets: Sequence[str] = (),
+    target: Target = NATIVE,
 ) -> list[Toolchain]:
     """Every compiler with every set of flags."""
     found = (

@@ -39,7 +39,12 @@ def _words(words: Iterable[str]) -> str:
 def run(_: Options) -> int:
     catalog = Catalog.load()
     named = [command for command in COMMANDS if command != MAIN_JOB]
-    selectors = [*catalog.schemes, *catalog.plugins, *catalog.elsewhere, *(f"@{name}" for name in catalog.sets)]
+    selectors = [
+        *catalog.schemes,
+        *catalog.plugins,
+        *catalog.elsewhere,
+        *(f"@{name}" for name in catalog.sets),
+    ]
     flags = (
         f"      {command},-*) offered={_words(o.flag for o in OPTIONS if command in o.commands)} ;;"
         for command in COMMANDS

@@ -77,7 +77,9 @@ def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
             return campaign.table_parts(catalog, requests, _stages(options))
         for sheet in load_sheets(options.tables, Subjects(catalog)):
             if sheet.definition.target != options.target.name:
-                raise InputError(f"the table {sheet.name} is for --target {sheet.definition.target}")
+                raise InputError(
+                    f"the table {sheet.name} is for --target {sheet.definition.target}"
+                )
         raise InputError("these tables time nothing that this machine can run; `report` shows them")
     plugins = runnable(selection(options, catalog), options)
     ids = {plugin.id for plugin in plugins}

@@ -28,7 +28,9 @@ _OWN = {"title", "model"}  # the keys that `like` does not copy
 class Catalog:
     """`plugins`, `outside` and `sets` hold what runs on `target`; `elsewhere` has the rest."""
 
-    def __init__(self, manifests: Iterable[Path] = (), root: Path | None = None, target: Target = NATIVE) -> None:
+    def __init__(
+        self, manifests: Iterable[Path] = (), root: Path | None = None, target: Target = NATIVE
+    ) -> None:
         self.target = target
         self.elsewhere: dict[str, Plugin] = {}
         self._native_references: dict[Scheme, Plugin] = {}

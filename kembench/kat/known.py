@@ -15,7 +15,12 @@ TITLES = {"nist": "NIST .rsp", "supercop": "SUPERCOP checksums", "accumulated": 
 
 class KnownAnswer:
     def __init__(
-        self, scheme: Scheme, answers: Answers, others: Sequence[Answers], supercop: Supercop, most_cases: int | None = None
+        self,
+        scheme: Scheme,
+        answers: Answers,
+        others: Sequence[Answers],
+        supercop: Supercop,
+        most_cases: int | None = None,
     ) -> None:
         self.name = TITLES[answers.method] + (", chosen seeds" if answers.seeds else "")
         if list(answers.digests[scheme.name]) == ["rejections"]:

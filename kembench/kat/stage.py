@@ -128,7 +128,9 @@ class KatStage:
             return compare_kernels(runner, model, others, seed)
 
 
-def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int, cases: int) -> Verdict:
+def _agreement(
+    runner: Runner, other: Callee, model: Model | None, seed: int, cases: int
+) -> Verdict:
     name = f"against {other.name}"
     try:
         other_pattern = compare_on_stream(runner, other, seed, cases)

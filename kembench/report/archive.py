@@ -123,7 +123,13 @@ class Archive:
         return (entry for run in self.native_runs for entry in run.entries)
 
     def fullest(
-        self, machine: Machine, timers: Sequence[Timer], flags: tuple[str, ...], *, strict: bool, target: str = NATIVE.name
+        self,
+        machine: Machine,
+        timers: Sequence[Timer],
+        flags: tuple[str, ...],
+        *,
+        strict: bool,
+        target: str = NATIVE.name,
     ) -> Heat | None:
         """The heat with most of these timers; of those, one with these flags, and the newest."""
         own = self.heats_on[target][machine]

@@ -195,7 +195,11 @@ def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
     timers = table_timers(definition, figures.subjects)
     found = (
         figures.archive.fullest(
-            machine, timers, added_flags(flags), strict=len(definition.cflags) > 1, target=definition.target
+            machine,
+            timers,
+            added_flags(flags),
+            strict=len(definition.cflags) > 1,
+            target=definition.target,
         )
         for machine in figures.archive.heats_on[definition.target]
         for flags in definition.cflags

@@ -102,7 +102,10 @@ def _paint(axes: Axes, series: Series, value: Callable[[Point], float | None], u
 
 
 def compose(archive: Archive, ids: Collection[str]) -> tuple[Report, list[charts.Chart]]:
-    report, drawn = Report("kembench: history", runs=[run for run in archive.native_runs if run.race]), []
+    report, drawn = (
+        Report("kembench: history", runs=[run for run in archive.native_runs if run.race]),
+        [],
+    )
     machines = _series(archive, ids)
     if not machines:
         raise InputError("no stored run has both timings and a commit")

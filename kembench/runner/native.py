@@ -39,7 +39,11 @@ class Runner:
     """One plug-in in a child process. After a fault, the next call starts a new process."""
 
     def __init__(
-        self, workspace: Workspace, program: Path | None, binary: Binary, library: Path | None = None
+        self,
+        workspace: Workspace,
+        program: Path | None,
+        binary: Binary,
+        library: Path | None = None,
     ) -> None:
         self.name, self.scheme = binary.plugin.id, binary.plugin.scheme
         self._workspace = workspace

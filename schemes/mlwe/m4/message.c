@@ -1,8 +1,8 @@
 /* Adding the message and taking it out again, after Algorithm 12 of Shen, He, Liang, Wang and Zhao,
  * "OSKR/OKAI": smuad joins a bit to a coefficient, and one mla both divides by q and rounds.
  *
- * x TURN is x / q as a 32-bit fraction, off by at most |x| / 2. Rounded to d bits, x / q is at least
- * 2^(31 - d) / q from the next boundary, so the result is exact while |x| q 2^d < 2^32. */
+ * x TURN is x / q as a 32-bit fraction, off by at most |x| / 2. Rounded to d bits, x / q is at
+ * least 2^(31 - d) / q from the next boundary, so the result is exact while |x| q 2^d < 2^32. */
 #include "common/ct.h"
 #include "common/fields.h"
 #include "m4/arithmetic.h"

@@ -56,7 +56,8 @@ void poly_dot(poly *restrict r, const poly a[K], const poly_factor b[K]) {
                     high = __smladx(x, t.plain, high);
                 }
             }
-            ((pair *)r->c)[to * PAIRS + i] = tops(divide_by_minus_r2(low), divide_by_minus_r2(high));
+            ((pair *)r->c)[to * PAIRS + i] =
+                tops(divide_by_minus_r2(low), divide_by_minus_r2(high));
         }
     }
 }
