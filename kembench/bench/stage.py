@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench.bench import instructions, statistics
+from kembench.bench import instructions, permutations, statistics
 from kembench.bench.profile import Profile, profile
 from kembench.bench.race import Disqualified, Racer, Results
 from kembench.build import Binary
@@ -92,6 +92,8 @@ class BenchStage:
         inner = self._race(offering, "kernels", KERNEL_SCHEDULE, outcome)
 
         outcome.sum_up(operations, inner, {i: each.footprint for i, each in profiles.items()})
+        for i, measured in outcome.measurements.items() if inner else ():
+            measured.permutations = permutations.of_scheme(entrants[i].plugin.scheme)
         kernel_schedule = KERNEL_SCHEDULE if inner else None
         outcome.race = Race(
             counter=self._counter, schedule=schedule, kernel_schedule=kernel_schedule

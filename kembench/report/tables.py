@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kembench.measurements import OPERATIONS, Measurements, Ratio
-from kembench.report import fairness
+from kembench.report import fairness, floor
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.results import STAGES, Entry, Run
 from kembench.targets import BOARD_FLASH, BOARD_RAM, NATIVE
@@ -158,6 +158,7 @@ def all_tables(run: Run) -> list[Table]:
         return [verdicts(run)]
     sizes = on_board if any(bench.footprint.ram_bytes for _, bench in _timed(run)) else footprint
     found = [comparison(run), sizes(run), spread(run), *kernels(run)]
+    found += filter(None, [floor.table(run)])
     for table in found:
         table.caption = [*fairness.conditions(run), fairness.origin(run)]
     return found
