@@ -79,7 +79,7 @@ def confirm() -> None:
         stop("nothing was installed. Run again with --yes to install without being asked.")
 
 
-def set_up(command: str, target: str, *, yes: bool) -> None:
+def set_up(command: str, target: str = "", *, yes: bool) -> None:
     wanted = list(LOCKS.values()) if command in OWN_COMMANDS else [LOCKS["run"]]
     creates_venv = not (PYTHON.exists() and stamp(LOCKS["run"]).exists())
     locks = [lock for lock in wanted if creates_venv or not stamp(lock).exists()]
