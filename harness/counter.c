@@ -51,6 +51,13 @@ static uint64_t read_tsc(void) {
     __asm__ volatile("lfence; rdtsc; lfence" : "=a"(low), "=d"(high) : : "memory");
     return (uint64_t)high << 32 | low;
 }
+#elif defined __aarch64__
+/* The generic timer, which every process may read. */
+static uint64_t read_cntvct(void) {
+    uint64_t ticks;
+    __asm__ volatile("isb; mrs %0, cntvct_el0; isb" : "=r"(ticks) : : "memory");
+    return ticks;
+}
 #endif
 
 static void pin(void) {
@@ -76,6 +83,9 @@ void counter_open(const char *name) {
 #ifdef __x86_64__
     } else if (strcmp(name, "tsc") == 0) {
         reader = read_tsc;
+#elif defined __aarch64__
+    } else if (strcmp(name, "cntvct") == 0) {
+        reader = read_cntvct;
 #endif
     } else {
         die("this machine has no counter named %s", name);

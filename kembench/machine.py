@@ -69,6 +69,8 @@ def cpu() -> str:
     # Virtual machines often hide the product name; these two numbers still give the core.
     if "cpu family" in info and "model" in info:
         name += f" (family {info['cpu family']}, model {info['model']})"
+    elif "CPU implementer" in info and "CPU part" in info:  # Arm's counterparts
+        name += f" (implementer {info['CPU implementer']}, part {info['CPU part']})"
     return name
 
 

@@ -40,6 +40,12 @@ class Footprint(BaseModel):
     code_bytes: int | None  # None where the code is in a system library
     hash_share: float | None  # None where the library has no symbols to tell by
     instructions: dict[str, int] | None = None  # None where valgrind cannot count them exactly
+    stack_measured: bool = True  # not on the JVM, where stack_bytes holds zeros
+    ram_bytes: int | None = None  # on a board: deepest stack, data, heap, and one of each buffer
+
+    @property
+    def known_stack(self) -> dict[str, int]:
+        return self.stack_bytes if self.stack_measured else {}
 
 
 class Permutations(BaseModel):
@@ -76,3 +82,4 @@ class Race(BaseModel):
     counter: Counter
     schedule: Schedule
     kernel_schedule: Schedule | None
+    method: str | None = None  # in words, where it is not the paired race

@@ -20,10 +20,11 @@ from kembench.report import fairness
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.report.terminal import Terminal
 from kembench.results import STAGES, Run, load_run, save_run
+from kembench.targets import TARGETS
 from kembench.workspace import Workspace
 
 # A run may be someone else's file, so only these reach a command without being asked for.
-_COMPILER = re.compile(r"([\w.]+-)*(gcc|clang|cc)(-[\d.]+)?")
+_COMPILER = re.compile(r"([\w.]+-)*(gcc|clang|cc|javac)(-[\d.]+)?")
 _FLAG = re.compile(
     r"-(O\w*|g\w*|D\w+(=\w+)?|m[\w.-]+(=[\w.-]+)?|f(?!plugin|pass|dump|profile)[\w-]+(=\w+)?)"
 )
@@ -70,7 +71,10 @@ def _dudect_samples(run: Run) -> dict[str, int]:
 
 
 def _repeat(run: Run, path: Path, options: Options, output: Output) -> Run:
-    catalog = Catalog.load(options.sources)
+    if run.target not in TARGETS:
+        raise InputError(f"{shown(path)}: this kembench has no target '{run.target}'")
+    options = replace(options, target=TARGETS[run.target])
+    catalog = Catalog.load(options.sources, options.target)
     options, plugins = _builds(run, path, options), _plugins(run, path, catalog)
     prepare(options, output)
     stages = [stage for stage in STAGES if any(stage in entry.verdicts for entry in run.entries)]

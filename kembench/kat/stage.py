@@ -28,6 +28,7 @@ PROGRAMS = ("runner", "checksum")
 MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
+EMULATED_CASES = 100  # the most of one comparison under an emulator
 
 Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
 
@@ -101,10 +102,12 @@ class KatStage:
                 "keypair does not call the loader's randombytes, so it cannot be replayed"
             )
 
-        yield from self._known(scheme, runner, references)
+        most = EMULATED_CASES if binary.plugin.target.emulated else None
+        yield from self._known(scheme, runner, references, most)
         seed = self._workspace.seed_for("kat", scheme.name)
         for other, sibling in itertools.zip_longest(references, siblings):
-            compare = functools.partial(_agreement, runner, other, model, seed)
+            cases = MODEL_CASES if other is model else most or IMPLEMENTATION_CASES
+            compare = functools.partial(_agreement, runner, other, model, seed, cases)
             name, pair = f"against {other.name}", frozenset((binary, sibling))
             yield name, functools.partial(self._once, name, pair, compare) if sibling else compare
         if binary.kernel_library and binary.toolchain:
@@ -118,11 +121,11 @@ class KatStage:
         return verdict.model_copy(update={"name": name})
 
     def _known(
-        self, scheme: Scheme, runner: Runner, references: Sequence[Callee]
+        self, scheme: Scheme, runner: Runner, references: Sequence[Callee], most: int | None = None
     ) -> Iterator[Check]:
         answers = answers_for(scheme)
         for expected in (a for a in answers if not a.explains):
-            known = KnownAnswer(scheme, expected, answers, self._supercop)
+            known = KnownAnswer(scheme, expected, answers, self._supercop, most)
             yield known.name, functools.partial(known.verdict, runner, references)
 
     def _kernels(
@@ -137,9 +140,10 @@ class KatStage:
             return compare_kernels(runner, model, others, seed)
 
 
-def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) -> Verdict:
+def _agreement(
+    runner: Runner, other: Callee, model: Model | None, seed: int, cases: int
+) -> Verdict:
     name = f"against {other.name}"
-    cases = MODEL_CASES if other is model else IMPLEMENTATION_CASES
     try:
         other_pattern = compare_on_stream(runner, other, seed, cases)
         exchange(runner, other, seed + 1, EXCHANGES)
