@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from kembench.build import Builder, toolchains
 from kembench.discover import Catalog, select
+from kembench.paths import build_root
 from kembench.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -19,6 +20,22 @@ KEM_SYMBOLS = 'symbols = { keypair = "toy_keypair", enc = "toy_enc", dec = "toy_
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# Commands on one build folder take turns, so each further worker has its own.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER", "gw0")) != "gw0":
+    os.environ["KEMBENCH_BUILD"] = str(build_root() / worker)
+
+FAMILY_OF_FILE = {"oskr": "mlwe", "outside": "mlwe"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A family's tests go to one worker, which then builds it once; so do those of a file."""
+    for item in items:
+        parameters = getattr(item, "callspec", None) and item.callspec.params
+        topic = item.path.stem.split("_")[1]
+        family = (parameters or {}).get("family") or FAMILY_OF_FILE.get(topic, topic)
+        item.add_marker(pytest.mark.xdist_group(str(family)))
 
 
 @dataclass

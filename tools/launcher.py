@@ -130,6 +130,8 @@ def main(arguments: list[str]) -> NoReturn:
     if command in OWN_COMMANDS:
         rest = [word for word in arguments if word != "--yes"]
         rest.remove(next(word for word in rest if word.lower() == command))
+        if command == "test" and not rest:
+            rest = ["--numprocesses=logical", "--maxprocesses=4", "--dist=loadgroup"]
         os.chdir(ROOT)
         os.execv(PYTHON, [str(PYTHON), *OWN_COMMANDS[command], *rest])
     # -P keeps the current folder, which may hold anything, off the module path.
