@@ -22,7 +22,9 @@ from kembench.runner import Model
 FOREIGN = ROOT / "tests" / "foreign"
 KEM, FIPS202, FIPS202_H = ((FOREIGN / n).read_text() for n in ("kem.c", "fips202.c", "fips202.h"))
 SIZES = {"PUBLICKEYBYTES": 32, "SECRETKEYBYTES": 64, "CIPHERTEXTBYTES": 64, "BYTES": 32}
-MODEL = (ROOT / "tests" / "toy" / "model.py").read_text() + """
+MODEL = (
+    (ROOT / "tests" / "toy" / "model.py").read_text()
+    + """
 
 class Model(Model):
     def keypair(self, randombytes):
@@ -32,6 +34,7 @@ class Model(Model):
     def dec(self, sk, ct):
         return super().dec(sk[:32], ct)
 """
+)
 META = """\
 name: Toy-1
 type: kem
@@ -74,7 +77,7 @@ def state(folder):
 
 @pytest.fixture
 def place(tmp_path):
-    return tmp_path / "it's a \"tree\" $1"
+    return tmp_path / 'it\'s a "tree" $1'
 
 
 @pytest.fixture
@@ -86,7 +89,9 @@ def model(tmp_path):
 
 @pytest.fixture
 def supercop(place, model, workspace, build):
-    sums = Supercop(workspace.children, build([], "checksum")[1]["checksum"]).digests(Session(model))
+    sums = Supercop(workspace.children, build([], "checksum")[1]["checksum"]).digests(
+        Session(model)
+    )
     headers = "crypto_kem.h", "randombytes.h", "crypto_xof_shake256.h", "crypto_int16.h"
     xof = """
         #include "crypto_xof.h"
@@ -292,7 +297,9 @@ def test_a_manifest_replaces_the_generator_of_ad_hoc_code(tmp_path, passes, kemb
 
 
 def test_a_project_file_remembers_paths(pqclean, monkeypatch):
-    monkeypatch.chdir(write(pqclean / "project", {"kembench.toml": 'from = ["../crypto_kem", "."]'}))
+    monkeypatch.chdir(
+        write(pqclean / "project", {"kembench.toml": 'from = ["../crypto_kem", "."]'})
+    )
     catalog = Catalog.load()
     assert "toy1/clean" in catalog.plugins
     assert not catalog.outside

@@ -68,7 +68,9 @@ def test_the_starter_is_right_at_the_ends_of_its_parameters(tmp_path, kembench, 
 def test_an_export_has_the_known_checksums_and_is_identified(tmp_path, kembench, passes):
     tree = tmp_path / "tree"
     assert kembench("export", "kyber512/ref", tree).status == 0
-    (known,) = (a for a in answers_for(Catalog.load().schemes["kyber512"]) if a.method == "supercop")
+    (known,) = (
+        a for a in answers_for(Catalog.load().schemes["kyber512"]) if a.method == "supercop"
+    )
     primitive = (tree / "crypto_kem/kyber512").rename(tree / "crypto_kem/mlkem512")
     assert (primitive / "checksumbig").read_text().strip() == known.digests["kyber512"]["big"]
     assert not any(file.is_dir() for file in (primitive / "ref").iterdir())

@@ -33,6 +33,12 @@ def code_bytes(library: Path) -> int:
         )
 
 
+def writable_bytes(library: Path) -> int:
+    with library.open("rb") as file:
+        sections = ELFFile(file).iter_sections()
+        return sum(each["sh_size"] for each in sections if each["sh_flags"] & SH_FLAGS.SHF_WRITE)
+
+
 def hash_share(library: Path, offsets: Sequence[int], patterns: Sequence[str]) -> float | None:
     """The share of samples within functions named like `patterns`; None if none is."""
     with library.open("rb") as file:
@@ -74,6 +80,8 @@ def needs_libraries(library: Path) -> bool:
     """Other than those of the C and C++ languages."""
     with library.open("rb") as file:
         sections = (s for s in ELFFile(file).iter_sections() if isinstance(s, DynamicSection))
-        names = [vars(tag)["needed"] for section in sections for tag in section.iter_tags("DT_NEEDED")]
+        names = [
+            vars(tag)["needed"] for section in sections for tag in section.iter_tags("DT_NEEDED")
+        ]
     usual = ("libc.", "libm.", "libstdc++.", "libgcc_s.", "ld-linux")
     return not all(name.startswith(usual) for name in names)

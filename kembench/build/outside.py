@@ -67,6 +67,14 @@ def compile_port(
     return objects
 
 
+def optional_libraries(graph: Graph, plugin: Plugin, objects: Sequence[str]) -> list[str]:
+    """Link flags for libraries that the code may or may not call."""
+    names = [*plugin.port().libraries] if plugin.port else []
+    if any(graph.steps[output].inputs[0].endswith((".cc", ".cpp")) for output in objects):
+        names.append("stdc++")
+    return ["-Wl,--as-needed", *(f"-l{name}" for name in (*names, "m"))]
+
+
 def keccak_sources(plugin: Plugin) -> list[Path]:
     """What a relinked plug-in needs of ours."""
     common = data_root() / "schemes" / "common"

@@ -21,6 +21,7 @@ from kembench.discover.plugin import Plugin, Scheme
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root, shown
 from kembench.schema import load_toml, validate
+from kembench.targets import NATIVE, Target
 
 MANIFEST_NAME = "scheme.toml"
 PROJECT_NAME = "kembench.toml"
@@ -29,10 +30,16 @@ _OWN = {"title", "model"}  # the keys that `like` does not copy
 
 
 class Catalog:
-    def __init__(self, manifests: Iterable[Path] = (), root: Path | None = None) -> None:
-        self.root = (
-            root or data_root()
-        )  # holds schemes/common and kat; another revision has its own
+    """`plugins`, `outside` and `sets` hold what runs on `target`; `elsewhere` has the rest."""
+
+    def __init__(
+        self, manifests: Iterable[Path] = (), root: Path | None = None, target: Target = NATIVE
+    ) -> None:
+        self.target = target
+        self.elsewhere: dict[str, Plugin] = {}
+        self._native_references: dict[Scheme, Plugin] = {}
+        # It holds schemes/common and kat; another revision has its own.
+        self.root = root or data_root()
         self.schemes: dict[str, Scheme] = {}
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
@@ -42,19 +49,25 @@ class Catalog:
             self._brought[path] = self._read(path)
 
     @classmethod
-    def load(cls, outside: Sequence[Path] = ()) -> "Catalog":
+    def load(cls, outside: Sequence[Path] = (), target: Target = NATIVE) -> "Catalog":
         """The built-in families, the project file here, and what `--from` names."""
-        catalog = cls(sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}")))
+        catalog = cls(sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}")), target=target)
         if Path(PROJECT_NAME).is_file():
             catalog._bring(Path(PROJECT_NAME))
         for path in outside:
             if not (brought := catalog._bring(path)):
                 place = shown(find_manifest(path) or path)
                 raise InputError(f"{place}: declares no plug-in; add [implementations.NAME]")
-            catalog.outside += [plugin for plugin in brought if plugin not in catalog.outside]
+            if not (here := [plugin for plugin in brought if plugin.id in catalog.plugins]):
+                raise InputError(f"{shown(path)}: none of its plug-ins runs on {target.title}")
+            catalog.outside += [plugin for plugin in here if plugin not in catalog.outside]
         return catalog
 
     def siblings(self, plugin: Plugin) -> list[Plugin]:
+        """What `kat` compares it with. On another target, that is portable C on this machine."""
+        if self.target is not NATIVE:
+            reference = self._native_references.get(plugin.scheme)
+            return [reference] if reference else []
         return [p for p in self.plugins.values() if p.scheme is plugin.scheme and p is not plugin]
 
     def _bring(self, path: Path) -> list[Plugin]:
@@ -72,14 +85,14 @@ class Catalog:
         everything = layouts.find(path)
         for found in (found for found in everything if found.folder not in self._brought):
             scheme = imported.scheme_for(found, self.schemes, self.root)
-            plugin = imported.plugin_for(found, scheme, self.plugins)
-            self.schemes[scheme.name], self.plugins[plugin.id] = scheme, plugin
+            self.schemes[scheme.name] = scheme
+            plugin = self._register(imported.plugin_for(found, scheme, self._declared))
             self._brought[found.folder] = [plugin]
         return [plugin for found in everything for plugin in self._brought[found.folder]]
 
     def _read(self, path: Path) -> list[Plugin]:
         manifest = load_toml(Manifest, path, FORMAT)
-        known_before = set(self.plugins)
+        known_before = set(self._declared)
         named: list[Plugin] = []
         for name in manifest.paths:
             if not (place := path.parent / _expanded(name)).exists():
@@ -101,15 +114,15 @@ class Catalog:
                 else:
                     self._add(scheme, table, entry, path, path)
 
-        added = [plugin for key, plugin in self.plugins.items() if key not in known_before]
+        added = [plugin for key, plugin in self._declared.items() if key not in known_before]
         for set_name in SETS:
             for pattern in getattr(manifest, set_name):
                 matches = [plugin for plugin in added if fnmatchcase(plugin.id, pattern)]
                 if not matches:
                     hint = suggest(pattern, (plugin.id for plugin in added))
                     raise _error(path, set_name, f"'{pattern}' matches no plug-in here.{hint}")
-                self.sets[set_name] += matches
-        if manifest.baseline:
+                self.sets[set_name] += [plugin for plugin in matches if plugin.id in self.plugins]
+        if manifest.baseline and manifest.baseline not in self.elsewhere:
             if manifest.baseline not in (plugin.id for plugin in self.sets["headline"]):
                 raise _error(path, "baseline", f"'{manifest.baseline}' is no headline plug-in")
             self.sets["headline"].sort(key=lambda plugin: plugin.id != manifest.baseline)
@@ -124,6 +137,10 @@ class Catalog:
             for plugin in matches:
                 plugin.waivers.append(waiver)
         return brought
+
+    @property
+    def _declared(self) -> dict[str, Plugin]:
+        return self.plugins | self.elsewhere
 
     def _scheme(self, name: str, manifest: Manifest, path: Path, trail: tuple[str, ...]) -> Scheme:
         key = f"schemes.{name}"
@@ -193,7 +210,7 @@ class Catalog:
         ancestor = scheme.parent
         while ancestor and ancestor.manifest == scheme.manifest:
             ancestor = ancestor.parent
-        for plugin in list(self.plugins.values()):
+        for plugin in self._declared.values() if ancestor else ():
             if (
                 plugin.scheme is ancestor
                 and plugin.origin == ancestor.manifest
@@ -205,7 +222,7 @@ class Catalog:
 
     def _original(self, table: str, entry: ImplementationEntry, path: Path) -> Plugin:
         key = f"implementations.{table}.like"
-        if (plugin := self.plugins.get(entry.like or "")) is None:
+        if (plugin := self._declared.get(entry.like or "")) is None:
             hint = suggest(entry.like or "", self.plugins)
             raise _error(path, key, f"there is no plug-in '{entry.like}'.{hint}")
         if not plugin.sources or plugin.entry.like:
@@ -235,7 +252,7 @@ class Catalog:
             replaced[file] = files[old]
         successors = {old: new for new, old in replaced.items()}
         checks = original.claims.input_checks if entry.input_checks is None else entry.input_checks
-        self.plugins[base.id] = replace(
+        derived = replace(
             base,
             claims=base.claims.model_copy(update={"input_checks": checks}),
             sources=(*(successors.get(file, file) for file in base.sources), *own.sources),
@@ -243,19 +260,22 @@ class Catalog:
             include=(*base.include, *own.include),
             replaced=replaced,
         )
+        self._register(derived)
 
     def _add(
         self, scheme: Scheme, table: str, entry: ImplementationEntry, manifest: Path, origin: Path
     ) -> None:
-        plugin = self._plugin(scheme, table, entry, manifest, origin)
-        self.plugins[plugin.id] = plugin
+        self._register(self._plugin(scheme, table, entry, manifest, origin))
 
     def _plugin(
         self, scheme: Scheme, table: str, entry: ImplementationEntry, manifest: Path, origin: Path
     ) -> Plugin:
         key, name = f"implementations.{table}", entry.name or table
-        if other := self.plugins.get(f"{scheme.name}/{name}"):
+        id = f"{scheme.name}/{name}"
+        if other := self.plugins.get(id) or self.elsewhere.get(id):
             raise _error(origin, key, f"{shown(other.origin)} already declares {other.id}")
+        if entry.target == "jvm" and not scheme.encrypts:
+            raise _error(origin, key, "the runner on the JVM takes encryption schemes only")
         values = {**scheme.parameters, "scheme": scheme.name}
 
         def fill(template: str, field: str) -> str:
@@ -269,7 +289,8 @@ class Catalog:
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
             file = folder / _expanded(fill(template, field))
-            if not (file.is_dir() if field == "include" else file.is_file()) and not entry.build:
+            is_folder = (field == "include" or entry.main_class) and file.is_dir()
+            if not (is_folder or entry.build or (file.is_file() and field != "include")):
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
                 cause = f"{scheme.name} needs {shown(file)}, which does not exist.{hint}"
                 raise _error(origin, f"{key}.{field}", cause)
@@ -320,6 +341,13 @@ class Catalog:
             kernels=locate(entry.kernels, "kernels") if entry.kernels else None,
             include=tuple(locate(folder, "include") for folder in entry.include),
         )
+
+    def _register(self, plugin: Plugin) -> Plugin:
+        if plugin.portable:
+            self._native_references.setdefault(plugin.scheme, plugin)
+        if not plugin.runs_on(self.target):
+            return self.elsewhere.setdefault(plugin.id, plugin)
+        return self.plugins.setdefault(plugin.id, replace(plugin, target=self.target))
 
 
 def source_name(plugin: Plugin, source: Path) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from kembench import machine
 from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
 from kembench.discover.port import Port
+from kembench.targets import NATIVE, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,7 @@ class Plugin:
     sources: tuple[Path, ...]
     common: tuple[Path, ...]
     kernels: Path | None
+    target: Target = NATIVE  # where it is to run
     include: tuple[Path, ...] = ()
     replaced: Mapping[Path, Path] = field(default_factory=dict)  # each new file's original
     port: Callable[[], Port] | None = None  # of imported code, in place of `sources`
@@ -83,6 +85,18 @@ class Plugin:
         return f"{self.scheme.name}/{self.implementation}"
 
     @property
+    def portable(self) -> bool:
+        """C that asks nothing of the CPU or the system."""
+        entry = self.entry
+        needs = entry.target or entry.features or entry.libraries
+        return not (self.library or self.obstacle or needs)
+
+    def runs_on(self, target: Target) -> bool:
+        if self.entry.target:
+            return self.entry.target == target.name
+        return target is NATIVE or (self.portable and target.language == "c")
+
+    @property
     def missing_features(self) -> list[str]:
         present = machine.features()
         return [feature for feature in self.entry.features if feature not in present]
@@ -93,12 +107,15 @@ class Plugin:
 
     @property
     def available(self) -> bool:
-        return not (self.obstacle or self.missing_features or self.missing_headers)
+        lacking = self.missing_features or self.missing_headers or self.target.missing_packages
+        return not (self.obstacle or lacking)
 
     @property
     def why_unavailable(self) -> str:
         if self.obstacle:
             return self.obstacle
+        if self.target.missing_packages:
+            return self.target.why_unavailable
         if self.missing_features:
             return f"this CPU lacks {', '.join(self.missing_features)}"
         return f"this system lacks {', '.join(self.missing_headers)}"

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -22,6 +23,7 @@ from kembench.kat.session import Mismatch, Session, disagreement
 from kembench.kat.vectors import read_vectors
 from kembench.paths import shown
 from kembench.runner import Callee, Coins, Model, Runner
+from kembench.runner.model import RememberingModel
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -30,6 +32,7 @@ PROGRAMS = ("runner", "checksum")
 MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
+EMULATED_CASES = 100  # the most of one comparison under an emulator
 IMPORTED_SHARE = 20  # imported code, which may be slow, is compared for this part of the deadline
 NOTHING_TO_COMPARE = "no known answer, model or other implementation to compare with"
 
@@ -43,6 +46,8 @@ class KatStage:
         self._workspace, self._schemes = workspace, list(schemes)
         self._runner = functools.partial(Runner, workspace, programs["runner"])
         self._supercop = Supercop(workspace.children, programs["checksum"])
+        self._model_of = functools.lru_cache(1)(RememberingModel)
+        self._agreed: dict[frozenset[Binary], Verdict] = {}
 
     def run(self, binary: Binary, siblings: Sequence[Binary]) -> list[Verdict]:
         with contextlib.ExitStack() as stack:
@@ -125,14 +130,15 @@ class KatStage:
         self, binary: Binary, runner: Runner, others: list[Runner], siblings: Sequence[Binary]
     ) -> Iterator[Check]:
         scheme = binary.plugin.scheme
-        model = Model(scheme) if scheme.model else None
+        model = self._model_of(scheme) if scheme.model else None
         references: list[Callee] = [*others, *([model] if model else [])]
         answers = answers_for(scheme)
         candidates = identity.lookalikes(scheme, self._schemes)
         if references or answers or candidates or binary.plugin.vector_files:
             _require_replay(runner)
 
-        yield from self._known(scheme, runner, references)
+        most = EMULATED_CASES if binary.plugin.target.emulated else None
+        yield from self._known(scheme, runner, references, most)
         seed = self._workspace.seed_for("kat", scheme.name)
         for path in binary.plugin.vector_files:
             yield path.name, functools.partial(_own_vectors, path, runner, binary)
@@ -140,18 +146,27 @@ class KatStage:
             arguments = runner, candidates, seed, MODEL_CASES, EXCHANGES
             yield identity.NAME, functools.partial(identity.identify, *arguments)
         seconds = self._workspace.deadline / IMPORTED_SHARE if scheme.home else None
-        for other in references:
-            agreement = functools.partial(_agreement, runner, other, model, seed, seconds)
-            yield f"against {other.name}", agreement
+        for other, sibling in itertools.zip_longest(references, siblings):
+            cases = MODEL_CASES if other is model else most or IMPLEMENTATION_CASES
+            compare = functools.partial(_agreement, runner, other, model, seed, cases, seconds)
+            name, pair = f"against {other.name}", frozenset((binary, sibling))
+            yield name, functools.partial(self._once, name, pair, compare) if sibling else compare
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
 
+    def _once(self, name: str, pair: frozenset[Binary], compare: Callable[[], Verdict]) -> Verdict:
+        """Agreement is mutual, so a pair that agreed is not run again from the other side."""
+        verdict = self._agreed.get(pair) or compare()
+        if verdict.status is Status.PASS and not verdict.details:
+            self._agreed[pair] = verdict
+        return verdict.model_copy(update={"name": name})
+
     def _known(
-        self, scheme: Scheme, runner: Runner, references: Sequence[Callee]
+        self, scheme: Scheme, runner: Runner, references: Sequence[Callee], most: int | None = None
     ) -> Iterator[Check]:
         answers = answers_for(scheme)
         for expected in (a for a in answers if not a.explains):
-            known = KnownAnswer(scheme, expected, answers, self._supercop)
+            known = KnownAnswer(scheme, expected, answers, self._supercop, most)
             yield known.name, functools.partial(known.verdict, runner, references)
 
     def _kernels(
@@ -189,10 +204,9 @@ def _affordable(runner: Runner, other: Callee, seed: int, seconds: float) -> int
 
 
 def _agreement(
-    runner: Runner, other: Callee, model: Model | None, seed: int, seconds: float | None
+    runner: Runner, other: Callee, model: Model | None, seed: int, cases: int, seconds: float | None
 ) -> Verdict:
     name = f"against {other.name}"
-    cases = MODEL_CASES if other is model else IMPLEMENTATION_CASES
     try:
         cases = min(cases, _affordable(runner, other, seed, seconds)) if seconds else cases
         other_pattern = compare_on_stream(runner, other, seed, cases)

@@ -126,7 +126,7 @@ class Referee:
 
     def _constant_time(self, case: Case) -> Test:
         archive = self._figures.archive
-        for run in archive.runs:
+        for run in archive.native_runs:
             for place, entry in enumerate(run.entries):
                 if entry.id == case.subject and "ct" in entry.verdicts:
                     status = archive.with_checks(run).entries[place].stage_status("ct")

@@ -6,6 +6,7 @@ from kembench.measurements import OPERATIONS, Measurements, Ratio
 from kembench.report import fairness, floor
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.results import STAGES, Entry, Run
+from kembench.targets import BOARD_FLASH, BOARD_RAM, NATIVE
 from kembench.verdict import Status
 
 NOT_RANKED = "not ranked"
@@ -95,10 +96,25 @@ def footprint(run: Run) -> Table:
     title = "Sizes in bytes, and the instructions of a round trip"
     table = Table(title, [*columns, "instructions"], range(1, 9), name="sizes")
     for entry, bench in _timed(run):
-        stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
+        stack = (bench.footprint.known_stack.get(operation) for operation in OPERATIONS)
         sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack, bench.footprint.code_bytes)
         counts = bench.footprint.instructions
         table.add([entry.label, *map(_count, (*sizes, sum(counts.values()) if counts else None))])
+    return table
+
+
+def on_board(run: Run) -> Table:
+    columns = ["plug-in", *(f"{op} stack" for op in OPERATIONS), "RAM", "flash", "fits"]
+    table = Table("Memory on the board, in bytes", columns, range(1, 6), name="sizes")
+    for entry, bench in _timed(run):
+        ram, flash = bench.footprint.ram_bytes or 0, bench.footprint.code_bytes or 0
+        stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
+        fits = ram <= BOARD_RAM and flash <= BOARD_FLASH
+        table.add([entry.label, *map(_count, (*stack, ram, flash)), "yes" if fits else "no"])
+    table.notes.append(
+        "RAM is the deepest stack, data, heap, and one each of pk, sk, ct and ss. A plug-in fits "
+        f"within {BOARD_RAM // 1024} KiB of RAM and {BOARD_FLASH // 1024} KiB of flash."
+    )
     return table
 
 
@@ -123,7 +139,8 @@ def kernels(run: Run) -> Iterator[Table]:
 
 def verdicts(run: Run) -> Table:
     stages = [s for s in ("build", *STAGES, "bench") if any(s in e.verdicts for e in run.entries)]
-    table = Table("Verdicts", ["plug-in", *stages], range(0), name="verdicts")
+    title = "Verdicts" + f" on {run.target}" * (run.target != NATIVE.name)
+    table = Table(title, ["plug-in", *stages], range(0), name="verdicts")
     for entry in run.entries:
         cells = (
             status_word(entry.stage_status(stage))
@@ -139,7 +156,8 @@ def all_tables(run: Run) -> list[Table]:
     """The headline table comes first."""
     if run.race is None:
         return [verdicts(run)]
-    found = [comparison(run), footprint(run), spread(run), *kernels(run)]
+    sizes = on_board if any(bench.footprint.ram_bytes for _, bench in _timed(run)) else footprint
+    found = [comparison(run), sizes(run), spread(run), *kernels(run)]
     found += filter(None, [floor.table(run)])
     for table in found:
         table.caption = [*fairness.conditions(run), fairness.origin(run)]

@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import BaseModel, Field, model_validator
 
 from kembench.measurements import Measurements, Race
+from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict, combine, overall
 
 FORMAT = 1
@@ -108,6 +109,7 @@ class Run(BaseModel):
     machine: Machine
     tools: dict[str, str]
     image: str | None = None  # the container's tag and ID
+    target: str = NATIVE.name  # where the plug-ins ran; `machine` is the host
     race: Race | None = None
     regression: Regression | None = None
     entries: list[Entry]  # in the order named; the first is the baseline
