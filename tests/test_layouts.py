@@ -283,7 +283,7 @@ def test_an_unknown_folder_is_explained(tmp_path):
     with pytest.raises(InputError, match=r"no scheme\.toml in this folder, and no api\.h"):
         Catalog.load([tmp_path])
     write(tmp_path, {"api.h": "#define CRYPTO_BYTES 32\n"})
-    with pytest.raises(InputError, match="four sizes.*CRYPTO_PUBLICKEYBYTES"):
+    with pytest.raises(InputError, match=r"four sizes.*CRYPTO_PUBLICKEYBYTES"):
         Catalog.load([tmp_path])
 
 
@@ -382,7 +382,8 @@ def test_the_headers_that_we_lend_are_right(tmp_path):
             shake128incctx s; shake128_inc_init(&s);
             shake128_inc_absorb(&s, in, 3); shake128_inc_absorb(&s, in + 3, 297);
             shake128_inc_finalize(&s);
-            shake128_inc_squeeze(out, 5, &s); shake128_inc_squeeze(out + 5, 395, &s); show(out, 400);
+            shake128_inc_squeeze(out, 5, &s);
+            shake128_inc_squeeze(out + 5, 395, &s); show(out, 400);
             sha3_384(out, in, 104); show(out, 48);
             Keccak_HashInstance h; Keccak_HashInitialize_SHA3_512(&h);
             Keccak_HashUpdate(&h, in, 8 * 71); Keccak_HashFinal(&h, out); show(out, 64);
