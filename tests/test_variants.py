@@ -122,7 +122,7 @@ def test_recorded_answers_are_marked_and_never_overwritten(toy, kembench):
         ("new x --family --set q=1000", "a prime"),
         ("new kyber512 --like kyber768", "there is a scheme kyber512 already"),
         ("kat --record kyber512/ref", "kyber512 is built in"),
-        ("export ees251ep6/ref x", "is no KEM"),
+        ("export ees251ep6/lee x", "is no KEM"),
         ("list kyber512 --symmetric ours", "no selected plug-in is outside code"),
     ],
 )

@@ -26,7 +26,8 @@ static void KeccakF1600_StatePermute(uint64_t *state) {
             y = next;
         }
         for (int i = 0; i < 25; i++) {
-            state[i] = moved[i] ^ (~moved[i - i % 5 + (i + 1) % 5] & moved[i - i % 5 + (i + 2) % 5]);
+            state[i] =
+                moved[i] ^ (~moved[i - i % 5 + (i + 1) % 5] & moved[i - i % 5 + (i + 2) % 5]);
         }
         for (int j = 0; j < 7; j++) {
             state[0] ^= (uint64_t)(lfsr & 1) << ((1 << j) - 1);

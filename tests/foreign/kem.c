@@ -5,7 +5,8 @@
 
 enum { BYTES = 32, TWICE = 2 * BYTES };
 
-static void hash(unsigned char *out, size_t length, const unsigned char *key, const unsigned char *in, size_t in_length) {
+static void hash(unsigned char *out, size_t length, const unsigned char *key,
+                 const unsigned char *in, size_t in_length) {
     unsigned char joined[BYTES + TWICE];
     memcpy(joined, key, BYTES);
     memcpy(joined + BYTES, in, in_length);
@@ -19,7 +20,8 @@ static __attribute__((noinline)) void expand(const unsigned char *pk) {
     }
 }
 
-static void encrypt(unsigned char *ct, unsigned char *ss, const unsigned char *m, const unsigned char *pk) {
+static void encrypt(unsigned char *ct, unsigned char *ss, const unsigned char *m,
+                    const unsigned char *pk) {
     unsigned char hashed[TWICE];
     expand(pk);
     hash(hashed, TWICE, m, pk, BYTES);
