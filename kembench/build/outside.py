@@ -29,7 +29,8 @@ def yielding_generator(graph: Graph, name: str = "randombytes") -> list[str]:
 
     A weak function is never inlined, and once exported it is found in the loader first.
     """
-    lines = "#ifndef __ASSEMBLER__\n#pragma weak randombytes\n#endif\n"
+    # As a system header, since clang would warn in each file that lacks the function.
+    lines = "#ifndef __ASSEMBLER__\n#pragma GCC system_header\n#pragma weak randombytes\n#endif\n"
     header = _generated(graph, {"weak.h": lines}) / "weak.h"
     return [*[f"-D{name}=randombytes"] * (name != "randombytes"), "-include", str(header)]
 
