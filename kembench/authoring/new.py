@@ -34,19 +34,15 @@ def _sizes(scheme: Scheme, changes: Parameters) -> dict[str, int]:
     return sizes.model_dump(exclude_none=True)
 
 
-def _header(scheme: Scheme, origin: Path) -> str:
+def _header(name: str, outside: Path | None) -> str:
     """An outside parent has to be read before its variant."""
-    named = (
-        ""
-        if origin.is_relative_to(data_root())
-        else f"from = [{json.dumps(str(origin), ensure_ascii=False)}]\n"
-    )
-    return f"# From {scheme.name}. kembench's docs/variants.md is the guide.\nformat = 1\n{named}\n"
+    named = f"from = [{json.dumps(str(outside), ensure_ascii=False)}]\n" if outside else ""
+    return f"# From {name}. kembench's docs/variants.md is the guide.\nformat = 1\n{named}\n"
 
 
 def variant(name: str, parent: Scheme, changes: Parameters) -> Files:
     sizes = _sizes(parent, changes)
-    text = _header(parent, parent.manifest)
+    text = _header(parent.name, None if parent.built_in else parent.manifest)
     text += f'[schemes.{_key(name)}]\nlike = "{parent.name}"\n'
     text += f"sizes = {_inline(sizes)} # `analyze` says what the parameters give\n"
     text += f"\n[schemes.{_key(name)}.parameters]\n"
@@ -69,7 +65,7 @@ def implementation(name: str, original: Plugin, kernels: Sequence[str]) -> Files
         source = sources[matches[0]]
         files[source.name] = source.read_text("utf-8", "surrogateescape")
         replaced[json.dumps(matches[0])] = source.name
-    text = _header(original.scheme, original.origin)
+    text = _header(original.id, None if original.built_in else original.origin)
     text += f'[implementations.{_key(name)}]\nlike = "{original.id}"\n'
     return {MANIFEST_NAME: f"{text}replace = {_inline(replaced)}\n", **files}
 
