@@ -20,9 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent
 PAPERS = {
     "nev": range(1, 7),
     "ctru": range(1, 7),
-    "oskr": range(1, 10),
+    "oskr": range(1, 11),
     "hrss": [1, 2, "kernels"],
-    "ntrusves": range(1, 4),
+    "ntrusves": [1, "1-jvm", 2, 3],
 }
 
 # Listed in full, so that a misspelt scheme of ours cannot pass for one that is only quoted.
@@ -89,11 +89,12 @@ def test_subjects_exist(sheets, subjects):
     named.discard(None)
     assert set(map(scheme_of, named)) - set(subjects.schemes) == WITHOUT_CODE
     plugins = {name for name in named if "/" in name and scheme_of(name) not in WITHOUT_CODE}
-    assert plugins <= set(subjects.catalog.plugins)
+    assert plugins <= {*subjects.catalog.plugins, *subjects.catalog.elsewhere}
 
 
 def test_kernels_exist(sheets, subjects):
-    timers = [timer for file in sheets.values() for timer in table_timers(file, subjects)]
+    native = (file for file in sheets.values() if file.target == "native")
+    timers = [timer for file in native for timer in table_timers(file, subjects)]
     timers += [t for case in cases(sheets) if case.timed for t in case_timers(case, subjects)]
     wanted = {(timer.plugin, timer.what) for timer in timers if timer and timer.kernel}
     assert len(wanted) > 100
@@ -170,7 +171,7 @@ def test_printed_totals_and_comparisons_follow_from_printed_times(sheets):
             checked += 1
             if abs(derived - printed) > 10 ** -len(str(printed).partition(".")[2]):
                 differing.add((name, printed, round(derived, 2)))
-        elif column.figure == "round_trip" and name in ("oskr-8", "oskr-9") and printed:
+        elif column.figure == "round_trip" and name in ("oskr-8", "oskr-9", "oskr-10") and printed:
             assert sum(row.published[:3]) == printed, row.label
     assert checked > 70
     assert differing == {("oskr-6", 26.36, 26.06)}
