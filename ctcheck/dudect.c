@@ -1,6 +1,6 @@
-/* dudect OUT COUNTER SEED SAMPLES TEST PLUGIN: times one operation on inputs of two classes, after
+/* dudect OUT COUNTER SEED SAMPLES LEAST MILLISECONDS TEST PLUGIN: times one operation on inputs of two classes, after
  * Reparaz, Balasch and Verbauwhede, "Dude, is my code constant time?". Writes pairs of 32-bit
- * words: class and time.
+ * words: class and time. Once it has LEAST samples, it stops after MILLISECONDS.
  *
  *   rejection  dec of a valid ciphertext (class 0), or of one with a bit flipped (class 1)
  *   message    enc with fixed coins (class 0) or fresh ones (class 1)
@@ -36,7 +36,9 @@ int main(int argc, char **argv) {
     FILE *out = open_file(take_text(&args), "wb");
     counter_open(take_text(&args));
     uint64_t random = take_number(&args);
-    const size_t count = WARM_UP + take_number(&args);
+    size_t count = WARM_UP + take_number(&args);
+    const size_t least = WARM_UP + take_number(&args);
+    const uint64_t budget = take_number(&args) * 1000000;
     const operation op = strcmp(take_text(&args), "rejection") == 0 ? DEC : ENC;
     const plugin p = plugin_load(&args);
     const size_t ct_bytes = p.bytes[CT];
@@ -71,7 +73,12 @@ int main(int argc, char **argv) {
                             .flip = (uint8_t)(op == DEC && second ? 1 << bit % 8 : 0)};
     }
 
+    const uint64_t end = nanoseconds() + budget;
     for (size_t i = 0; i < count; i++) {
+        if (i >= least && i % 256 == 0 && nanoseconds() > end) {
+            count = i;
+            break;
+        }
         memcpy(b.of[CT], pool + inputs[i].ciphertext * ct_bytes, ct_bytes);
         b.of[CT][inputs[i].byte] ^= inputs[i].flip;
         coins_seed(inputs[i].coins);

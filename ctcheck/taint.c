@@ -1,12 +1,14 @@
-/* taint SEED LOOPS RANGES (OFFSET BYTES)... PLUGIN: runs under memcheck with every secret marked
+/* taint DIVISIONS SEED LOOPS RANGES (OFFSET BYTES)... PLUGIN: runs under memcheck with every secret marked
  * undefined, so that a branch or an address that depends on one is reported. The ranges are the
- * public parts of the secret key. Its messages go into memcheck's XML, in order with the errors. */
+ * public parts of the secret key. Its messages go into memcheck's XML, in order with the errors.
+ * If the file DIVISIONS lists any, the first loop is then run again with probes on them. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <valgrind/memcheck.h>
 
 #include "common/loader.h"
+#include "divisions.h"
 #include "plugin.h"
 
 static uint64_t generator;
@@ -67,12 +69,40 @@ static void end(int status, field secret) {
     VALGRIND_MAKE_MEM_DEFINED(&status, sizeof status);
     VALGRIND_PRINTF("kembench status %d\n", status);
     report_taint(secret);
+    divisions_report();
+}
+
+/* Returns a digest of the results. Memcheck reports each stack once, so each path has a call site
+ * of its own. */
+static uint64_t every_path(void) {
+    begin("keypair", KEYPAIR);
+    end(plugin_call(&subject, KEYPAIR, &data), SK);
+    begin("enc", ENC);
+    /* A message is tainted before it is encrypted, so there the ciphertext is the proof. */
+    end(plugin_call(&subject, ENC, &data), subject.encrypt != NULL ? CT : SS);
+    begin("dec", DEC);
+    end(plugin_call(&subject, DEC, &data), SS);
+
+    const uint64_t bit = next_random(&generator) % (8 * subject.bytes[CT]);
+    data.of[CT][bit / 8] ^= (uint8_t)(1 << bit % 8);
+    begin("dec_rejected", DEC);
+    end(plugin_call(&subject, DEC, &data), SS);
+
+    uint64_t digest = 0;
+    for (int f = 0; f < FIELDS; f++) {
+        VALGRIND_MAKE_MEM_DEFINED(data.of[f], subject.bytes[f]);
+        for (size_t i = 0; i < subject.bytes[f]; i++) {
+            digest = next_random(&digest) + data.of[f][i];
+        }
+    }
+    return digest;
 }
 
 int main(int argc, char **argv) {
     (void)argc;
     arguments args = {argv + 1};
-    generator = take_number(&args);
+    const char *divisions = take_text(&args);
+    const uint64_t seed = take_number(&args);
     const uint64_t loops = take_number(&args);
     const uint64_t range_count = take_number(&args);
     arguments ranges = args;
@@ -87,20 +117,19 @@ int main(int argc, char **argv) {
         memset(is_public + offset, true, take_number(&ranges));
     }
 
-    /* Memcheck reports each stack once, so each path has a call site of its own. */
-    for (uint64_t loop = 0; loop < loops; loop++) {
-        begin("keypair", KEYPAIR);
-        end(plugin_call(&subject, KEYPAIR, &data), SK);
-        begin("enc", ENC);
-        /* A message is tainted before it is encrypted, so there the ciphertext is the proof. */
-        end(plugin_call(&subject, ENC, &data), subject.encrypt != NULL ? CT : SS);
-        begin("dec", DEC);
-        end(plugin_call(&subject, DEC, &data), SS);
-
-        const uint64_t bit = next_random(&generator) % (8 * subject.bytes[CT]);
-        data.of[CT][bit / 8] ^= (uint8_t)(1 << bit % 8);
-        begin("dec_rejected", DEC);
-        end(plugin_call(&subject, DEC, &data), SS);
+    VALGRIND_PRINTF("kembench base %zu\n", (size_t)subject.base);
+    generator = seed;
+    const uint64_t first = every_path();
+    for (uint64_t loop = 1; loop < loops; loop++) {
+        every_path();
+    }
+    if (divisions_probe(divisions, subject.base) > 0) {
+        VALGRIND_PRINTF("kembench probing\n");
+        generator = seed;
+        /* As when a table among the code was taken for a division. */
+        if (every_path() != first) {
+            VALGRIND_PRINTF("kembench disturbed\n");
+        }
     }
     VALGRIND_PRINTF("kembench end\n");
     return 0;

@@ -12,6 +12,7 @@ from kembench.discover import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
 from kembench.paths import shown
+from kembench.replay import add_replay
 from kembench.results import Run, provenance
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
@@ -41,6 +42,7 @@ class Job:
     most_processes: int | None = None  # where their number is not given
     rsp_folder: Path | None = None
     insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
+    matrix: bool = False  # the toolchains are those of the compiler matrix
 
     def wants(self, plugin: Plugin, stage: str) -> bool:
         return stage not in plugin.entry.left_out_of or plugin.id in self.insisted
@@ -58,7 +60,7 @@ class Pipeline:
             needed += ct.control_plugins().values()
         programs = [program for stage in job.stages for program in _PROGRAMS[stage]]
         programs += instructions.programs() if "bench" in job.stages else []
-        self._built = Builder(workspace).build(needed, job.toolchains, programs)
+        self._built = Builder(workspace).build(needed, job.toolchains, programs, kernels=not job.matrix)
 
         outcomes = in_order(self._built, job.plugins, job.toolchains)
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
@@ -81,8 +83,17 @@ class Pipeline:
         return self._run
 
     def _record(self, stage: str, entries: Entrants, verdicts: Sequence[list[Verdict]]) -> None:
-        for i, own in zip(entries, verdicts, strict=True):
+        for (i, binary), own in zip(entries.items(), verdicts, strict=True):
             self._run.entries[i].verdicts.setdefault(stage, []).extend(own)
+            for verdict in own if stage in ("check", "ct") else []:
+                words = [stage, *self._options_for(stage, verdict.name)]
+                add_replay(verdict, words, binary, self._workspace, self._job.command)
+
+    def _options_for(self, stage: str, name: str) -> list[str]:
+        """Those that run one check of a stage again."""
+        if stage == "check":
+            return []
+        return ["--no-dudect"] if name == "taint" else ["--samples", str(self._job.samples)]
 
     def _siblings(self, plugin: Plugin) -> list[Plugin]:
         return [other for other in self._job.catalog.siblings(plugin) if other.available]
@@ -120,7 +131,9 @@ class Pipeline:
     def _ct(self, entrants: Entrants) -> None:
         stage = ct.CtStage(self._workspace, self._built, self._job.toolchains[0])
         binaries = list(entrants.values())
-        self._record("ct", entrants, [[verdict] for verdict in stage.taint(binaries)])
+        # Code without a secret branch takes one path, so the matrix's many builds get one loop.
+        taints = stage.taint(binaries, loops=1) if self._job.matrix else stage.taint(binaries)
+        self._record("ct", entrants, [[verdict] for verdict in taints])
         timed = [binary for binary in binaries if binary.plugin in self._job.dudect]
         results = (
             dict(zip(timed, stage.dudect(timed, self._job.samples), strict=True)) if timed else {}

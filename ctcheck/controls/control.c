@@ -19,13 +19,19 @@ static NEVER_INLINE void planted_leak(uint8_t secret) {
     }
 }
 #elif defined(PARAM_LEAK_INDEX)
+/* It divides the secret too, which saves a run under valgrind. */
 static NEVER_INLINE void planted_leak(uint8_t secret) {
     static const volatile uint8_t table[256] = {1};
     (void)table[secret];
+    volatile uint32_t value = 3329;
+    value = secret / value;
 }
 #else
+/* A division of public values must pass. */
 static void planted_leak(uint8_t secret) {
     (void)secret;
+    volatile uint32_t value = 3329;
+    value = 65536 / value;
 }
 #endif
 

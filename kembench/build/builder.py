@@ -95,7 +95,7 @@ class Builder:
         self.graph = Graph(workspace.root)
 
     def build(
-        self, plugins: Iterable[Plugin], toolchains: Sequence[Toolchain], programs: Iterable[str]
+        self, plugins: Iterable[Plugin], toolchains: Sequence[Toolchain], programs: Iterable[str], *, kernels: bool = True
     ) -> Built:
         built = Built()
         planned: dict[tuple[Plugin, Toolchain], recipes.Libraries] = {}
@@ -105,7 +105,7 @@ class Builder:
                 built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
                 continue
             for toolchain in toolchains:
-                planned[plugin, toolchain] = recipes.add_plugin(self.graph, plugin, toolchain)
+                planned[plugin, toolchain] = recipes.add_plugin(self.graph, plugin, toolchain, kernels=kernels)
         tools = self.add_programs(programs)
 
         libraries = [(pair.face, pair.with_kernels) for pair in planned.values()]

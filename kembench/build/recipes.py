@@ -32,7 +32,7 @@ PROGRAMS = {
     "runner": Program(("harness/runner.c", *_LOADER)),
     "checksum": Program(("harness/checksum.c", "harness/support.c")),
     "conformance": Program(("harness/conformance.cc", *_TIMED), ("-lgtest",)),
-    "taint": Program(("ctcheck/taint.c", *_LOADER)),
+    "taint": Program(("ctcheck/taint.c", "ctcheck/divisions.c", *_LOADER)),
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
     "profile": Program(("harness/profile.c", *_TIMED)),
@@ -66,7 +66,7 @@ def code_start(padding: int) -> str:
     return f"-Wl,--section-start=.init={0x100000 + padding:#x}"
 
 
-def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
+def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain, *, kernels: bool = True) -> Libraries:
     root = plugin.scheme.root
     ours = plugin.manifest.is_relative_to(root) and not (
         root == data_root() and plugin.manifest.is_relative_to(graph.root)
@@ -100,7 +100,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     ]
     stem = f"plugins/{short_digest(toolchain.key, str(plugin.origin))}/{plugin.id}"
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
-    if plugin.kernels is None:
+    if plugin.kernels is None or not kernels:
         return Libraries(face, None)
     table = compile_own(plugin.kernels)
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))

@@ -21,10 +21,11 @@ def print_json(document: object) -> None:
 
 def selection(options: Options, catalog: Catalog) -> list[Plugin]:
     quick = options.command in (MAIN_JOB, "bench")
+    costly = options.matrix  # it needs further builds
     return select(
         catalog,
         options.words,
-        "@headline" if quick else EVERYTHING,
+        "@headline" if quick else "@covering" if costly else EVERYTHING,
         repeats=options.command == "bench",
         other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
     )

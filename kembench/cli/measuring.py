@@ -10,6 +10,7 @@ from kembench.build import toolchains
 from kembench.cli import presenting
 from kembench.cli.common import exit_status, prepare, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
+from kembench.ct.matrix import matrix_toolchains
 from kembench.discover import Catalog, Plugin
 from kembench.errors import InputError
 from kembench.kat.cases import VectorFile
@@ -41,16 +42,18 @@ def job_for(
     options: Options, catalog: Catalog, plugins: Sequence[Plugin], workspace: Workspace
 ) -> Job:
     stages = _stages(options)
+    find_toolchains = matrix_toolchains if options.matrix else toolchains
     return Job(
         stages=stages,
         catalog=catalog,
         plugins=plugins,
-        toolchains=toolchains(workspace.children, options.cc, options.cflags),
+        toolchains=find_toolchains(workspace.children, options.cc, options.cflags),
         command=options.argv,
         samples=options.samples,
         processes=options.processes,
         kernels=not options.no_kernels,
-        dudect=() if options.no_dudect else plugins,
+        dudect=() if options.no_dudect or options.matrix else plugins,
+        matrix=options.matrix,
         rsp_folder=options.write_rsp,
         insisted={word.lower() for word in options.words if len(stages) == 1},
     )

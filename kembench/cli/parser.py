@@ -61,6 +61,7 @@ class Options:
     json: bool = False
     no_dudect: bool = False
     no_kernels: bool = False
+    matrix: bool = False
     tables: list[str] = field(default_factory=list)
     format: str = "terminal"
     shard: tuple[int, int] | None = None
@@ -128,6 +129,7 @@ OPTIONS = (
     _Option("--write-rsp", ("kat",), "also write each plug-in's NIST .rsp file", "DIR", Path),
     _Option("--samples", (*_JOBS, "ct"), "for each dudect test", "N", _within(10_000, 10**8)),
     _Option("--no-dudect", (*_JOBS, "ct"), "run the taint check alone"),
+    _Option("--matrix", ("ct",), "taint under every gcc and clang, -O0 to -Oz (default @covering)"),
     _Option(
         "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
     ),

@@ -6,6 +6,7 @@ from pathlib import Path
 from kembench.cli import reporting
 from kembench.cli.common import print_json
 from kembench.cli.parser import MAIN_JOB, Options
+from kembench.ct.matrix import grid
 from kembench.discover import Catalog
 from kembench.files import write_atomically
 from kembench.paths import Output, shown
@@ -39,7 +40,7 @@ def present(stored: Stored, options: Options, catalog: Catalog, output: Output) 
         write_atomically(options.junit, junit.render(*runs))
     terminal = None if options.json else Terminal()
     if terminal:
-        every_verdict = options.command in ("kat", "check", "ct")
+        every_verdict = options.command in ("kat", "check", "ct") and not options.matrix
         terminal.verdicts((e for run in runs for e in run.entries), problems_only=not every_verdict)
 
     if options.command == "all" or options.tables:
@@ -53,6 +54,11 @@ def present(stored: Stored, options: Options, catalog: Catalog, output: Output) 
         report = document.of_runs([run], "kembench: headline report")
         shown_tables = report.tables[1::-1]
         reporting.deliver(reporting.Made("headline", report, run, shown_tables), output, terminal)
+    elif options.matrix and terminal:
+        ((run, path),) = stored
+        _one_stage(run, path, output, None)
+        for line in ["", f"Run: {shown(path)} (seed {run.seed})", "", *grid(run.entries)]:
+            terminal.line(line)
     else:
         _one_stage(*stored[0], output, terminal)
     if options.json:

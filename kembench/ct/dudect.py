@@ -1,6 +1,7 @@
 """dudect: whether two classes of input take different times."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import JsonValue
 
 from kembench.build import Binary
 from kembench.children import Command
+from kembench.ct.sign import sign_z, smallest_delay
 from kembench.ct.taint import leak_status
 from kembench.ct.welch import max_t
 from kembench.errors import PluginFault, ToolError
@@ -22,6 +24,10 @@ SUSPECT = 4.5
 LEAK = 10.0
 ATTEMPTS = 3
 CONTROL_SAMPLES = 200_000
+# Up to USUAL_SAMPLES, a run on slow code stops early. More are a request for all of them.
+USUAL_SAMPLES = 100_000
+_LEAST_SAMPLES = 10_000
+_BUDGET_MS = 2000
 _SAMPLES_PER_DEADLINE = 10_000
 _FIRST_POINT = 2000
 
@@ -44,45 +50,73 @@ def judge(t_values: list[float]) -> Status | None:
     return Status.NOT_CHECKED if len(t_values) >= ATTEMPTS else None
 
 
-class Dudect:
-    def __init__(self, workspace: Workspace, program: Path, counter: str) -> None:
-        self._workspace, self._program, self._counter = workspace, program, counter
+@dataclass(frozen=True)
+class Measured:
+    curve: Curve
+    sign_z: float
+    smallest_delay: float
 
-    def _measure(self, binary: Binary, test: str, samples: int, attempt: int) -> Curve:
+    @property
+    def samples(self) -> int:
+        return int(self.curve[-1][0])
+
+    @property
+    def max_t(self) -> float:
+        return self.curve[-1][1]
+
+
+class Dudect:
+    def __init__(
+        self, workspace: Workspace, program: Path, counter: str, unit: str = "ns"
+    ) -> None:
+        self._workspace, self._program = workspace, program
+        self._counter, self._unit = counter, unit
+
+    def _measure(self, binary: Binary, test: str, samples: int, attempt: int) -> Measured:
         seed = self._workspace.seed_for("dudect", binary.plugin.id, test, attempt)
+        least = min(samples, _LEAST_SAMPLES) if samples <= USUAL_SAMPLES else samples
         seconds = self._workspace.deadline * max(1, samples // _SAMPLES_PER_DEADLINE)
         with self._workspace.children.new_folder() as folder:
             out = Path(folder, "samples")
-            command: Command = [self._program, out, self._counter, seed, samples, test]
-            self._workspace.children.run([*command, *binary.arguments()], seconds).require_success()
+            command: Command = [self._program, out, self._counter, seed, samples, least, _BUDGET_MS]
+            finished = self._workspace.children.run([*command, test, *binary.arguments()], seconds)
+            finished.require_success()
             pairs = np.fromfile(out, dtype="<u4").reshape(-1, 2)
-        if len(pairs) != samples:
+        if len(pairs) < least:
             raise PluginFault("ended the process")
-        counts = [samples >> halvings for halvings in range(6, -1, -1)]
-        return [
-            [count, round(max_t(pairs[:count, 0], pairs[:count, 1]), 2)]
+        classes, times = pairs.T
+        counts = [len(pairs) >> halvings for halvings in range(6, -1, -1)]
+        curve = [
+            [count, round(max_t(classes[:count], times[:count]), 2)]
             for count in counts
             if count >= _FIRST_POINT
         ]
+        delay = float(f"{smallest_delay(classes, times, LEAK):.2g}")
+        return Measured(curve, round(sign_z(classes, times), 2), delay)
 
     def verdict(self, binary: Binary, test: str, samples: int) -> Verdict:
-        t_values: list[float] = []
-        while (status := judge(t_values)) is None:
-            curve = self._measure(binary, test, samples, len(t_values))
-            t_values.append(curve[-1][1])
-        points: list[JsonValue] = [list(point) for point in curve]
+        runs: list[Measured] = []
+        while (status := judge([max(run.max_t, run.sign_z) for run in runs])) is None:
+            runs.append(self._measure(binary, test, samples, len(runs)))
+        last = runs[-1]
+        points: list[JsonValue] = [list(point) for point in last.curve]
         outcome = {
-            Status.PASS: f"no difference seen in {samples:,} samples",
-            Status.FAIL: f"the times differ, in repeated runs of {samples:,} samples",
-            Status.NOT_CHECKED: f"inconclusive after {ATTEMPTS} runs of {samples:,} samples",
+            Status.PASS: f"no difference seen in {last.samples:,} samples, "
+            f"where a delay of about {last.smallest_delay:g} {self._unit} would have shown",
+            Status.FAIL: f"the times differ, in repeated runs of {last.samples:,} samples",
+            Status.NOT_CHECKED: f"inconclusive after {ATTEMPTS} runs of {last.samples:,} samples",
         }[status]
+        t_values = ", ".join(f"{run.max_t:.1f}" for run in runs)
+        z_values = ", ".join(f"{run.sign_z:.1f}" for run in runs)
         return Verdict(
             name=name_of(test),
             status=leak_status(binary) if status is Status.FAIL else status,
-            summary=f"{outcome} ({TESTS[test]}; max |t| {', '.join(f'{t:.1f}' for t in t_values)})",
+            summary=f"{outcome} ({TESTS[test]}; max |t| {t_values}; sign |z| {z_values})",
             data={
-                "samples": samples,
-                "max_t": list(t_values),
+                "samples": last.samples,
+                "max_t": [run.max_t for run in runs],
+                "sign_z": [run.sign_z for run in runs],
+                "smallest_delay": last.smallest_delay,
                 "counter": self._counter,
                 "curve": points,
             },

@@ -1,4 +1,4 @@
-"""Reading memcheck's XML, into which ctcheck/taint.c writes its own messages."""
+"""Running memcheck, and reading its XML, into which our programs write their own messages."""
 
 import posixpath
 import xml.etree.ElementTree as ET
@@ -7,19 +7,36 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kembench.build import Binary
+from kembench.children import Command
+from kembench.ct.instructions import mnemonic
+from kembench.errors import ToolError
+from kembench.machine import FEATURES
+from kembench.places import Place, locate
+from kembench.workspace import Workspace
+
 PATHS = ("keypair", "enc", "dec", "dec_rejected")
+SLOWDOWN = 10  # of the deadline
 
+BRANCH = "a branch depends on a secret"
+ADDRESS = "an address depends on a secret"
+DIVISION = "a division has a secret operand"
 
-@dataclass(frozen=True)
-class Place:
-    function: str
-    file: str | None = None
-    line: int | None = None
-    callers: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        where = f"{self.function} ({self.file}:{self.line})" if self.file else self.function
-        return f"{where}, called from {self.callers[0]}" if self.callers else where
+_OPTIONS = (
+    "--command-line-only=yes",  # so that no .valgrindrc can add a suppression
+    "--default-suppressions=no",
+    "--leak-check=no",
+    "--show-leak-kinds=none",  # XML output turns the leak check on again
+    "--error-limit=no",
+    "--num-callers=40",
+    "--max-stackframe=16777216",
+    # Without these two, memcheck misses a secret address whose load is unused, and an aligned
+    # vector load that overhangs a buffer.
+    "--vex-iropt-register-updates=allregs-at-each-insn",
+    "--partial-loads-ok=no",
+    "--xml=yes",
+    "--xml-file=memcheck-%p.xml",
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +47,7 @@ class Finding:
     @property
     def is_leak(self) -> bool:
         """As opposed to a memory error."""
-        return self.kind in _KINDS.values()
+        return self.kind in (*_KINDS.values(), DIVISION)
 
 
 @dataclass(frozen=True)
@@ -50,18 +67,52 @@ class Log:
     declassified: Counter[tuple[str, Place, int]] = field(default_factory=Counter)
     arrivals: list[Arrival] = field(default_factory=list)
     fatal_signal: str | None = None
+    fatal_place: Place | None = None
+    fatal_offset: int | None = None  # if it is in the library
+    divisions: dict[int, list[str]] = field(default_factory=dict)  # secret ones, by offset
+    probed: int = 0  # how many divisions the library has
+    disturbed: bool = False  # by those probes
     ended: bool = False
 
 
 _KINDS = {
-    "UninitCondition": "a branch depends on a secret",
-    "UninitValue": "an address depends on a secret",
+    "UninitCondition": BRANCH,
+    "UninitValue": ADDRESS,
     "SyscallParam": "a system call receives a secret",
 }
 
 
+def run_memcheck(
+    workspace: Workspace, binary: Binary, command: Command, options: Command = ()
+) -> Log:
+    """Raises unless the run reached its end or found something."""
+    children, features = workspace.children, binary.plugin.entry.features
+    if lacking := [name for name in features if not FEATURES[name].in_valgrind]:
+        raise ToolError(f"valgrind cannot run {', '.join(lacking)} instructions")
+    child = children.start(["valgrind", *_OPTIONS, *options, *command, *binary.arguments()])
+    child.allow(SLOWDOWN * workspace.deadline)
+    finished = child.finish()
+    xml = children.scratch / f"memcheck-{child.process.pid}.xml"
+    log = read_log(xml, binary.library)
+    xml.unlink(missing_ok=True)
+    for offset, paths in log.divisions.items():
+        finding = Finding(DIVISION, locate(children, binary.library, offset))
+        log.findings[finding] = list(dict.fromkeys([*log.findings.get(finding, []), *paths]))
+
+    if log.ended or (log.findings and not finished.limit):
+        return log
+    if log.fatal_signal == "SIGILL":
+        name = log.fatal_offset and mnemonic(children, binary.library, log.fatal_offset)
+        what = f"{name} in {log.fatal_place}" if name else f"in {log.fatal_place}"
+        raise ToolError(f"valgrind met an instruction that it cannot run: {what}")
+    if log.fatal_signal or finished.limit:
+        finished.require_success(quoting=False)
+    said = "".join(finished.output.strip().splitlines()[-1:])
+    raise ToolError(f"the run under valgrind stopped early: {said or 'no message'}")
+
+
 def read_log(xml: Path, library: Path) -> Log:
-    log, path, status = Log(), "loading", 0
+    log, path, status, base, probing = Log(), "loading", 0, 0, False
     for element in _elements(xml):
         if element.tag == "error":
             what = element.findtext("what") or element.findtext("xwhat/text") or "a memory error"
@@ -70,16 +121,27 @@ def read_log(xml: Path, library: Path) -> Log:
             paths += [path] if path not in paths else []
         elif element.tag == "fatal_signal":
             log.fatal_signal = element.findtext("signame")
+            log.fatal_place = _place(element, library)
+            if element.findtext("stack/frame[1]/obj") == str(library):
+                log.fatal_offset = int(element.findtext("stack/frame[1]/ip", "0"), 16) - base
         elif element.tag == "clientmsg":
             match element.findtext("text", "").split():
                 case ["kembench", "path", name]:
                     path = name
                 case ["kembench", "status", value]:
                     status = int(value)
-                case ["kembench", "taint", output, tainted, secret]:
+                case ["kembench", "taint", output, tainted, secret] if not probing:
                     log.arrivals.append(Arrival(path, status, output, int(tainted), int(secret)))
-                case ["kembench", "declassify", size]:
+                case ["kembench", "declassify", size] if not probing:
                     log.declassified[path, _place(element, library), int(size)] += 1
+                case ["kembench", "base", address]:
+                    base = int(address)
+                case ["kembench", "probing"]:
+                    probing = True
+                case ["kembench", "division", offset]:
+                    log.divisions.setdefault(int(offset), []).append(path)
+                case ["kembench", "disturbed"]:
+                    log.disturbed = True
                 case ["kembench", "end"]:
                     log.ended = True
     return log
@@ -97,6 +159,8 @@ def _elements(xml: Path) -> Iterator[ET.Element]:
 def _place(element: ET.Element, library: Path) -> Place:
     """The innermost frame that is the plug-in's; those inside it are libc's or the loader's."""
     frames = element.findall("stack[1]/frame")
+    if element.findtext("kind") == "ClientCheck":  # ours; the second stack is the data's origin
+        frames = element.findall("stack[2]/frame")
     own = [frame for frame in frames if frame.findtext("obj") == str(library)] or frames[:1]
     if not own:
         return Place("an unknown place")

@@ -28,8 +28,8 @@ class CtStage:
         self._workspace, self._built = workspace, built
         self._default = default_toolchain  # for the controls of a prebuilt library
 
-    def taint(self, binaries: Sequence[Binary]) -> list[Verdict]:
-        checker = taint.Taint(self._workspace, self._built.programs["taint"])
+    def taint(self, binaries: Sequence[Binary], loops: int = taint.LOOPS) -> list[Verdict]:
+        checker = taint.Taint(self._workspace, self._built.programs["taint"], loops)
         doubts = self._doubts(binaries, checker.why_unsound)
 
         def check(binary: Binary) -> Verdict:
@@ -39,7 +39,7 @@ class CtStage:
 
     def dudect(self, binaries: Sequence[Binary], samples: int) -> list[list[Verdict]]:
         counter = choose_counter(self._workspace, self._built.programs["calibrate"])
-        checker = dudect.Dudect(self._workspace, self._built.programs["dudect"], counter.name)
+        checker = dudect.Dudect(self._workspace, self._built.programs["dudect"], counter.name, counter.unit)
         doubts = {
             test: self._doubts(binaries, functools.partial(checker.why_unsound, test=test))
             for test in dudect.TESTS

@@ -6,31 +6,16 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from kembench.build import Binary
-from kembench.ct.memcheck import PATHS, Log, Place, read_log
+from kembench.children import Command
+from kembench.ct.instructions import PROBES_DIVISIONS, divisions
+from kembench.ct.memcheck import ADDRESS, BRANCH, DIVISION, PATHS, Log, run_memcheck
 from kembench.errors import PluginFault, ToolError
-from kembench.machine import FEATURES
+from kembench.places import Place
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
 NAME = "taint"
 LOOPS = 8
-SLOWDOWN = 10  # of the deadline
-
-_OPTIONS = (
-    "--command-line-only=yes",  # so that no .valgrindrc can add a suppression
-    "--default-suppressions=no",
-    "--leak-check=no",
-    "--show-leak-kinds=none",  # XML output turns the leak check on again
-    "--error-limit=no",
-    "--num-callers=40",
-    "--max-stackframe=16777216",
-    # Without these two, memcheck misses a secret address whose load is unused, and an aligned
-    # vector load that overhangs a buffer.
-    "--vex-iropt-register-updates=allregs-at-each-insn",
-    "--partial-loads-ok=no",
-    "--xml=yes",
-    "--xml-file=memcheck-%p.xml",
-)
 
 
 def leak_status(binary: Binary) -> Status:
@@ -38,34 +23,23 @@ def leak_status(binary: Binary) -> Status:
 
 
 class Taint:
-    def __init__(self, workspace: Workspace, program: Path) -> None:
-        self._workspace, self._program = workspace, program
+    def __init__(self, workspace: Workspace, program: Path, loops: int = LOOPS) -> None:
+        self._workspace, self._program, self._loops = workspace, program, loops
 
     def run(self, binary: Binary) -> Log:
         """Raises unless the run reached its end or found something."""
         plugin, children = binary.plugin, self._workspace.children
-        if lacking := [name for name in plugin.entry.features if not FEATURES[name].in_valgrind]:
-            raise ToolError(f"valgrind cannot run {', '.join(lacking)} instructions")
         public = plugin.scheme.entry.public_in_sk
         ranges = [number for part in public for number in (part.offset, part.bytes)]
         seed = self._workspace.seed_for("taint", plugin.scheme.name)
-        arguments = [seed, LOOPS, len(public), *ranges, *binary.arguments()]
-
-        child = children.start(["valgrind", *_OPTIONS, self._program, *arguments])
-        child.allow(SLOWDOWN * self._workspace.deadline)
-        finished = child.finish()
-        xml = children.scratch / f"memcheck-{child.process.pid}.xml"
-        log = read_log(xml, binary.library)
-        xml.unlink(missing_ok=True)
-
-        if log.ended or (log.findings and not finished.limit):
-            return log
-        if log.fatal_signal == "SIGILL":
-            raise ToolError("valgrind met an instruction that it cannot run")
-        if log.fatal_signal or finished.limit:
-            finished.require_success(quoting=False)
-        said = "".join(finished.output.strip().splitlines()[-1:])
-        raise ToolError(f"the run under valgrind stopped early: {said or 'no message'}")
+        sites = divisions(children, binary.library)
+        with children.new_folder() as folder:
+            listed = Path(folder, "divisions")
+            listed.write_text("".join(f"{offset} {length}\n" for offset, length in sorted(sites)))
+            command: Command = [self._program, listed, seed, self._loops, len(public), *ranges]
+            log = run_memcheck(self._workspace, binary, command)
+        log.probed = len(sites)
+        return log
 
     def why_unsound(self, controls: Mapping[str, Binary]) -> str | None:
         """None when the clean control passes and each planted leak is found on every path."""
@@ -73,9 +47,11 @@ class Taint:
             clean = self.verdict(controls["clean"])
             if clean.status is not Status.PASS:
                 return f"the clean control did not pass: {clean.summary}"
-            for leak in ("branch", "index"):
-                findings = self.run(controls[leak]).findings
-                found = {path for paths in findings.values() for path in paths}
+            logs = {leak: self.run(controls[leak]) for leak in ("branch", "index")}
+            planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
+            for control, leak, kind in planted + [("index", "division", DIVISION)] * PROBES_DIVISIONS:
+                findings = logs[control].findings.items()
+                found = {path for f, paths in findings if f.kind == kind for path in paths}
                 if missed := [path for path in PATHS if path not in found]:
                     return f"the planted secret {leak} was missed in {', '.join(missed)}"
         except (PluginFault, ToolError) as error:
@@ -87,7 +63,7 @@ class Taint:
         findings = [f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()]
         declassified = [
             f"declassified in {path}: {size} bytes at {place}"
-            + (f", {calls} times in {LOOPS} runs" if calls != LOOPS else "")
+            + (f", {calls} times in {self._loops} runs" if calls != self._loops else "")
             for (path, place, size), calls in log.declassified.items()
         ] + [
             f"declassified by the manifest: {part.bytes} bytes of sk from offset {part.offset}"
@@ -97,20 +73,19 @@ class Taint:
             only_leaks = log.ended and all(finding.is_leak for finding in log.findings)
             status = leak_status(binary) if only_leaks else Status.FAIL
             summary = findings[0] + (f" (and {len(findings) - 1} more)" if findings[1:] else "")
-        elif gap := _where_taint_is_missing(log):
+        elif gap := _where_taint_is_missing(log, self._loops):
             status, summary = Status.NOT_CHECKED, gap
         else:
             status = Status.PASS
-            summary = (
-                "no branch or address depends on a secret, and the secret outputs come out tainted"
-            )
+            what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
+            summary = f"no {what} depends on a secret, and the secret outputs come out tainted"
         details = findings[1:] + declassified
         return Verdict(name=NAME, status=status, summary=summary, details=details, data=_data(log))
 
 
-def _where_taint_is_missing(log: Log) -> str | None:
+def _where_taint_is_missing(log: Log, loops: int) -> str | None:
     """Silence from memcheck means nothing unless the secrets were tracked through to the end."""
-    if len(log.arrivals) != LOOPS * len(PATHS):
+    if len(log.arrivals) != loops * len(PATHS):
         return "the run under valgrind is incomplete"
     for arrival in log.arrivals:
         if arrival.status != 0:
@@ -124,7 +99,7 @@ def _where_taint_is_missing(log: Log) -> str | None:
                 f"the taint did not arrive: after {arrival.path}, {arrival.tainted} of the "
                 f"{arrival.secret} secret bytes of {arrival.output} are tainted"
             )
-    return None
+    return "the results change when the divisions are probed" if log.disturbed else None
 
 
 def _data(log: Log) -> dict[str, JsonValue]:
@@ -133,6 +108,7 @@ def _data(log: Log) -> dict[str, JsonValue]:
             {"kind": f.kind, "paths": list(paths), **_place_data(f.place)}
             for f, paths in log.findings.items()
         ],
+        "divisions": log.probed,
         "declassified": [
             {"path": path, "bytes": size, "calls": calls, **_place_data(place)}
             for (path, place, size), calls in log.declassified.items()
