@@ -8,13 +8,17 @@ from pathlib import Path
 
 from kembench.build import Toolchain
 from kembench.children import Children
+from kembench.ct.memcheck import ADDRESS, BRANCH, DIVISION
 from kembench.results import Entry
 from kembench.verdict import Status
 
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-Oz")
 
-_CELLS = {Status.PASS: "ok", Status.EXPECTED: "leak", Status.FAIL: "FAIL"}
-_LEGEND = "ok: pass. leak: expected leak. FAIL: a finding. ?: not checked. -: no such build."
+_LETTERS = {BRANCH: "B", ADDRESS: "A", DIVISION: "D"}
+_LEGEND = (
+    "A secret decides an address (A), a branch (B) or a division (D). X: another finding.",
+    "In small letters: an expected leak. ?: not checked. -: no such build.",
+)
 
 
 def installed_compilers() -> list[str]:
@@ -44,13 +48,23 @@ def matrix_toolchains(
     return list(dict.fromkeys(toolchain for toolchain, level in found if knows(toolchain, level)))
 
 
+def _cell(entry: Entry) -> str:
+    if entry.status not in (Status.FAIL, Status.EXPECTED):
+        return "ok" if entry.status is Status.PASS else "?"
+    findings = entry.verdicts["ct"][0].data.get("findings")
+    listed = findings if isinstance(findings, list) else []
+    kinds = {_LETTERS.get(str(f["kind"]), "X") for f in listed if isinstance(f, dict)}
+    letters = "".join(sorted(kinds)) or "X"
+    return letters if entry.status is Status.FAIL else letters.lower()
+
+
 def grid(entries: Sequence[Entry]) -> list[str]:
     """A row for each plug-in, and for each compiler a group of columns."""
     cells: dict[str, dict[tuple[str, str], str]] = {}
     for entry in entries:
         if entry.compiler:
             compiler, _, level = entry.compiler.label.rpartition(" ")
-            cells.setdefault(entry.id, {})[compiler, level] = _CELLS.get(entry.status, "?")
+            cells.setdefault(entry.id, {})[compiler, level] = _cell(entry)
     compilers = list(dict.fromkeys(compiler for row in cells.values() for compiler, _ in row))
     first = max(map(len, cells), default=0)
 
@@ -64,4 +78,4 @@ def grid(entries: Sequence[Entry]) -> list[str]:
         for name, row in cells.items()
     )
     heads = [line("", [[c] for c in compilers]), line("", [LEVELS] * len(compilers))]
-    return [*heads, *rows, _LEGEND]
+    return [*heads, *rows, *_LEGEND]
