@@ -8,6 +8,7 @@ from kembench import bench, check, ct, kat
 from kembench.bench import instructions
 from kembench.build import Binary, Builder, Toolchain
 from kembench.build.builder import in_order
+from kembench.check.extent import DIFFERENTIAL
 from kembench.discover import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
@@ -43,6 +44,7 @@ class Job:
     rsp_folder: Path | None = None
     insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
     matrix: bool = False  # the toolchains are those of the compiler matrix
+    extent: check.Extent = field(default_factory=check.Extent)
 
     def wants(self, plugin: Plugin, stage: str) -> bool:
         return stage not in plugin.entry.left_out_of or plugin.id in self.insisted
@@ -56,6 +58,8 @@ class Pipeline:
         needed = list(job.plugins)
         if self._compares:
             needed += [other for plugin in job.plugins for other in self._siblings(plugin)]
+        if "check" in job.stages and job.extent.includes(DIFFERENTIAL):
+            needed += filter(None, (check.reference_of(job.catalog, p) for p in job.plugins))
         if "ct" in job.stages:
             needed += ct.control_plugins().values()
         programs = [program for stage in job.stages for program in _PROGRAMS[stage]]
@@ -85,14 +89,14 @@ class Pipeline:
     def _record(self, stage: str, entries: Entrants, verdicts: Sequence[list[Verdict]]) -> None:
         for (i, binary), own in zip(entries.items(), verdicts, strict=True):
             self._run.entries[i].verdicts.setdefault(stage, []).extend(own)
-            for verdict in own if stage in ("check", "ct") else []:
+            for verdict in own if stage in ("check", "ct") else ():
                 words = [stage, *self._options_for(stage, verdict.name)]
                 add_replay(verdict, words, binary, self._workspace, self._job.command)
 
     def _options_for(self, stage: str, name: str) -> list[str]:
         """Those that run one check of a stage again."""
         if stage == "check":
-            return []
+            return self._job.extent.options_for(name)
         return ["--no-dudect"] if name == "taint" else ["--samples", str(self._job.samples)]
 
     def _siblings(self, plugin: Plugin) -> list[Plugin]:
@@ -124,9 +128,9 @@ class Pipeline:
         return [Verdict(name=".rsp file", status=Status.NOT_APPLICABLE, summary=written)]
 
     def _check(self, entrants: Entrants) -> None:
-        stage = check.CheckStage(self._workspace, self._built.programs)
-        verdicts = self._workspace.in_parallel("Conformance", stage.run, [*entrants.values()])
-        self._record("check", entrants, verdicts)
+        job = self._job
+        stage = check.CheckStage(self._workspace, self._built, job.catalog, job.toolchains[0], job.extent)
+        self._record("check", entrants, stage.run([*entrants.values()]))
 
     def _ct(self, entrants: Entrants) -> None:
         stage = ct.CtStage(self._workspace, self._built, self._job.toolchains[0])

@@ -1,5 +1,6 @@
 """The system packages that kembench needs. Standard library only: the launcher uses it first."""
 
+import glob
 import os
 import shutil
 import subprocess
@@ -14,7 +15,10 @@ class Package:
     needed_for: str
     program: str = ""
     header: str = ""
+    file: str = ""  # a pattern
 
+
+_LIBFUZZER = "/usr/lib/llvm-19/lib/clang/19/lib/*/libclang_rt.fuzzer*.a"
 
 PACKAGES = (
     Package("gcc", "the C compiler", "build", program="gcc"),
@@ -26,6 +30,7 @@ PACKAGES = (
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
+    Package("libclang-rt-19-dev", "libFuzzer", "fuzz", file=_LIBFUZZER),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
     Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
 )
@@ -44,12 +49,16 @@ _NEEDS = {
     "count": {"ct"},
     "completion": set(),
     "test": _MAIN_JOB | {"test"},
-    "lint": _MAIN_JOB | {"test", "clang", "lint"},
+    "lint": _MAIN_JOB | {"test", "clang", "fuzz", "lint"},
 }
 
 
-def packages_for(command: str) -> list[Package]:
-    needs = _NEEDS.get(command, _MAIN_JOB)
+_NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
+
+
+def packages_for(command: str, arguments: Iterable[str] = ()) -> list[Package]:
+    further = (_NEEDS_OF_OPTIONS.get(word.partition("=")[0], set()) for word in arguments)
+    needs = _NEEDS.get(command, _MAIN_JOB).union(*further)
     return [package for package in PACKAGES if package.needed_for in needs]
 
 
@@ -61,6 +70,7 @@ def missing(packages: Iterable[Package]) -> list[Package]:
         for package in wanted
         if (package.program and not shutil.which(package.program))
         or (package.header and package.header not in headers)
+        or (package.file and not glob.glob(package.file))
     ]
 
 

@@ -148,7 +148,12 @@ class Builder:
         c = cxx = Toolchain.find(self._workspace.children, DEFAULT_COMPILER)
         if any(map(recipes.needs_cxx, names)):
             cxx = Toolchain.find(self._workspace.children, "g++")
-        return {name: recipes.add_program(self.graph, name, c, cxx) for name in names}
+        linkers = {
+            name: Toolchain.find(self._workspace.children, linker)
+            for name in names
+            if (linker := recipes.PROGRAMS[name].linker)
+        }
+        return {n: recipes.add_program(self.graph, n, c, cxx, linkers.get(n)) for n in names}
 
     def _ninja(self, targets: list[str]) -> dict[str, str]:
         """Builds all that can be built, and returns the message of each step that failed."""

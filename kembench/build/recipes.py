@@ -10,6 +10,8 @@ from kembench.files import write_if_changed
 from kembench.machine import FEATURES
 from kembench.paths import data_root, short_digest
 
+FUZZING_COMPILER = "clang-19"
+
 _SIZE_MACROS = {
     "pk": "CRYPTO_PUBLICKEYBYTES",
     "sk": "CRYPTO_SECRETKEYBYTES",
@@ -23,15 +25,25 @@ _SIZE_MACROS = {
 class Program:
     sources: tuple[str, ...]
     libraries: tuple[str, ...] = ()
+    linker: str | None = None  # the compiler whose run-time libraries it needs
 
 
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
+_SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
+_CONFORMANCE = (*(f"harness/conformance/{name}.cc" for name in _SUITE), *_LOADER, "harness/counter.c")
 
 PROGRAMS = {
     "runner": Program(("harness/runner.c", *_LOADER)),
     "checksum": Program(("harness/checksum.c", "harness/support.c")),
-    "conformance": Program(("harness/conformance.cc", *_TIMED), ("-lgtest",)),
+    "conformance": Program(_CONFORMANCE, ("-lgtest",)),
+    "sanitized": Program(_CONFORMANCE, ("-lgtest", "-fsanitize=address,undefined")),
+    "memcheck": Program(("harness/memcheck.c", *_LOADER, "harness/coins.c")),
+    "fuzz": Program(
+        ("harness/fuzz.c", *_LOADER, "harness/coins.c"),
+        ("-fsanitize=fuzzer,address,undefined",),
+        FUZZING_COMPILER,
+    ),
     "taint": Program(("ctcheck/taint.c", "ctcheck/divisions.c", *_LOADER)),
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
@@ -106,7 +118,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain, *, kernels: b
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
 
 
-def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain) -> str:
+def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain, linker: Toolchain | None = None) -> str:
     program = PROGRAMS[name]
     flags = [
         "-gdwarf-4",
@@ -123,7 +135,7 @@ def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain) -> str:
     # Only these two are exported, so that no other name of ours can stand in for a plug-in's.
     exports = "-Wl,--export-dynamic-symbol=randombytes,--export-dynamic-symbol=crypto_declassify"
     libraries = [*program.libraries, exports, "-Wl,-z,now", "-pthread", "-ldl", "-lrt"]
-    return graph.link(cxx if needs_cxx(name) else c, f"bin/{name}", objects, libraries)
+    return graph.link(linker or (cxx if needs_cxx(name) else c), f"bin/{name}", objects, libraries)
 
 
 def needs_cxx(program: str) -> bool:

@@ -1,84 +1,144 @@
-import json
-import re
-from collections.abc import Mapping
-from pathlib import Path
+"""The `check` stage: which tests a plug-in gets, on which build, and for how long."""
 
-from kembench.build import Binary
-from kembench.errors import PluginFault, ToolError
-from kembench.runner import Coins, Model, Runner, flip, seeded_coins
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from kembench.build import Binary, Builder, Built, Toolchain
+from kembench.build.recipes import FUZZING_COMPILER
+from kembench.build.toolchain import DEFAULT_COMPILER
+from kembench.check import fuzz, sanitizers
+from kembench.check.conformance import Test, Trial, list_tests, rejection_of
+from kembench.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, Extent
+from kembench.check.flips import model_flips
+from kembench.check.memory import memcheck
+from kembench.discover import Catalog, Plugin
+from kembench.errors import InputError, PluginFault, ToolError, suggest
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
 PROGRAMS = ("conformance", "runner")
 
-_FLIP_TEST = "EveryBitFlipped"
-_FINDING = "finding: "
+_FLIPS = "every bit flipped"
+_SANITIZED = ("round trips", "misaligned buffers", "changed bytes", "hostile inputs")
+_DIFFERENTIAL_SHARE = 1 / 120  # of the deadline
+
+Outcome = tuple[Status, str]
+
+
+def reference_of(catalog: Catalog, plugin: Plugin) -> Plugin | None:
+    """The scheme's first implementation, with which each of the others is compared."""
+    alike = (other for other in catalog.plugins.values() if other.scheme is plugin.scheme)
+    first = next((p for p in alike if p.available and "check" not in p.entry.left_out_of), None)
+    return None if first is plugin else first
 
 
 class CheckStage:
-    def __init__(self, workspace: Workspace, programs: Mapping[str, Path]) -> None:
-        self._workspace = workspace
-        self._programs = programs
-        listing = workspace.children.output_of([programs["conformance"], "--gtest_list_tests"])
-        suites = re.findall(r"^(\w+)\.\n((?:  \w+\n)+)", listing, re.MULTILINE)
-        self._tests: dict[str, list[str]] = {suite: tests.split() for suite, tests in suites}
+    def __init__(
+        self,
+        workspace: Workspace,
+        built: Built,
+        catalog: Catalog,
+        default_toolchain: Toolchain,
+        extent: Extent,
+    ) -> None:
+        self._workspace, self._built, self._catalog = workspace, built, catalog
+        self._default = default_toolchain  # for the reference of a prebuilt library
+        self._extent = extent
+        self._programs = dict(built.programs)
+        self._instrumented: dict[tuple[str, Binary], Callable[[], Binary]] = {}
+        self._tests = list_tests(workspace, built.programs["conformance"])
+        # A replay must get at least as far as the run that it repeats.
+        self._patience = 2 if extent.only else 1
+        names = [*(test.name for test in self._tests), SANITIZERS, MEMCHECK, FUZZING]
+        if extent.only and extent.only not in names:
+            hint = suggest(extent.only, names) or f" There are: {', '.join(names)}."
+            raise InputError(f"--only: there is no test '{extent.only}'.{hint}")
 
-    def run(self, binary: Binary) -> list[Verdict]:
+    def run(self, binaries: Sequence[Binary]) -> list[list[Verdict]]:
+        if self._extent.includes(SANITIZERS):
+            self._instrument("sanitized", binaries, DEFAULT_COMPILER, sanitizers.FLAGS)
+        if self._extent.includes(FUZZING):
+            self._instrument("fuzz", binaries, FUZZING_COMPILER, fuzz.FLAGS)
+        if self._extent.includes(MEMCHECK):
+            self._programs |= Builder(self._workspace).build([], [], ["memcheck"]).programs
+        return self._workspace.in_parallel("Conformance", self._check, binaries)
+
+    def _instrument(
+        self, program: str, binaries: Sequence[Binary], compiler: str, flags: Sequence[str]
+    ) -> None:
+        """The compiler is the one whose run-time library `program` has."""
+        plain = Toolchain.find(self._workspace.children, compiler)
+        for usual in dict.fromkeys(binary.toolchain for binary in binaries if binary.toolchain):
+            own = [binary for binary in binaries if binary.toolchain == usual]
+            toolchain = replace(plain, extra_flags=(*usual.extra_flags, *flags))
+            plugins = [binary.plugin for binary in own]
+            built = Builder(self._workspace).build(plugins, [toolchain], [program], kernels=False)
+            self._programs |= built.programs
+            for binary in own:
+                find = functools.partial(built.binary, binary.plugin, toolchain)
+                self._instrumented[program, binary] = find
+
+    def _rebuilt(self, program: str, binary: Binary) -> Binary:
+        if binary.toolchain is None:
+            raise ToolError("a prebuilt library cannot be instrumented")
+        return self._instrumented[program, binary]()
+
+    def _check(self, binary: Binary) -> list[Verdict]:
         verdicts = []
-        for test in self._tests["Any"] + self._tests["Encryption"] * binary.plugin.scheme.encrypts:
-            name = re.sub("(?<=.)([A-Z])", r" \1", test).lower()
+        for name, work in self._work(binary):
             try:
-                with self._workspace.children.new_folder() as folder:
-                    verdicts.append(self._run_test(binary, test, name, Path(folder)))
+                if self._extent.includes(name):
+                    status, summary = work()
+                    verdicts.append(Verdict(name=name, status=status, summary=summary))
             except (PluginFault, ToolError) as error:
                 verdicts.append(Verdict.of_error(name, error))
-                if isinstance(error, ToolError) or error.hung:
-                    break  # the remaining tests would only repeat it
+                # The remaining tests would only repeat it.
+                if error.hung if isinstance(error, PluginFault) else len(verdicts) == 1:
+                    break
         return verdicts
 
-    def _run_test(self, binary: Binary, test: str, name: str, folder: Path) -> Verdict:
-        scheme = binary.plugin.scheme
-        seed = self._workspace.seed_for("check", scheme.name)
-        rejection = "none" if scheme.entry.security == "cpa" else scheme.entry.rejection
-        if scheme.encrypts and rejection == "unknown":
-            rejection = "explicit"
-        expected: Path | str = "-"
-        if test == _FLIP_TEST and scheme.model and rejection != "none" and not scheme.encrypts:
-            expected = folder / "expected"
-            expected.write_bytes(self._rejection_secrets(binary, seed))
+    def _work(self, binary: Binary) -> Iterator[tuple[str, Callable[[], Outcome]]]:
+        workspace, encrypts = self._workspace, binary.plugin.scheme.encrypts
+        seed = workspace.seed_for("check", binary.plugin.scheme.name)
+        tests = [test for test in self._tests if encrypts or test.suite != "Encryption"]
+        for test in tests:
+            run = self._differential if test.name == DIFFERENTIAL else self._test
+            yield test.name, functools.partial(run, binary, test, seed)
+        yield SANITIZERS, lambda: self._sanitize(binary, tests, seed)
+        yield MEMCHECK, lambda: memcheck(workspace, self._programs["memcheck"], binary, seed)
+        yield FUZZING, lambda: self._fuzz(binary)
 
-        report = folder / "report.json"
-        flags = [f"--gtest_filter=*.{test}", f"--gtest_output=json:{report}"]
-        deadline = self._workspace.deadline
-        arguments = [*flags, seed, int(deadline), rejection, expected, *binary.arguments()]
-        finished = self._workspace.children.run(
-            [self._programs["conformance"], *arguments], deadline
-        )
-        if finished.limit or not report.exists():
-            finished.require_success(quoting=False)
-            raise PluginFault("ended the process")
+    def _test(self, binary: Binary, test: Test, seed: int) -> Outcome:
+        workspace, scheme = self._workspace, binary.plugin.scheme
+        allowance, flips = self._patience * workspace.deadline, None
+        modelled = scheme.model and not scheme.encrypts and rejection_of(scheme) != "none"
+        if test.name == _FLIPS and modelled:
+            flips = model_flips(workspace, self._programs["runner"], binary, seed, allowance / 3)
+        program = [self._programs["conformance"]]
+        trial = Trial(program, binary, [test], allowance, workspace.deadline, flips=flips)
+        return trial.run(workspace, seed)
 
-        (result,) = json.loads(report.read_text(errors="replace"))["testsuites"][0]["testsuite"]
-        if failures := result.get("failures"):
-            text = failures[0]["failure"]
-            return Verdict(name=name, status=Status.FAIL, summary=text.rpartition(_FINDING)[2])
-        finished.require_success(quoting=False)
-        status = Status.PASS if result["result"] == "COMPLETED" else Status.NOT_APPLICABLE
-        return Verdict(name=name, status=status, summary=result["summary"])
+    def _differential(self, binary: Binary, test: Test, seed: int) -> Outcome:
+        other = reference_of(self._catalog, binary.plugin)
+        if other is None:
+            return Status.NOT_APPLICABLE, "it is its scheme's first implementation"
+        reference = self._built.binary(other, binary.toolchain or self._default)
+        deadline, program = self._workspace.deadline, [self._programs["conformance"]]
+        seconds = self._extent.differential or self._patience * deadline * _DIFFERENTIAL_SHARE
+        trial = Trial(program, binary, [test], seconds, seconds + deadline, reference)
+        status, summary = trial.run(self._workspace, seed)
+        return status, f"against {other.id}, {summary}"
 
-    def _rejection_secrets(self, binary: Binary, seed: int) -> bytes:
-        """A key and a ciphertext of the plug-in's, and the model's secret for each flipped bit."""
-        draw = seeded_coins(seed)
-        with Runner(self._workspace, self._programs["runner"], binary) as runner:
-            keys = runner.call("keypair", {}, Coins(more=draw)).outputs
-            valid = runner.call("enc", keys, Coins(more=draw)).outputs["ct"]
-        model = Model(binary.plugin.scheme)
-        malleable = model.malleable_bits()
+    def _sanitize(self, binary: Binary, tests: Sequence[Test], seed: int) -> Outcome:
+        rebuilt, deadline = self._rebuilt("sanitized", binary), self._workspace.deadline
+        chosen = [test for test in tests if test.name in _SANITIZED or test.suite == "Encryption"]
+        program = [*sanitizers.ENVIRONMENT, str(self._programs["sanitized"])]
+        trial = Trial(program, rebuilt, chosen, self._patience * deadline / 3, 5 * deadline)
+        status, summary = trial.run(self._workspace, seed)
+        clean = f"ASan and UBSan report nothing in {', '.join(test.name for test in chosen)}"
+        return status, clean if status is Status.PASS else summary
 
-        def secret(bit: int) -> bytes:
-            inputs = {"sk": keys["sk"], "ct": flip(valid, bit)}
-            if bit in malleable and (opened := model.call("dec", inputs, Coins()).outputs):
-                return opened["ss"]
-            return model.rejection_secret(**inputs)
-
-        return b"".join([keys["sk"], valid, *map(secret, range(8 * len(valid)))])
+    def _fuzz(self, binary: Binary) -> Outcome:
+        rebuilt = self._rebuilt("fuzz", binary)
+        return fuzz.fuzz(self._workspace, self._programs["fuzz"], rebuilt, self._extent.fuzz or 1)

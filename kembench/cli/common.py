@@ -21,7 +21,7 @@ def print_json(document: object) -> None:
 
 def selection(options: Options, catalog: Catalog) -> list[Plugin]:
     quick = options.command in (MAIN_JOB, "bench")
-    costly = options.matrix  # it needs further builds
+    costly = options.matrix or options.sanitize or options.fuzz  # these need further builds
     return select(
         catalog,
         options.words,
@@ -51,7 +51,7 @@ def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:
 
 
 def require_packages(options: Options) -> None:
-    if absent := system.missing(system.packages_for(options.command)):
+    if absent := system.missing(system.packages_for(options.command, options.argv)):
         names = " ".join(package.name for package in absent)
         raise ToolError(f"missing: {system.describe(absent)}. On Debian: apt-get install {names}")
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kembench import campaign, machine
 from kembench.build import toolchains
+from kembench.check import Extent
 from kembench.cli import presenting
 from kembench.cli.common import exit_status, prepare, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
@@ -54,6 +55,7 @@ def job_for(
         kernels=not options.no_kernels,
         dudect=() if options.no_dudect or options.matrix else plugins,
         matrix=options.matrix,
+        extent=Extent(options.only, options.differential, options.sanitize, options.fuzz),
         rsp_folder=options.write_rsp,
         insisted={word.lower() for word in options.words if len(stages) == 1},
     )

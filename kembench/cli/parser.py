@@ -62,6 +62,10 @@ class Options:
     no_dudect: bool = False
     no_kernels: bool = False
     matrix: bool = False
+    only: str | None = None
+    differential: int | None = None
+    sanitize: bool = False
+    fuzz: int | None = None
     tables: list[str] = field(default_factory=list)
     format: str = "terminal"
     shard: tuple[int, int] | None = None
@@ -102,6 +106,10 @@ def _format(text: str) -> str:
     return text.lower()
 
 
+def _test_name(text: str) -> str:
+    return text.lower().replace("-", " ")
+
+
 def _shard(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
     if not match or not 1 <= int(match[1]) <= int(match[2]):
@@ -127,6 +135,10 @@ OPTIONS = (
         "--vectors", ("kat",), "run an .rsp, ACVP, Wycheproof or CCTV file", "FILE", Path, True
     ),
     _Option("--write-rsp", ("kat",), "also write each plug-in's NIST .rsp file", "DIR", Path),
+    _Option("--only", ("check",), "run one test, such as guard-pages", "TEST", _test_name),
+    _Option("--differential", ("check",), "against the first implementation", "SECONDS", _within(1, 10**6)),
+    _Option("--sanitize", ("check",), "also ASan, UBSan and memcheck (default @covering)"),
+    _Option("--fuzz", ("check",), "also libFuzzer, on each (default @covering)", "SECONDS", _within(1, 10**6)),
     _Option("--samples", (*_JOBS, "ct"), "for each dudect test", "N", _within(10_000, 10**8)),
     _Option("--no-dudect", (*_JOBS, "ct"), "run the taint check alone"),
     _Option("--matrix", ("ct",), "taint under every gcc and clang, -O0 to -Oz (default @covering)"),

@@ -21,6 +21,7 @@ SLOWDOWN = 10  # of the deadline
 BRANCH = "a branch depends on a secret"
 ADDRESS = "an address depends on a secret"
 DIVISION = "a division has a secret operand"
+UNDEFINED_OUTPUT = "an output holds uninitialised data"
 
 _OPTIONS = (
     "--command-line-only=yes",  # so that no .valgrindrc can add a suppression
@@ -116,7 +117,8 @@ def read_log(xml: Path, library: Path) -> Log:
     for element in _elements(xml):
         if element.tag == "error":
             what = element.findtext("what") or element.findtext("xwhat/text") or "a memory error"
-            kind = _KINDS.get(element.findtext("kind", ""), what[0].lower() + what[1:])
+            kinds = _KINDS | {"ClientCheck": UNDEFINED_OUTPUT}
+            kind = kinds.get(element.findtext("kind", ""), what[0].lower() + what[1:])
             paths = log.findings.setdefault(Finding(kind, _place(element, library)), [])
             paths += [path] if path not in paths else []
         elif element.tag == "fatal_signal":

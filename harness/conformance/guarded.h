@@ -3,12 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
-#include "support.h"
-
-using Bytes = std::vector<uint8_t>;
+#include "subject.h"
 
 // A buffer at a chosen offset from a 64-byte boundary, between two canaries.
 class Guarded {
@@ -17,8 +16,10 @@ class Guarded {
         : size_(contents.size()), memory_(size_ + 2 * CANARY + 128) {
         const auto address = reinterpret_cast<uintptr_t>(memory_.data());
         start_ = CANARY + (64 - address % 64) % 64 + offset;
-        std::generate(memory_.begin(), memory_.end(),
-                      [&] { return static_cast<uint8_t>(next_random(&pattern)); });
+        for (size_t i = 0; i + 8 <= memory_.size(); i += 8) {
+            const uint64_t word = next_random(&pattern);
+            memcpy(&memory_[i], &word, 8);
+        }
         std::copy(contents.begin(), contents.end(), data());
         before_ = memory_;
     }
@@ -33,6 +34,11 @@ class Guarded {
 
     // Describes the first changed byte outside the `writable` first bytes; empty if there is none.
     [[nodiscard]] std::string damage(size_t writable) const {
+        const size_t end = start_ + writable;
+        if (memcmp(memory_.data(), before_.data(), start_) == 0 &&
+            memcmp(&memory_[end], &before_[end], memory_.size() - end) == 0) {
+            return "";
+        }
         for (size_t i = 0; i < memory_.size(); i++) {
             if (memory_[i] == before_[i] || (i >= start_ && i < start_ + writable)) {
                 continue;

@@ -1,0 +1,33 @@
+"""AddressSanitizer and UndefinedBehaviorSanitizer: their flags, and their reports."""
+
+import posixpath
+import re
+
+FLAGS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+
+# Put before a command. It also overrides the caller's settings, which could hide an error.
+ENVIRONMENT = (
+    "env",
+    "ASAN_OPTIONS=detect_leaks=0:handle_abort=1:handle_sigill=1:color=never",
+    "UBSAN_OPTIONS=color=never",
+)
+
+_UNDEFINED = re.compile(r"^(.+?):(\d+):\d+: runtime error: (.*)", re.MULTILINE)
+_ERROR = re.compile(r"ERROR: (AddressSanitizer|libFuzzer): (.+?)(?: on | after | \(|:|$)", re.M)
+_FRAME = re.compile(r"^ +#\d+ 0x\w+ in (\S+) (.+?):(\d+)", re.MULTILINE)
+_NOT_THE_PLUGIN = re.compile(r"libsanitizer|compiler-rt|sysdeps/|nptl/|stdlib/|assert/|harness/")
+
+
+def read_report(output: str) -> str | None:
+    """Completes "dec ...", if a sanitizer or libFuzzer stopped the process."""
+    if undefined := _UNDEFINED.search(output):
+        file, line, what = undefined.groups()
+        return f"has undefined behaviour at {posixpath.normpath(file)}:{line}: {what}"
+    if not (error := _ERROR.search(output)):
+        return None
+    stack = output[error.end() :].partition("\n\n")[0]
+    for function, file, line in _FRAME.findall(stack):
+        if not _NOT_THE_PLUGIN.search(file):
+            where = f"{function} ({posixpath.normpath(file)}:{line})"
+            return f"was stopped by {error[1]}: {error[2]}, in {where}"
+    return f"was stopped by {error[1]}: {error[2]}"
