@@ -71,10 +71,10 @@ static void write_stub(uint8_t *code, division *d, size_t length) {
         at++;
     }
     const bool has_rex = at > 0 && site[at - 1] >> 4 == 4;
-    const int width = site[at] == DIVIDE                 ? 1
-                      : has_rex && (site[at - 1] & 8)    ? 8
+    const int width = site[at] == DIVIDE               ? 1
+                      : has_rex && (site[at - 1] & 8)  ? 8
                       : memchr(site, 0x66, at) != NULL ? 2
-                                                         : 4;
+                                                       : 4;
     code = put_access(code, MOV_STORE, 8, RAX, &d->saved_rax);
     code = put_access(code, XOR_STORE, width == 1 ? 2 : width, RAX, &d->operands);
     if (width > 1) {

@@ -1,6 +1,6 @@
-/* dudect OUT COUNTER SEED SAMPLES LEAST MILLISECONDS TEST PLUGIN: times one operation on inputs of two classes, after
- * Reparaz, Balasch and Verbauwhede, "Dude, is my code constant time?". Writes pairs of 32-bit
- * words: class and time. Once it has LEAST samples, it stops after MILLISECONDS.
+/* dudect OUT COUNTER SEED SAMPLES LEAST MILLISECONDS TEST PLUGIN: times one operation on inputs of
+ * two classes, after Reparaz, Balasch and Verbauwhede, "Dude, is my code constant time?". Writes
+ * pairs of 32-bit words: class and time. Once it has LEAST samples, it stops after MILLISECONDS.
  *
  *   rejection  dec of a valid ciphertext (class 0), or of one with a bit flipped (class 1)
  *   message    enc with fixed coins (class 0) or fresh ones (class 1)

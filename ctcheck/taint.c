@@ -1,7 +1,7 @@
-/* taint DIVISIONS SEED LOOPS RANGES (OFFSET BYTES)... PLUGIN: runs under memcheck with every secret marked
- * undefined, so that a branch or an address that depends on one is reported. The ranges are the
- * public parts of the secret key. Its messages go into memcheck's XML, in order with the errors.
- * If the file DIVISIONS lists any, the first loop is then run again with probes on them. */
+/* taint DIVISIONS SEED LOOPS RANGES (OFFSET BYTES)... PLUGIN: runs under memcheck with every secret
+ * marked undefined, so that a branch or an address that depends on one is reported. The ranges are
+ * the public parts of the secret key. Its messages go into memcheck's XML, in order with the
+ * errors. If the file DIVISIONS lists any, the first loop is then run again with probes on them. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>

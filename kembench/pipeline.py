@@ -64,7 +64,9 @@ class Pipeline:
             needed += ct.control_plugins().values()
         programs = [program for stage in job.stages for program in _PROGRAMS[stage]]
         programs += instructions.programs() if "bench" in job.stages else []
-        self._built = Builder(workspace).build(needed, job.toolchains, programs, kernels=not job.matrix)
+        self._built = Builder(workspace).build(
+            needed, job.toolchains, programs, kernels=not job.matrix
+        )
 
         outcomes = in_order(self._built, job.plugins, job.toolchains)
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
@@ -129,7 +131,9 @@ class Pipeline:
 
     def _check(self, entrants: Entrants) -> None:
         job = self._job
-        stage = check.CheckStage(self._workspace, self._built, job.catalog, job.toolchains[0], job.extent)
+        stage = check.CheckStage(
+            self._workspace, self._built, job.catalog, job.toolchains[0], job.extent
+        )
         self._record("check", entrants, stage.run([*entrants.values()]))
 
     def _ct(self, entrants: Entrants) -> None:

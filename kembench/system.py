@@ -29,6 +29,8 @@ PACKAGES = (
     Package("libgtest-dev", "GoogleTest", "check", header="gtest/gtest.h"),
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
+    Package("chromium", "the test of the HTML", "test", program="chromium"),
+    Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
     Package("libclang-rt-19-dev", "libFuzzer", "fuzz", file=_LIBFUZZER),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
@@ -48,11 +50,9 @@ _NEEDS = {
     "bench": {"build", "c++", "bench"},
     "count": {"ct"},
     "completion": set(),
-    "test": _MAIN_JOB | {"test"},
-    "lint": _MAIN_JOB | {"test", "clang", "fuzz", "lint"},
+    "test": _MAIN_JOB | {"test", "clang", "fuzz"},
+    "lint": _MAIN_JOB | {"clang", "lint"},
 }
-
-
 _NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
 
 

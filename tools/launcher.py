@@ -50,7 +50,7 @@ def stamp(lock: Path) -> Path:
 
 
 def system_steps(command: str, *, creates_venv: bool) -> list[list[str]]:
-    absent = system.missing(system.packages_for(command))
+    absent = system.missing(system.packages_for(command, sys.argv[1:]))
     if creates_venv and importlib.util.find_spec("ensurepip") is None:
         absent.append(system.Package("python3-venv", "the virtual environment", ""))
     if not absent:

@@ -67,7 +67,8 @@ TEST(Memory, OverlappingBuffers) {
         for (const field over : {CT, SK}) {
             Values shared = values;
             shared[over].resize(std::max(subject.bytes[over], subject.bytes[SS]));
-            const buffers b = {{nullptr, shared[SK].data(), shared[CT].data(), shared[over].data()}};
+            const buffers b = {
+                {nullptr, shared[SK].data(), shared[CT].data(), shared[over].data()}};
             const int status = plugin_call(&subject, DEC, &b);
             shared[over].resize(subject.bytes[SS]);
             REQUIRE((status == 0) == writes && (!writes || shared[over] == apart[SS]))
@@ -95,7 +96,8 @@ class Fenced {
     static Span map(size_t bytes) {
         const auto page = static_cast<size_t>(getpagesize());
         const size_t length = (bytes + page - 1) / page * page;
-        void *all = mmap(nullptr, length + 2 * FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void *all =
+            mmap(nullptr, length + 2 * FENCE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         uint8_t *start = all == MAP_FAILED ? nullptr : static_cast<uint8_t *>(all) + FENCE;
         if (start == nullptr || mprotect(start, length, PROT_READ | PROT_WRITE) != 0) {
             die("cannot map guard pages");
@@ -113,11 +115,11 @@ void call_fenced(operation op, Values &values, uint64_t coins, bool at_end) {
     std::deque<Trap> inputs;
     buffers b{};
     for (size_t f = 0; f < FIELDS; f++) {
-        const Span pages = fenced
-                               .emplace_back(subject.bytes[f],
-                                             "reads or writes before the start of " + name(f),
-                                             "reads or writes past the end of " + name(f))
-                               .inside;
+        const Span pages =
+            fenced
+                .emplace_back(subject.bytes[f], "reads or writes before the start of " + name(f),
+                              "reads or writes past the end of " + name(f))
+                .inside;
         b.of[f] = pages.start + (at_end ? pages.length - subject.bytes[f] : 0);
         std::copy(values[f].begin(), values[f].end(), b.of[f]);
         if ((WRITES[op] >> f & 1) == 0) {

@@ -150,8 +150,9 @@ TEST(Reference, DifferentialRun) {
         REQUIRE(how.empty()) << "in case " << i << ", on a ciphertext with " << input.description
                              << ", " << how;
     }
-    summarise(std::to_string(cases.done()) + " cases agree" +
-              (alike[KEYPAIR] && alike[ENC] ? "" : " in dec; the two draw their coins differently"));
+    summarise(
+        std::to_string(cases.done()) + " cases agree" +
+        (alike[KEYPAIR] && alike[ENC] ? "" : " in dec; the two draw their coins differently"));
 }
 
 } // namespace

@@ -185,9 +185,9 @@ TEST(Rejection, ChangedBytes) {
             ct[first] ^= bit;
             ct[second] ^= bit;
         }
-        const std::string where =
-            "with ciphertext byte " + std::to_string(first) +
-            (i % 4 == 0 ? "" : " and byte " + std::to_string(second)) + " changed";
+        const std::string where = "with ciphertext byte " + std::to_string(first) +
+                                  (i % 4 == 0 ? "" : " and byte " + std::to_string(second)) +
+                                  " changed";
         note_circumstance(where);
         const std::string fault = tried.insert(ct).second ? rejections.submit(values, ct) : "";
         REQUIRE(fault.empty()) << where << ", dec " << fault;

@@ -51,7 +51,8 @@ namespace {
 
 #if defined(__x86_64__)
 
-template <typename... Words> std::array<uintptr_t, 6> words(Words... each) {
+template <typename... Words>
+std::array<uintptr_t, 6> words(Words... each) {
     return {(uintptr_t)each...}; // pointers to code and to data, and a length
 }
 
@@ -125,7 +126,8 @@ struct Transcript {
 };
 
 // Works in `values`, so that successive keys can share their addresses.
-template <typename Before> Transcript transcribe(Values &values, uint64_t coins, Before before) {
+template <typename Before>
+Transcript transcribe(Values &values, uint64_t coins, Before before) {
     Transcript transcript;
     const auto run = [&](operation op) {
         if (op == DEC) {
@@ -176,7 +178,8 @@ TEST(State, EarlierCalls) {
     const bool replayable = is_replayable();
     for (const operation op : {DEC, ENC, KEYPAIR}) {
         const Transcript other = transcribe(values, seed + 1 + op, [] {});
-        REQUIRE(other.received == other.sent[SS]) << "a round trip fails after one with another key";
+        REQUIRE(other.received == other.sent[SS])
+            << "a round trip fails after one with another key";
         if (op != DEC && !replayable) {
             break;
         }

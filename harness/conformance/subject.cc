@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <alloca.h>
 
-#include "common/loader.h"
 #include "counter.h"
 #include "guarded.h"
 #include "witness.h"
+
+extern "C" {
+#include "common/loader.h"
+}
 
 plugin subject;
 plugin reference;
@@ -82,7 +85,8 @@ bool is_replayable() {
 }
 
 int call_plain(operation op, Values &values, Coins coins, const plugin &callee) {
-    const buffers b = {{values[PK].data(), values[SK].data(), values[CT].data(), values[SS].data()}};
+    const buffers b = {
+        {values[PK].data(), values[SK].data(), values[CT].data(), values[SS].data()}};
     prepare(op, coins);
     return plugin_call(&callee, op, &b);
 }
@@ -162,10 +166,12 @@ Hostile hostile(size_t kind, size_t length) {
         return {"random bytes", bytes};
     }
     const uint32_t half = 1U << (width - 1);
-    const std::array<uint32_t, 2> shapes[] = {{half, half}, {half - 1, half - 1}, {0, 2 * half - 1}};
+    const std::array<uint32_t, 2> shapes[] = {
+        {half, half}, {half - 1, half - 1}, {0, 2 * half - 1}};
     const std::array<uint32_t, 2> &pair = shapes[(kind - 2) % 3];
     for (size_t bit = 0; bit < 8 * length; bit++) {
-        bytes[bit / 8] |= static_cast<uint8_t>((pair[bit / width % 2] >> bit % width & 1) << bit % 8);
+        bytes[bit / 8] |=
+            static_cast<uint8_t>((pair[bit / width % 2] >> bit % width & 1) << bit % 8);
     }
     return {std::to_string(width) + "-bit coefficients " + std::to_string(pair[0]) + ", " +
                 std::to_string(pair[1]) + ", ...",

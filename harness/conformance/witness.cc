@@ -27,7 +27,8 @@ Record *record;
 std::vector<const Trap *> traps;
 std::vector<Span> code;
 
-template <size_t N> void store(char (&field)[N], const char *text) {
+template <size_t N>
+void store(char (&field)[N], const char *text) {
     strncpy(field, text, N - 1);
 }
 

@@ -31,7 +31,11 @@ class Program:
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
-_CONFORMANCE = (*(f"harness/conformance/{name}.cc" for name in _SUITE), *_LOADER, "harness/counter.c")
+_CONFORMANCE = (
+    *(f"harness/conformance/{name}.cc" for name in _SUITE),
+    *_LOADER,
+    "harness/counter.c",
+)
 
 PROGRAMS = {
     "runner": Program(("harness/runner.c", *_LOADER)),
@@ -78,7 +82,9 @@ def code_start(padding: int) -> str:
     return f"-Wl,--section-start=.init={0x100000 + padding:#x}"
 
 
-def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain, *, kernels: bool = True) -> Libraries:
+def add_plugin(
+    graph: Graph, plugin: Plugin, toolchain: Toolchain, *, kernels: bool = True
+) -> Libraries:
     root = plugin.scheme.root
     ours = plugin.manifest.is_relative_to(root) and not (
         root == data_root() and plugin.manifest.is_relative_to(graph.root)
@@ -118,7 +124,9 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain, *, kernels: b
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
 
 
-def add_program(graph: Graph, name: str, c: Toolchain, cxx: Toolchain, linker: Toolchain | None = None) -> str:
+def add_program(
+    graph: Graph, name: str, c: Toolchain, cxx: Toolchain, linker: Toolchain | None = None
+) -> str:
     program = PROGRAMS[name]
     flags = [
         "-gdwarf-4",

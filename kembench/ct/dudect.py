@@ -66,9 +66,7 @@ class Measured:
 
 
 class Dudect:
-    def __init__(
-        self, workspace: Workspace, program: Path, counter: str, unit: str = "ns"
-    ) -> None:
+    def __init__(self, workspace: Workspace, program: Path, counter: str, unit: str = "ns") -> None:
         self._workspace, self._program = workspace, program
         self._counter, self._unit = counter, unit
 

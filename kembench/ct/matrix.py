@@ -70,7 +70,9 @@ def grid(entries: Sequence[Entry]) -> list[str]:
 
     def line(label: str, groups: Sequence[Sequence[str]]) -> str:
         texts = ("".join(f"{cell:5}" for cell in group) for group in groups)
-        padded = (t.ljust(max(5 * len(LEVELS), len(c))) for t, c in zip(texts, compilers, strict=True))
+        padded = (
+            t.ljust(max(5 * len(LEVELS), len(c))) for t, c in zip(texts, compilers, strict=True)
+        )
         return "  ".join([label.ljust(first), *padded]).rstrip()
 
     rows = (

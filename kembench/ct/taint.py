@@ -49,7 +49,9 @@ class Taint:
                 return f"the clean control did not pass: {clean.summary}"
             logs = {leak: self.run(controls[leak]) for leak in ("branch", "index")}
             planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
-            for control, leak, kind in planted + [("index", "division", DIVISION)] * PROBES_DIVISIONS:
+            for control, leak, kind in (
+                planted + [("index", "division", DIVISION)] * PROBES_DIVISIONS
+            ):
                 findings = logs[control].findings.items()
                 found = {path for f, paths in findings if f.kind == kind for path in paths}
                 if missed := [path for path in PATHS if path not in found]:

@@ -7,7 +7,8 @@
 #include "faults.h"
 
 static void hash_of(uint8_t *out, const uint8_t *key, size_t key_length, const uint8_t *ct) {
-    keccak_run_one((keccak_job){SHAKE256, 0, {{key, key_length}, {ct, CT_BYTES}}, out, BYTES, NULL});
+    keccak_run_one(
+        (keccak_job){SHAKE256, 0, {{key, key_length}, {ct, CT_BYTES}}, out, BYTES, NULL});
 }
 
 /* 0xFF if they differ. */

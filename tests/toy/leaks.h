@@ -9,7 +9,8 @@ enum { Q = 3329 };
 #if defined(__x86_64__)
 /* A division of each width and each kind of operand. The registers hold `beside` wherever the
  * instruction does not read them. Returns the results, which the probes must not change. */
-static NEVER_INLINE uint64_t divide_every_way(uint64_t dividend, uint64_t divisor, uint64_t beside) {
+static NEVER_INLINE uint64_t divide_every_way(uint64_t dividend, uint64_t divisor,
+                                              uint64_t beside) {
     static const uint32_t constant = Q;
     uint64_t a[5] = {dividend | beside << 16, dividend | beside << 16, dividend | beside << 32,
                      dividend, dividend};
