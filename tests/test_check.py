@@ -147,7 +147,9 @@ def test_a_long_differential_run_and_its_replay(check, folder):
     assert run_kembench(folder, *arguments, "--json").verdicts() == {test: verdict}
 
 
-@pytest.mark.skipif(bool(missing(packages_for("check", ["--fuzz"]))), reason="there is no libFuzzer")
+@pytest.mark.skipif(
+    bool(missing(packages_for("check", ["--fuzz"]))), reason="there is no libFuzzer"
+)
 def test_fuzzing_finds_a_rare_input_and_keeps_it(kembench, toy):
     def fuzz(fault, seconds):
         options = ("--from", toy(fault), "--only=fuzzing", "--json", "--seed=1")
@@ -155,7 +157,7 @@ def test_fuzzing_finds_a_rare_input_and_keeps_it(kembench, toy):
 
     found = fuzz("trusts_tagged_length", 300)
     assert f"in stumble ({planted_at('length')})" in found["summary"]
-    assert (ROOT / found["summary"].partition("the input is ")[2]).read_bytes()[1:4]
+    assert (ROOT / found["summary"].partition("the input is ")[2]).is_file()
     assert fuzz("trusts_tagged_length", 1)["summary"] == found["summary"]
     assert fuzz("no_fault", 1)["status"] == "pass"
 

@@ -1,19 +1,54 @@
 """`ct` on planted leaks, and its statistics on synthetic samples."""
 
+import functools
+import shlex
+import shutil
+
 import numpy as np
 import pytest
-from conftest import KEM_SYMBOLS, ROOT
+from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from scipy import stats
 
 from kembench.ct import control_plugins
 from kembench.ct.dudect import LEAK, SUSPECT, Dudect, judge
+from kembench.ct.instructions import PROBES_DIVISIONS
+from kembench.ct.matrix import LEVELS, installed_compilers
+from kembench.ct.sign import sign_z, smallest_delay
 from kembench.ct.taint import Taint
 from kembench.ct.welch import max_t
 
+needs_probes = pytest.mark.skipif(not PROBES_DIVISIONS, reason="divisions are probed on x86-64")
 
-def line_of(marker):
-    lines = (ROOT / "tests/toy/faults.c").read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if marker in line)
+UNPROVEN = [
+    ("declassifies_coins", "after keypair, 0 of the 32 secret bytes of sk are tainted"),
+    ("own_generator", "after keypair, 0 of the 32 secret bytes of sk are tainted"),
+    ("declassifies_secret", "after enc, 0 of the 32 secret bytes of ss are tainted"),
+    ("illegal_instruction", "an instruction that it cannot run: ud2 in "),
+    ("exits", "stopped early"),
+]
+TAINTED = (
+    *("no_fault", "branches_on_rejection", "indexes_by_key", "reads_past_end", "crashes"),
+    *("secret_dividends", "secret_divisors", "public_divisions"),
+    *(fault for fault, _ in UNPROVEN),
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("ct")
+
+
+@pytest.fixture(scope="module")
+def taints(folder):
+    """The taint verdict of each fault. Equal requests share one run."""
+
+    @functools.cache
+    def run(faults=TAINTED, *options, **manifest):
+        toy = write_toy(folder, *faults, **manifest)
+        result = run_kembench(folder, "ct", "--no-dudect", "--json", "--from", toy, *options)
+        return {fault: result.verdicts(f"toy/{fault}")["taint"] for fault in faults}
+
+    return run
 
 
 @pytest.fixture
@@ -27,47 +62,70 @@ def taint(kembench, toy):
 
 @pytest.mark.parametrize(
     ("fault", "kind", "marker"),
-    [
-        ("branches_on_rejection", "a branch", "planted branch"),
-        ("indexes_by_key", "an address", "planted index"),
-    ],
+    [("branches_on_rejection", "a branch", "branch"), ("indexes_by_key", "an address", "index")],
 )
-def test_a_leak_is_named_with_function_file_and_line(taint, fault, kind, marker):
-    status, verdict = taint(fault)
-    assert (status, verdict["status"]) == (1, "fail")
-    assert verdict["summary"] == (
-        f"dec, dec_rejected: {kind} depends on a secret "
-        f"in toy_dec (tests/toy/faults.c:{line_of(marker)})"
+def test_a_leak_is_named_with_function_file_and_line(taints, fault, kind, marker):
+    assert (taints()[fault]["status"], taints()["no_fault"]["status"]) == ("fail", "pass")
+    assert taints()[fault]["summary"] == (
+        f"dec, dec_rejected: {kind} depends on a secret in toy_dec ({planted_at(marker)})"
     )
 
 
-@pytest.mark.parametrize(
-    ("fault", "outcome"),
-    [("indexes_by_key", (0, "expected leak")), ("reads_past_end", (1, "fail"))],
-)
-def test_a_declared_leak_is_expected_but_a_memory_error_is_not(taint, fault, outcome):
-    status, verdict = taint(fault, each=f"{KEM_SYMBOLS}\nconstant_time = false")
-    assert (status, verdict["status"]) == outcome
+def test_a_declared_leak_is_expected_but_a_memory_error_is_not(taints):
+    found = taints(
+        ("indexes_by_key", "reads_past_end"), each=f"{KEM_SYMBOLS}\nconstant_time = false"
+    )
+    assert [verdict["status"] for verdict in found.values()] == ["expected leak", "fail"]
 
 
-def test_a_read_past_a_buffer_is_a_finding(taint):
-    assert "enc: invalid read of size 1 in toy_enc" in taint("reads_past_end")[1]["summary"]
+def test_a_read_past_a_buffer_is_a_finding(taints):
+    assert "enc: invalid read of size 1 in stray" in taints()["reads_past_end"]["summary"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "why"),
-    [
-        ("declassifies_coins", "after keypair, 0 of the 32 secret bytes of sk are tainted"),
-        ("own_generator", "after keypair, 0 of the 32 secret bytes of sk are tainted"),
-        ("declassifies_secret", "after enc, 0 of the 32 secret bytes of ss are tainted"),
-        ("illegal_instruction", "an instruction that it cannot run"),
-        ("exits", "stopped early"),
-    ],
-)
-def test_silence_without_proof_is_not_checked(taint, fault, why):
-    status, verdict = taint(fault)
-    assert (status, verdict["status"]) == (2, "not checked")
-    assert why in verdict["summary"]
+@pytest.mark.parametrize(("fault", "why"), UNPROVEN)
+def test_silence_without_proof_is_not_checked(taints, fault, why):
+    assert taints()[fault]["status"] == "not checked"
+    assert why in taints()[fault]["summary"]
+
+
+@needs_probes
+@pytest.mark.parametrize(("fault", "count"), [("secret_dividends", 5), ("secret_divisors", 4)])
+def test_one_secret_bit_is_found_in_a_division_of_every_form(taints, fault, count):
+    findings = taints()[fault]["data"]["findings"]
+    assert {(f["kind"], f["file"]) for f in findings} == {
+        ("a division has a secret operand", "tests/toy/leaks.h")
+    }
+    assert len({f["line"] for f in findings}) == count
+
+
+@needs_probes
+def test_a_public_division_passes_with_secrets_in_the_same_registers(taints):
+    verdict = taints()["public_divisions"]
+    assert verdict["status"] == "pass"
+    assert verdict["data"]["divisions"] >= taints()["no_fault"]["data"]["divisions"] + 5
+
+
+@needs_probes
+@pytest.mark.skipif(not shutil.which("clang-19"), reason="clang-19 is not installed")
+def test_the_matrix_finds_what_a_compiler_makes_of_clean_source(folder):
+    toy = write_toy(folder, "leaks_when_compiled")
+    result = run_kembench(folder, "ct", "--matrix", "--cc=clang-19", "--from", toy)
+    *_, compilers, levels, row, _, _ = (line.split() for line in result.stdout.splitlines())
+    assert (result.status, compilers, tuple(levels)) == (1, ["clang-19"], LEVELS)
+    assert row == ["toy/leaks_when_compiled", "D", "B", "ok", "ok", "B", "BD"]
+    assert f"a secret operand in leak ({planted_at('division')})" in result.stdout
+
+    _, *replay = shlex.split(result.stdout.rpartition("replay: ")[2].partition("\n")[0])
+    findings = run_kembench(folder, *replay, "--json").verdicts()["taint"]["data"]["findings"]
+    assert {f["function"] for f in findings} == {"leak", "spread_bits", "scan_table"}
+
+
+def test_each_compiler_is_in_the_matrix_once(tmp_path, monkeypatch):
+    for name in ("gcc-12", "gcc-13", "gcc-ar-12", "clang-19", "clang-tidy-19"):
+        (tmp_path / name).touch(0o755)
+    (tmp_path / "gcc").symlink_to("gcc-12")
+    monkeypatch.setenv("PATH", f"{tmp_path}:{tmp_path / 'missing'}")
+    assert installed_compilers() == ["gcc", "gcc-13", "clang-19"]
 
 
 def test_a_manifest_cannot_declare_the_whole_key_public(taint):
@@ -75,8 +133,8 @@ def test_a_manifest_cannot_declare_the_whole_key_public(taint):
     assert status == 2
 
 
-def test_a_crash_is_a_finding(taint):
-    assert taint("crashes")[1]["summary"] == "crashed: Aborted"
+def test_a_crash_is_a_finding(taints):
+    assert taints()["crashes"]["summary"] == "crashed: Aborted"
 
 
 def test_declassifications_are_listed(passes):
@@ -105,10 +163,14 @@ def test_no_verdict_when_a_planted_leak_is_missed(workspace, build):
 
 
 def test_dudect_finds_a_planted_delay(kembench, toy):
-    result = kembench("ct", "--json", "--from", toy("branches_on_rejection", "no_fault"))
-    leaky, clean = (result.verdicts(entry["id"])["dudect rejection"] for entry in result.json)
-    assert leaky["summary"].startswith("the times differ")
-    assert clean["summary"].startswith("no difference seen in 100,000 samples")
+    faults = ("branches_on_rejection", "branches_on_message", "no_fault")
+    result = kembench("ct", "--json", "--from", toy(*faults))
+    on_rejection, on_message, clean = (result.verdicts(f"toy/{fault}") for fault in faults)
+    assert on_rejection["dudect rejection"]["summary"].startswith("the times differ")
+    assert on_rejection["dudect rejection"]["data"]["sign_z"][-1] > LEAK
+    assert on_message["dudect message"]["summary"].startswith("the times differ")
+    assert clean["dudect rejection"]["summary"].startswith("no difference seen in ")
+    assert clean["dudect rejection"]["data"]["smallest_delay"] > 0
 
 
 def noisy_times(delay, samples=100_000):
@@ -124,6 +186,26 @@ def test_cropping_finds_what_interrupts_hide():
     assert abs(stats.ttest_ind(times[classes == 0] * 1.0, times[classes == 1] * 1.0).statistic) < 3
     assert max_t(classes, times) > LEAK
     assert max_t(*noisy_times(delay=0)) < SUSPECT
+
+
+def test_the_sign_test_finds_what_drift_hides():
+    classes, times = noisy_times(delay=20)
+    times += np.linspace(0, 1e6, len(times)).astype(np.uint32)
+    assert max_t(classes, times) < SUSPECT
+    assert sign_z(classes, times) > LEAK
+    assert sign_z(*noisy_times(delay=0)) < SUSPECT
+
+
+def test_z_is_the_sign_tests():
+    # Class 1 is slower in 8 pairs and faster in 1; a tie and a pair of one class do not count.
+    classes = np.array([0, 1] * 4 + [1, 0] * 4 + [0, 1] + [0, 1] + [1, 1], dtype=np.uint32)
+    times = np.array([5, 6] * 4 + [9, 2] * 4 + [7, 3] + [4, 4] + [1, 8], dtype=np.uint32)
+    assert sign_z(classes, times) == pytest.approx((8 - 1) / 3)
+
+
+def test_the_smallest_delay_would_have_shown():
+    delay = smallest_delay(*noisy_times(delay=0), LEAK)
+    assert sign_z(*noisy_times(1.1 * delay)) > LEAK > sign_z(*noisy_times(delay / 2))
 
 
 def test_t_is_welchs():

@@ -32,6 +32,7 @@ def fuzz(workspace: Workspace, program: Path, binary: Binary, seconds: int) -> t
         f"-report_slow_units={workspace.deadline:.0f}",
         f"-max_len={1 + max(plugin.scheme.lengths.values())}",
         "-len_control=0",
+        "-print_funcs=0",
         f"-artifact_prefix={corpus}/",
         corpus,
     ]

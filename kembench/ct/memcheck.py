@@ -161,8 +161,8 @@ def _elements(xml: Path) -> Iterator[ET.Element]:
 def _place(element: ET.Element, library: Path) -> Place:
     """The innermost frame that is the plug-in's; those inside it are libc's or the loader's."""
     frames = element.findall("stack[1]/frame")
-    if element.findtext("kind") == "ClientCheck":  # ours; the second stack is the data's origin
-        frames = element.findall("stack[2]/frame")
+    if element.findtext("kind") == "ClientCheck":  # ours; the last stack is the data's origin
+        frames = element.findall("stack[last()]/frame")
     own = [frame for frame in frames if frame.findtext("obj") == str(library)] or frames[:1]
     if not own:
         return Place("an unknown place")

@@ -70,12 +70,10 @@ typedef enum {
     BRANCHES_ON_REJECTION,
     INDEXES_BY_KEY,
     BRANCHES_ON_MESSAGE,
-    DIVIDES_BY_MODULUS,
     SECRET_DIVIDENDS,
     SECRET_DIVISORS,
-    PUBLIC_DIVISIONS, /* no fault */
-    MASK_BECOMES_BRANCH,
-    SCAN_BECOMES_BRANCH,
+    PUBLIC_DIVISIONS,    /* no fault */
+    LEAKS_WHEN_COMPILED, /* three in one, since the matrix builds each many times */
     DECLASSIFIES_COINS,
     DECLASSIFIES_SECRET,
     ILLEGAL_INSTRUCTION,

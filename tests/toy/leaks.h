@@ -41,14 +41,10 @@ static NEVER_INLINE void scan_table(uint64_t *out, const uint64_t *table, uint32
 }
 
 static void leak(uint8_t *ss, const uint8_t *sk) {
-    if (PLANTED(DIVIDES_BY_MODULUS)) {
+    if (PLANTED(LEAKS_WHEN_COMPILED)) {
         keep((((uint32_t)sk[0] << 10) + Q / 2) / Q); /* the planted division */
-    }
-    if (PLANTED(MASK_BECOMES_BRANCH)) {
         uint16_t coefficients[8 * BYTES];
         spread_bits(opaque(coefficients), opaque(sk));
-    }
-    if (PLANTED(SCAN_BECOMES_BRANCH)) {
         uint64_t table[17] = {0};
         scan_table(opaque(table + 16), opaque(table), sk[0] & 15U);
     }
