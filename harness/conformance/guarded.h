@@ -13,9 +13,7 @@
 class Guarded {
   public:
     Guarded(const Bytes &contents, size_t offset, uint64_t pattern)
-        : size_(contents.size()), memory_(size_ + 2 * CANARY + 128) {
-        const auto address = reinterpret_cast<uintptr_t>(memory_.data());
-        start_ = CANARY + (64 - address % 64) % 64 + offset;
+        : size_(contents.size()), memory_(size_ + 2 * CANARY + 72), start_(CANARY + offset) {
         for (size_t i = 0; i + 8 <= memory_.size(); i += 8) {
             const uint64_t word = next_random(&pattern);
             memcpy(&memory_[i], &word, 8);
@@ -57,7 +55,7 @@ class Guarded {
     size_t size_;
     Bytes memory_;
     Bytes before_;
-    size_t start_ = 0;
+    size_t start_;
 };
 
 #endif

@@ -95,9 +95,10 @@ TEST(Outputs, CoinsUsed) {
         }
         SKIP_UNLESS(matter == NEEDED || cases.done() == order.size(),
                     "too slow to find which of its coins matter");
-        REQUIRE(matter == NEEDED) << name(f) << " depends on only " << matter << " of the "
-                                  << order.size() << " bytes that " << OPERATION_NAMES[op]
-                                  << " draws";
+        REQUIRE(matter == NEEDED) << name(f) << " depends on "
+                                  << (matter == 0 ? "none" : "only " + std::to_string(matter))
+                                  << " of the " << order.size() << " bytes that "
+                                  << OPERATION_NAMES[op] << " draws";
     }
     summarise("the keys, the ciphertext and the secret each depend on ten or more bytes of coins");
 }

@@ -4,12 +4,33 @@
 
 #include <array>
 #include <cstdint>
+#include <new>
 #include <string>
 #include <vector>
 
 #include "plugin.h"
 
-using Bytes = std::vector<uint8_t>;
+// Buffers are aligned unless a test moves them, so that a need for alignment fails that test alone.
+template <typename T>
+struct Aligned {
+    using value_type = T;
+    static constexpr std::align_val_t BOUNDARY{64};
+
+    static T *allocate(size_t count) {
+        return static_cast<T *>(::operator new(count * sizeof(T), BOUNDARY));
+    }
+    static void deallocate(T *memory, size_t /*count*/) {
+        ::operator delete(memory, BOUNDARY);
+    }
+    bool operator==(Aligned /*other*/) const {
+        return true;
+    }
+    bool operator!=(Aligned /*other*/) const {
+        return false;
+    }
+};
+
+using Bytes = std::vector<uint8_t, Aligned<uint8_t>>;
 using Values = std::array<Bytes, FIELDS>;
 
 extern plugin subject;
