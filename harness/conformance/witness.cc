@@ -113,8 +113,8 @@ void witness_thread() {
     sigaltstack(&stack, nullptr);
 }
 
-void note_operation(const char *operation) {
-    store(record->operation, operation);
+void note_operation(const char *text) {
+    store(record->operation, text);
 }
 
 void note_circumstance(const std::string &text) {

@@ -20,7 +20,7 @@ void witness_open(const std::string &path);
 // Gives the calling thread room for the report of a crash, even when its own stack is used up.
 void witness_thread();
 
-void note_operation(const char *operation);
+void note_operation(const char *text);
 
 // Completes "dec crashed, ...".
 void note_circumstance(const std::string &text);
@@ -28,7 +28,7 @@ void note_circumstance(const std::string &text);
 // While it lives, a fault within the span is reported as "dec " and the meaning.
 class Trap {
   public:
-    Trap(Span span, std::string meaning);
+    Trap(Span where, std::string text);
     Trap(const Trap &) = delete;
     Trap &operator=(const Trap &) = delete;
     ~Trap();

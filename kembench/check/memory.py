@@ -1,4 +1,4 @@
-"""Memcheck with nothing marked secret. Unlike the sanitizers, it sees assembly and prebuilt code."""
+"""Memcheck with nothing marked secret. It also sees assembly and prebuilt code."""
 
 from pathlib import Path
 

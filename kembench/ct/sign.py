@@ -1,5 +1,7 @@
 """The sign test on neighbouring samples, which a drifting clock or load cannot mislead."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,7 +20,7 @@ def _differences(classes: Words, times: Words) -> NDArray[np.int64]:
 def sign_z(classes: Words, times: Words) -> float:
     """|z|, on the scale of Welch's t. Ties are left out."""
     signs = np.sign(_differences(classes, times))
-    return float(abs(signs.sum()) / np.sqrt(max(np.count_nonzero(signs), 1)))
+    return abs(int(signs.sum())) / math.sqrt(max(int(np.count_nonzero(signs)), 1))
 
 
 def smallest_delay(classes: Words, times: Words, z: float) -> float:

@@ -104,7 +104,8 @@ static void stumble(const uint8_t *ct) {
         abort();
     }
     if (PLANTED(OVERFLOWS_ON_EXTREMES)) {
-        keep((uint64_t)(sum * 140000));
+        const volatile int32_t scaled = sum * 140000;
+        (void)scaled;
     }
     if (PLANTED(TRUSTS_TAGGED_LENGTH) && ct[0] == 'L' && ct[1] == 'E' && ct[2] == 'N') {
         keep(ct[ct[3] | CT_BYTES]); /* the planted length */

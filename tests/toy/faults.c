@@ -74,13 +74,11 @@ static void misbehave(void) {
 
 int toy_keypair(unsigned char *pk, unsigned char *sk) {
     misbehave();
-    const uint8_t before = sk[BYTES - 1];
-    crypto_kem_keypair(pk, sk);
+    uint8_t key[BYTES];
+    crypto_kem_keypair(pk, key);
+    memcpy(sk, key, BYTES - PLANTED(LEAVES_BYTE_UNWRITTEN));
     if (PLANTED(WRITES_PAST_END)) {
         pk[BYTES] = (uint8_t)~pk[BYTES];
-    }
-    if (PLANTED(LEAVES_BYTE_UNWRITTEN)) {
-        sk[BYTES - 1] = before;
     }
     if (PLANTED(ZERO_PUBLIC_KEY)) {
         memset(pk, 0, BYTES);
@@ -166,8 +164,9 @@ int toy_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk)
     if (PLANTED(SECRETS_DIFFER) || (PLANTED(RARE_WRONG_SECRET) && ct[0] == 77 && ct[1] < 32)) {
         result[3] ^= 1;
     }
-    if (PLANTED(SECRETS_DIFFER_LATE) && (calls = calls + 1) == 50) {
-        result[3] ^= 1;
+    if (PLANTED(SECRETS_DIFFER_LATE)) {
+        calls = calls + 1;
+        result[3] ^= calls == 50;
     }
     if (PLANTED(CHANGES_INPUT)) {
         ((unsigned char *)ct)[2] ^= 1;
