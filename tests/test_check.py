@@ -137,6 +137,15 @@ def test_a_hang_names_its_input(check, fault, test, words):
     assert f"{words} did not finish within 3 s" in finding(result, fault, test)
 
 
+def test_slow_calls_do_not_add_up_to_a_hang(check):
+    result = check(("slow_keys",), "--only=round-trips", "--deadline=2")
+    assert result.status == 0
+    assert (
+        "in the time allowed, 3 of 200"
+        in result.verdicts("toy/slow_keys")["round trips"]["summary"]
+    )
+
+
 def test_a_long_differential_run_and_its_replay(check, folder):
     test, only = "differential run", "--only=differential-run"
     result = check(("rare_wrong_secret",), only, "--differential=60")

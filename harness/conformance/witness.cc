@@ -1,6 +1,7 @@
 #include "witness.h"
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <link.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include "counter.h"
 #include "subject.h"
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
@@ -114,7 +116,12 @@ void witness_thread() {
 }
 
 void note_operation(const char *text) {
+    static std::atomic<uint64_t> next_sign_of_life;
     store(record->operation, text);
+    if (const uint64_t now = nanoseconds(); now > next_sign_of_life) {
+        next_sign_of_life = now + 100000000;
+        fputs("kembench alive\n", stderr);
+    }
 }
 
 void note_circumstance(const std::string &text) {

@@ -44,6 +44,19 @@ def rejection_of(scheme: Scheme) -> str:
     return "explicit" if scheme.encrypts and unknown else scheme.entry.rejection
 
 
+def _run_while_alive(workspace: Workspace, command: Command) -> Finished:
+    """The deadline is for one operation, as a test may need several slow key generations."""
+    child = workspace.children.start(command)
+
+    def on_output(chunk: bytes) -> None:
+        if b"kembench alive" in chunk:
+            child.allow(workspace.deadline)
+
+    child.allow(workspace.deadline)
+    child.on_output = on_output
+    return child.finish()
+
+
 @dataclass(frozen=True)
 class Trial:
     """One process."""
@@ -52,7 +65,6 @@ class Trial:
     binary: Binary
     tests: Sequence[Test]
     allowance: float  # seconds, of which each test takes a share
-    deadline: float
     reference: Binary | None = None
     flips: bytes | None = None
 
@@ -72,7 +84,7 @@ class Trial:
                 *self.binary.arguments(),
                 *(self.reference.arguments() if self.reference else []),
             ]
-            finished = workspace.children.run(command, self.deadline)
+            finished = _run_while_alive(workspace, command)
             if finished.limit or not report.exists():
                 raise self._death(workspace, finished, folder / "witness")
             suites = json.loads(report.read_text(errors="replace"))["testsuites"]

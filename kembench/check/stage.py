@@ -116,7 +116,7 @@ class CheckStage:
         if test.name == _FLIPS and modelled:
             flips = model_flips(workspace, self._programs["runner"], binary, seed, allowance / 3)
         program = [self._programs["conformance"]]
-        trial = Trial(program, binary, [test], allowance, workspace.deadline, flips=flips)
+        trial = Trial(program, binary, [test], allowance, flips=flips)
         return trial.run(workspace, seed)
 
     def _differential(self, binary: Binary, test: Test, seed: int) -> Outcome:
@@ -126,7 +126,7 @@ class CheckStage:
         reference = self._built.binary(other, binary.toolchain or self._default)
         deadline, program = self._workspace.deadline, [self._programs["conformance"]]
         seconds = self._extent.differential or self._patience * deadline * _DIFFERENTIAL_SHARE
-        trial = Trial(program, binary, [test], seconds, seconds + deadline, reference)
+        trial = Trial(program, binary, [test], seconds, reference)
         status, summary = trial.run(self._workspace, seed)
         return status, f"against {other.id}, {summary}"
 
@@ -134,7 +134,7 @@ class CheckStage:
         rebuilt, deadline = self._rebuilt("sanitized", binary), self._workspace.deadline
         chosen = [test for test in tests if test.name in _SANITIZED or test.suite == "Encryption"]
         program = [*sanitizers.ENVIRONMENT, str(self._programs["sanitized"])]
-        trial = Trial(program, rebuilt, chosen, self._patience * deadline / 3, 5 * deadline)
+        trial = Trial(program, rebuilt, chosen, self._patience * deadline / 3)
         status, summary = trial.run(self._workspace, seed)
         clean = f"ASan and UBSan report nothing in {', '.join(test.name for test in chosen)}"
         return status, clean if status is Status.PASS else summary

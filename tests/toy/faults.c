@@ -3,6 +3,7 @@
 
 #include "faults.h"
 
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,6 +64,9 @@ static void misbehave(void) {
     }
     if (PLANTED(USES_STACK) || PLANTED(OUTGROWS_THREAD_STACK)) {
         use_stack();
+    }
+    if (PLANTED(SLOW_KEYS)) {
+        poll(NULL, 0, 800);
     }
     while (PLANTED(HANGS)) {
         calls = calls + 1;

@@ -81,6 +81,7 @@ typedef enum {
     CRASHES,
     CRASHES_ON_REJECTION,
     HANGS,
+    SLOW_KEYS, /* no fault */
     EXITS,
     EATS_MEMORY,
     PRINTS,
