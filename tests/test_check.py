@@ -157,7 +157,7 @@ def test_a_long_differential_run_and_its_replay(check, folder):
 
 
 @pytest.mark.skipif(
-    bool(missing(packages_for("check", ["--fuzz"]))), reason="there is no libFuzzer"
+    bool(missing(packages_for("check", arguments=["--fuzz"]))), reason="there is no libFuzzer"
 )
 def test_fuzzing_finds_a_rare_input_and_keeps_it(kembench, toy):
     def fuzz(fault, seconds):

@@ -1,10 +1,12 @@
 """How a plug-in and a harness program are compiled and linked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.build.graph import Graph
-from kembench.build.toolchain import BASE_FLAGS, Toolchain
+from kembench.build.toolchain import Toolchain
+from kembench.children import Command
 from kembench.discover import Plugin
 from kembench.files import write_if_changed
 from kembench.machine import FEATURES
@@ -61,30 +63,44 @@ PROGRAMS = {
 class Libraries:
     face: str
     with_kernels: str | None  # a second link, so that the kernel table adds nothing to the first
+    programs: tuple[str, ...] = ()  # what else it takes to run them on another target
+    launch: Callable[[Path], Command] | None = None  # the command of a library's runner there
+
+
+def arguments(plugin: Plugin, library: Path) -> list[str | int | Path]:
+    """The arguments that name a plug-in to a harness program."""
+    return [plugin.scheme.entry.kind, library, *plugin.symbols, *plugin.scheme.lengths.values()]
 
 
 def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
     """The flags that shape a plug-in's code, as a run records them."""
     isa = [FEATURES[feature].flag for feature in plugin.entry.features]
-    return [*BASE_FLAGS, *isa, *plugin.entry.cflags, *toolchain.extra_flags]
+    return [*toolchain.base_flags, *isa, *plugin.entry.cflags, *toolchain.extra_flags]
+
+
+def size_definitions(plugin: Plugin) -> list[str]:
+    return [f"-D{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
 
 
 def definitions(plugin: Plugin) -> list[str]:
-    macros = [f"{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
+    macros = []
     for name, value in plugin.scheme.parameters.items():
         suffix = f"_{value.upper()}=1" if isinstance(value, str) else f"={int(value)}"
         macros.append(f"PARAM_{name.upper()}{suffix}")
     macros += [f"FEATURE_{name.upper().replace('.', '_')}=1" for name in plugin.entry.features]
-    return [f"-D{macro}" for macro in macros]
+    return [*size_definitions(plugin), *(f"-D{macro}" for macro in macros)]
+
+
+def folder_of(plugin: Plugin, toolchain: Toolchain) -> str:
+    return f"plugins/{short_digest(toolchain.key, str(plugin.origin))}/{plugin.id}"
 
 
 def code_start(padding: int) -> str:
     return f"-Wl,--section-start=.init={0x100000 + padding:#x}"
 
 
-def add_plugin(
-    graph: Graph, plugin: Plugin, toolchain: Toolchain, *, kernels: bool = True
-) -> Libraries:
+def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[list[str], str | None]:
+    """The plug-in's objects, and that of its kernel table."""
     root = plugin.scheme.root
     ours = plugin.manifest.is_relative_to(root) and not (
         root == data_root() and plugin.manifest.is_relative_to(graph.root)
@@ -101,7 +117,11 @@ def add_plugin(
 
     objects = [compile_own(source) for source in plugin.sources]
     objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
+    return objects, compile_own(plugin.kernels) if plugin.kernels else None
 
+
+def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
+    objects, table = add_objects(graph, plugin, toolchain)
     exports = f"{{ global: {'; '.join(plugin.symbols)}; kembench*; local: *; }};\n"
     script = f"exports/{short_digest(exports)}.map"
     write_if_changed(graph.root / script, exports)
@@ -116,24 +136,32 @@ def add_plugin(
         # Past that gap, valgrind finds the unwind tables only if they share the code's segment.
         "-Wl,-z,noseparate-code",
     ]
-    stem = f"plugins/{short_digest(toolchain.key, str(plugin.origin))}/{plugin.id}"
+    stem = folder_of(plugin, toolchain)
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
-    if plugin.kernels is None or not kernels:
+    if table is None:
         return Libraries(face, None)
-    table = compile_own(plugin.kernels)
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
 
 
-def add_program(
-    graph: Graph, name: str, c: Toolchain, cxx: Toolchain, linker: Toolchain | None = None
-) -> str:
-    program = PROGRAMS[name]
-    flags = [
+def harness_flags(graph: Graph) -> list[str]:
+    return [
         "-gdwarf-4",
         "-D_GNU_SOURCE",
         *_locations(graph, data_root()),
         f"-I{data_root() / 'harness'}",
     ]
+
+
+def add_program(
+    graph: Graph,
+    name: str,
+    c: Toolchain,
+    cxx: Toolchain,
+    folder: str = "bin",
+    linker: Toolchain | None = None,
+) -> str:
+    program = PROGRAMS[name]
+    flags = harness_flags(graph)
     objects = [
         graph.compile(cxx, ["-std=c++17", "-O1", *flags], data_root() / source)
         if source.endswith(".cc")
@@ -143,7 +171,8 @@ def add_program(
     # Only these two are exported, so that no other name of ours can stand in for a plug-in's.
     exports = "-Wl,--export-dynamic-symbol=randombytes,--export-dynamic-symbol=crypto_declassify"
     libraries = [*program.libraries, exports, "-Wl,-z,now", "-pthread", "-ldl", "-lrt"]
-    return graph.link(linker or (cxx if needs_cxx(name) else c), f"bin/{name}", objects, libraries)
+    linker = linker or (cxx if needs_cxx(name) else c)
+    return graph.link(linker, f"{folder}/{name}", objects, libraries)
 
 
 def needs_cxx(program: str) -> bool:

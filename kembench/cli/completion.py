@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from kembench.cli.parser import COMMANDS, FORMATS, MAIN_JOB, OPTIONS, Options
 from kembench.discover import Catalog
 from kembench.paths import data_root
+from kembench.targets import TARGETS
 
 _SCRIPT = """\
 [ -z "${{ZSH_VERSION-}}" ] || {{ autoload -U +X bashcompinit && bashcompinit; }}
@@ -16,6 +17,7 @@ _kembench() {{
   done
   case ${{COMP_WORDS[COMP_CWORD - 1]}} in
     --table) offered={tables} ;;
+    --target) offered={targets} ;;
     --format) offered={formats} ;;
     {valued}) COMPREPLY=(); return ;;
     *) case $command,$word in
@@ -37,7 +39,12 @@ def _words(words: Iterable[str]) -> str:
 def run(_: Options) -> int:
     catalog = Catalog.load()
     named = [command for command in COMMANDS if command != MAIN_JOB]
-    selectors = [*catalog.schemes, *catalog.plugins, *(f"@{name}" for name in catalog.sets)]
+    selectors = [
+        *catalog.schemes,
+        *catalog.plugins,
+        *catalog.elsewhere,
+        *(f"@{name}" for name in catalog.sets),
+    ]
     flags = (
         f"      {command},-*) offered={_words(o.flag for o in OPTIONS if command in o.commands)} ;;"
         for command in COMMANDS
@@ -45,6 +52,7 @@ def run(_: Options) -> int:
     script = _SCRIPT.format(
         commands="|".join(named),
         tables=_words(sorted(file.stem for file in data_root().glob("reports/*.toml"))),
+        targets=_words(TARGETS),
         formats=_words(FORMATS),
         valued="|".join(option.flag for option in OPTIONS if option.metavar),
         flags="\n".join(flags),

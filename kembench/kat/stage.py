@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from kembench.kat.known import KnownAnswer
 from kembench.kat.methods import Supercop, nist_records, rsp_file
 from kembench.kat.session import Mismatch, Session, disagreement
 from kembench.runner import Callee, Coins, Model, Runner
+from kembench.runner.model import RememberingModel
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -26,6 +28,7 @@ PROGRAMS = ("runner", "checksum")
 MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
+EMULATED_CASES = 100  # the most of one comparison under an emulator
 
 Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
 
@@ -35,6 +38,8 @@ class KatStage:
         self._workspace = workspace
         self._runner = functools.partial(Runner, workspace, programs["runner"])
         self._supercop = Supercop(workspace.children, programs["checksum"])
+        self._model_of = functools.lru_cache(1)(RememberingModel)
+        self._agreed: dict[frozenset[Binary], Verdict] = {}
 
     def run(self, binary: Binary, siblings: Sequence[Binary]) -> list[Verdict]:
         with contextlib.ExitStack() as stack:
@@ -89,7 +94,7 @@ class KatStage:
         self, binary: Binary, runner: Runner, others: list[Runner], siblings: Sequence[Binary]
     ) -> Iterator[Check]:
         scheme = binary.plugin.scheme
-        model = Model(scheme) if scheme.model else None
+        model = self._model_of(scheme) if scheme.model else None
         references: list[Callee] = [*others, *([model] if model else [])]
         answers = answers_for(scheme)
         if (references or answers) and not runner.call("keypair", {}, Coins()).draws:
@@ -97,19 +102,30 @@ class KatStage:
                 "keypair does not call the loader's randombytes, so it cannot be replayed"
             )
 
-        yield from self._known(scheme, runner, references)
+        most = EMULATED_CASES if binary.plugin.target.emulated else None
+        yield from self._known(scheme, runner, references, most)
         seed = self._workspace.seed_for("kat", scheme.name)
-        for other in references:
-            yield f"against {other.name}", functools.partial(_agreement, runner, other, model, seed)
+        for other, sibling in itertools.zip_longest(references, siblings):
+            cases = MODEL_CASES if other is model else most or IMPLEMENTATION_CASES
+            compare = functools.partial(_agreement, runner, other, model, seed, cases)
+            name, pair = f"against {other.name}", frozenset((binary, sibling))
+            yield name, functools.partial(self._once, name, pair, compare) if sibling else compare
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
 
+    def _once(self, name: str, pair: frozenset[Binary], compare: Callable[[], Verdict]) -> Verdict:
+        """Agreement is mutual, so a pair that agreed is not run again from the other side."""
+        verdict = self._agreed.get(pair) or compare()
+        if verdict.status is Status.PASS and not verdict.details:
+            self._agreed[pair] = verdict
+        return verdict.model_copy(update={"name": name})
+
     def _known(
-        self, scheme: Scheme, runner: Runner, references: Sequence[Callee]
+        self, scheme: Scheme, runner: Runner, references: Sequence[Callee], most: int | None = None
     ) -> Iterator[Check]:
         answers = answers_for(scheme)
         for expected in (a for a in answers if not a.explains):
-            known = KnownAnswer(scheme, expected, answers, self._supercop)
+            known = KnownAnswer(scheme, expected, answers, self._supercop, most)
             yield known.name, functools.partial(known.verdict, runner, references)
 
     def _kernels(
@@ -124,9 +140,10 @@ class KatStage:
             return compare_kernels(runner, model, others, seed)
 
 
-def _agreement(runner: Runner, other: Callee, model: Model | None, seed: int) -> Verdict:
+def _agreement(
+    runner: Runner, other: Callee, model: Model | None, seed: int, cases: int
+) -> Verdict:
     name = f"against {other.name}"
-    cases = MODEL_CASES if other is model else IMPLEMENTATION_CASES
     try:
         other_pattern = compare_on_stream(runner, other, seed, cases)
         exchange(runner, other, seed + 1, EXCHANGES)

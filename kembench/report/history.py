@@ -33,7 +33,7 @@ Series = dict[str, dict[str, Point]]  # by plug-in and compiler, and then by com
 def _series(archive: Archive, ids: Collection[str]) -> dict[tuple[str, str], Series]:
     """For each machine. Commits are in the order first measured, each with its newest run."""
     machines: dict[tuple[str, str], Series] = {}
-    for run in map(archive.with_checks, (run for run in reversed(archive.runs) if run.race)):
+    for run in map(archive.with_checks, (run for run in reversed(archive.native_runs) if run.race)):
         for entry in run.entries:
             commit = entry.commit or run.commit
             if entry.bench and commit and (entry.id in ids or not ids):
@@ -102,7 +102,10 @@ def _paint(axes: Axes, series: Series, value: Callable[[Point], float | None], u
 
 
 def compose(archive: Archive, ids: Collection[str]) -> tuple[Report, list[charts.Chart]]:
-    report, drawn = Report("kembench: history", runs=[run for run in archive.runs if run.race]), []
+    report, drawn = (
+        Report("kembench: history", runs=[run for run in archive.native_runs if run.race]),
+        [],
+    )
     machines = _series(archive, ids)
     if not machines:
         raise InputError("no stored run has both timings and a commit")

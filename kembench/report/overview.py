@@ -25,7 +25,7 @@ def table(figures: Figures, machine: Machine | None, yardstick: str) -> Table:
     """Times from different races cannot be compared, but their ratios to one plug-in can."""
     archive = figures.archive
     newest: dict[str, Entry] = {}
-    for run in map(archive.with_checks, (run for run in archive.runs if not run.regression)):
+    for run in map(archive.with_checks, (run for run in archive.native_runs if not run.regression)):
         for entry in run.entries:
             if not entry.compiler or " " not in entry.compiler.label:
                 newest.setdefault(entry.id, entry)
