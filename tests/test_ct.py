@@ -112,7 +112,7 @@ def test_the_matrix_finds_what_a_compiler_makes_of_clean_source(folder):
     result = run_kembench(folder, "ct", "--matrix", "--cc=clang-19", "--from", toy)
     *_, compilers, levels, row, _, _ = (line.split() for line in result.stdout.splitlines())
     assert (result.status, compilers, tuple(levels)) == (1, ["clang-19"], LEVELS)
-    assert row == ["toy/leaks_when_compiled", "D", "B", "ok", "ok", "B", "BD"]
+    assert row == ["toy/leaks_when_compiled", "D", "B", "B", "B", "B", "BD"]
     assert f"a secret operand in leak ({planted_at('division')})" in result.stdout
 
     _, *replay = shlex.split(result.stdout.rpartition("replay: ")[2].partition("\n")[0])
