@@ -12,9 +12,11 @@ from kembench.workspace import DEFAULT_DEADLINE, Workspace
 
 
 def _sources(command: Sequence[str]) -> Iterator[str]:
+    """The options that bring plug-ins about."""
     for before, word in zip(["", *command], command, strict=False):
-        if before == "--from" or word.startswith("--from="):
-            yield from ("--from", word.removeprefix("--from="))
+        for flag in ("--from", "--symmetric"):
+            if before == flag or word.startswith(f"{flag}="):
+                yield from (flag, word.removeprefix(f"{flag}="))
 
 
 def add_replay(

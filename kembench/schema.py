@@ -26,6 +26,8 @@ Model = TypeVar("Model", bound=BaseModel)
 def load_toml(model: type[Model], path: Path, newest_format: int) -> Model:
     content = _lower_keys(read_toml(path), path)
     version = content.get("format")
+    if isinstance(version, str):
+        raise InputError(f"{shown(path)}: format: should be a number, without quotes")
     if isinstance(version, int) and version > newest_format:
         raise InputError(
             f"{shown(path)}: format {version} is newer than this kembench reads ({newest_format})"

@@ -21,6 +21,7 @@ from kembench.workspace import Workspace
 
 ROOT = data_root()
 NATIVE_FOLDERS = ("schemes", "harness", "ctcheck", "tests")
+STARTER_FLAGS = (f"-I{ROOT}/schemes/starter", "-DPARAM_N=512", "-DPARAM_Q=1409", "-DPARAM_ETA=1")
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror")
 
 
@@ -39,6 +40,7 @@ def native_files(*suffixes: str) -> list[Path]:
 def compilations() -> list[tuple[Path, list[str]]]:
     """Each source with its flags, as the covering set, the fixtures and the harness compile it."""
     fixtures = [*ROOT.glob("ctcheck/**/scheme.toml"), *ROOT.glob("tests/**/scheme.toml")]
+    fixtures += ROOT.glob("schemes/starter/starter.toml")
     plugins = [*Catalog.load().sets["covering"]]
     for catalog in (Catalog([manifest]) for manifest in fixtures):
         plugins += catalog.sets["covering"] or catalog.plugins.values()
@@ -55,6 +57,8 @@ def compilations() -> list[tuple[Path, list[str]]]:
         f"-I{ROOT / 'schemes'}",
         *["-mavx2"] * ("avx2" in machine.features()),
     ]
+    glue = [*ROOT.glob("harness/imports/*.c"), ROOT / "schemes/starter/encoder/plain.c"]
+    known += [(file, ["-std=c11", *unit_tests[1:], *STARTER_FLAGS]) for file in glue]
     return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
 
 

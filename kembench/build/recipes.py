@@ -4,23 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from kembench.build import outside
 from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
 from kembench.children import Command
 from kembench.discover import Plugin
+from kembench.discover.manifest import SIZE_MACROS
 from kembench.files import write_if_changed
 from kembench.machine import FEATURES
 from kembench.paths import data_root, short_digest
 
 FUZZING_COMPILER = "clang-19"
-
-_SIZE_MACROS = {
-    "pk": "CRYPTO_PUBLICKEYBYTES",
-    "sk": "CRYPTO_SECRETKEYBYTES",
-    "ct": "CRYPTO_CIPHERTEXTBYTES",
-    "ss": "CRYPTO_BYTES",
-    "m": "CRYPTO_MESSAGEBYTES",
-}
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,7 @@ def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
 
 
 def size_definitions(plugin: Plugin) -> list[str]:
-    return [f"-D{_SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
+    return [f"-D{SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
 
 
 def definitions(plugin: Plugin) -> list[str]:
@@ -102,27 +96,43 @@ def code_start(padding: int) -> str:
 def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[list[str], str | None]:
     """The plug-in's objects, and that of its kernel table."""
     root = plugin.scheme.root
-    ours = plugin.manifest.is_relative_to(root) and not (
-        root == data_root() and plugin.manifest.is_relative_to(graph.root)
+    ours = (
+        not plugin.port
+        and plugin.manifest.is_relative_to(root)
+        and not (root == data_root() and plugin.manifest.is_relative_to(graph.root))
     )
     shared = [*code_flags(plugin, toolchain), *_locations(graph, root)]
     own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
+    if plugin.entry.randombytes:
+        own += outside.yielding_generator(graph, plugin.entry.randombytes)
 
     def compile_own(source: Path) -> str:
         macros = definitions(plugin)
-        if ours:  # other code may find its headers in ways that the scan does not follow
+        # Other code may find its headers in ways that the scan does not follow.
+        if ours and source.is_relative_to(plugin.manifest.parent) and not plugin.include:
             path = [root / "schemes", plugin.manifest.parent]
             macros = graph.macros.needed(macros, source, path)
-        return graph.compile(toolchain, [*own, *macros], source)
+        searched = [f"-I{folder}" for folder in plugin.include]
+        if original := plugin.replaced.get(source):
+            searched.append(f"-iquote{original.parent}")
+        flags = [*own, *searched, *macros]
+        return outside.compile_source(graph, plugin, toolchain, flags, source)
 
     objects = [compile_own(source) for source in plugin.sources]
-    objects += [graph.compile(toolchain, ["-std=c11", *shared], file) for file in plugin.common]
+    common = [*plugin.common]
+    if port := plugin.port and plugin.port():
+        flags = code_flags(plugin, toolchain)
+        objects += outside.compile_port(graph, plugin, port, toolchain, flags)
+        common += [root / "schemes" / "common" / name for name in port.common]
+    common += outside.keccak_sources(plugin) if plugin.our_keccak else []
+    objects += [graph.compile(toolchain, ["-std=c11", *shared], f) for f in dict.fromkeys(common)]
     return objects, compile_own(plugin.kernels) if plugin.kernels else None
 
 
 def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     objects, table = add_objects(graph, plugin, toolchain)
-    exports = f"{{ global: {'; '.join(plugin.symbols)}; kembench*; local: *; }};\n"
+    exported = [*plugin.symbols, *["randombytes"] * bool(plugin.port or plugin.entry.randombytes)]
+    exports = f"{{ global: {'; '.join(exported)}; kembench*; local: *; }};\n"
     script = f"exports/{short_digest(exports)}.map"
     write_if_changed(graph.root / script, exports)
     flags = [
@@ -130,6 +140,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         "-shared",
         f"-Wl,--version-script={script},--gc-sections,-z,noexecstack",
         *(f"-l{name}" for name in plugin.entry.libraries),
+        *([] if plugin.built_in else outside.optional_libraries(graph, plugin, objects)),
         # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
         # them, or a finding is reported in the wrong file.
         code_start(0),

@@ -13,6 +13,7 @@ from kembench.errors import KembenchError
 from kembench.progress import say
 
 _MODULES = {
+    **dict.fromkeys(("new", "export"), "authoring"),
     "analyze": "analyzing",
     "report": "reporting",
     "regress": "regressing",

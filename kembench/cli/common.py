@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from kembench import system
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
 from kembench.discover import Catalog, Plugin, select
+from kembench.discover.relinking import relinked
 from kembench.discover.selection import EVERYTHING, with_stand_ins
 from kembench.errors import InputError, ToolError
 from kembench.files import prepare_folder
@@ -29,6 +30,7 @@ def selection(options: Options, catalog: Catalog) -> list[Plugin]:
         repeats=options.command == "bench",
         other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
     )
+    chosen = relinked(catalog, chosen, options.symmetric)
     headline = quick and not options.words and not options.sources
     return with_stand_ins(catalog, chosen) if headline else chosen
 

@@ -29,6 +29,8 @@ COMMANDS = {
     "bench": "cycles and memory; the first plug-in named is the baseline",
     "analyze": "sizes, failure probability and security, from a scheme's parameters",
     "report": "tables, claims and charts from stored runs",
+    "new": "start a variant, an implementation or a family in a folder of your own",
+    "export": "write plug-ins as SUPERCOP folders, with checksums",
     "regress": "this tree against a commit: speed, stack, answers and constant time",
     "reproduce": "repeat a stored run, and list which bytes, verdicts and ratios agree",
     "completion": "print the script for completion in bash and zsh",
@@ -78,6 +80,11 @@ class Options:
     history: bool = False
     yes: bool = False
     docker: bool = False
+    symmetric: str = "theirs"
+    record: bool = False
+    like: str | None = None
+    family: bool = False
+    kernel: list[str] = field(default_factory=list)
 
     def own_shard(self, work: Sequence[T]) -> list[T]:
         index, count = self.shard or (1, 1)
@@ -112,6 +119,12 @@ def _test_name(text: str) -> str:
     return text.lower().replace("-", " ")
 
 
+def _symmetric(text: str) -> str:
+    if text.lower() not in ("theirs", "ours", "both"):
+        raise argparse.ArgumentTypeError("should be theirs, ours or both")
+    return text.lower()
+
+
 def _target(text: str) -> Target:
     if text.lower() not in TARGETS:
         raise argparse.ArgumentTypeError(f"should be one of {', '.join(TARGETS)}")
@@ -136,7 +149,25 @@ class _Option:
 
 
 OPTIONS = (
-    _Option("--from", (*_SELECTING, "report"), "add a manifest's plug-ins", "PATH", Path, True),
+    _Option(
+        "--from",
+        (*_SELECTING, "report", "new", "export"),
+        "add a manifest, or a SUPERCOP, PQClean or NIST folder",
+        "PATH",
+        Path,
+        True,
+    ),
+    _Option(
+        "--symmetric",
+        (*_BUILDING, "list"),
+        "the Keccak of outside code: theirs (default), ours or both",
+        "WHOSE",
+        _symmetric,
+    ),
+    _Option("--record", ("kat",), "store a new scheme's first answers beside its manifest"),
+    _Option("--like", ("new",), "the scheme or plug-in to start from", "SCHEME"),
+    _Option("--kernel", ("new",), "a source file to replace; may be repeated", "FILE", str, True),
+    _Option("--family", ("new",), "start from a small NTRU-style KEM"),
     _Option("--target", NATIVE.commands, f"where to run: {', '.join(TARGETS)}", "TARGET", _target),
     _Option("--cc", _BUILDING, "compiler (default gcc); repeat to sweep", "CC", str, True),
     _Option("--cflags", _BUILDING, "flags after the defaults; repeat to sweep", "FLAGS", str, True),
@@ -167,7 +198,9 @@ OPTIONS = (
         "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
     ),
     _Option("--no-kernels", (*_JOBS, "bench"), "time the three operations alone"),
-    _Option("--set", ("analyze",), "change a parameter; may be repeated", "NAME=VALUE", str, True),
+    _Option(
+        "--set", ("analyze", "new"), "change a parameter; may be repeated", "NAME=VALUE", str, True
+    ),
     _Option("--simulate", ("analyze",), "count real failures at inflated noise, and plot them"),
     _Option("--trials", ("analyze",), "messages at each level of noise", "N", _within(100, 10**12)),
     _Option(
@@ -224,6 +257,8 @@ def _parser(command: str) -> _Parser:
     words = {
         "report": " [RUN | FOLDER | SELECTOR ...]",
         "doctor": "",
+        "new": " NAME",
+        "export": " SELECTOR ... DIR",
         "completion": "",
         "reproduce": " RUN",
     }.get(command, " [SELECTOR ...]")

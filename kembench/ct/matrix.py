@@ -17,7 +17,7 @@ LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os", "-Oz")
 _LETTERS = {BRANCH: "B", ADDRESS: "A", DIVISION: "D"}
 _LEGEND = (
     "A secret decides an address (A), a branch (B) or a division (D). X: another finding.",
-    "In small letters: an expected leak. ?: not checked. -: no such build.",
+    "In small letters: an expected leak. w: waived. ?: not checked. -: no such build.",
 )
 
 
@@ -50,7 +50,7 @@ def matrix_toolchains(
 
 def _cell(entry: Entry) -> str:
     if entry.status not in (Status.FAIL, Status.EXPECTED):
-        return "ok" if entry.status is Status.PASS else "?"
+        return {Status.PASS: "ok", Status.WAIVED: "w"}.get(entry.status, "?")
     findings = entry.verdicts["ct"][0].data.get("findings")
     listed = findings if isinstance(findings, list) else []
     kinds = {_LETTERS.get(str(f["kind"]), "X") for f in listed if isinstance(f, dict)}

@@ -67,6 +67,7 @@ class Log:
     findings: dict[Finding, list[str]] = field(default_factory=dict)  # with the paths they are on
     declassified: Counter[tuple[str, Place, int]] = field(default_factory=Counter)
     arrivals: list[Arrival] = field(default_factory=list)
+    pk_offset: int | None = None  # of a copy in sk that the manifest does not mark
     fatal_signal: str | None = None
     fatal_place: Place | None = None
     fatal_offset: int | None = None  # if it is in the library
@@ -144,6 +145,8 @@ def read_log(xml: Path, library: Path) -> Log:
                     log.divisions.setdefault(int(offset), []).append(path)
                 case ["kembench", "disturbed"]:
                     log.disturbed = True
+                case ["kembench", "public", offset]:
+                    log.pk_offset = int(offset)
                 case ["kembench", "end"]:
                     log.ended = True
     return log

@@ -9,6 +9,7 @@ from kembench.build import Binary
 from kembench.children import Command
 from kembench.ct.instructions import PROBES_DIVISIONS, divisions
 from kembench.ct.memcheck import ADDRESS, BRANCH, DIVISION, PATHS, Log, run_memcheck
+from kembench.ct.waivers import waived
 from kembench.errors import PluginFault, ToolError
 from kembench.places import Place
 from kembench.verdict import Status, Verdict
@@ -62,7 +63,9 @@ class Taint:
 
     def verdict(self, binary: Binary) -> Verdict:
         log = self.run(binary)
-        findings = [f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()]
+        reasons = waived(log, binary.plugin.waivers)
+        told = {f: f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()}
+        findings = [text for finding, text in told.items() if finding not in reasons]
         declassified = [
             f"declassified in {path}: {size} bytes at {place}"
             + (f", {calls} times in {self._loops} runs" if calls != self._loops else "")
@@ -71,17 +74,22 @@ class Taint:
             f"declassified by the manifest: {part.bytes} bytes of sk from offset {part.offset}"
             for part in binary.plugin.scheme.entry.public_in_sk
         ]
+        if log.pk_offset is not None:
+            declassified.append(f"declassified as a copy of pk: sk from offset {log.pk_offset}")
         if findings:
             only_leaks = log.ended and all(finding.is_leak for finding in log.findings)
             status = leak_status(binary) if only_leaks else Status.FAIL
             summary = findings[0] + (f" (and {len(findings) - 1} more)" if findings[1:] else "")
         elif gap := _where_taint_is_missing(log, self._loops):
             status, summary = Status.NOT_CHECKED, gap
+        elif reasons:
+            status = Status.WAIVED
+            summary = f"{len(reasons)} found: {'; '.join(dict.fromkeys(reasons.values()))}"
         else:
             status = Status.PASS
             what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
             summary = f"no {what} depends on a secret, and the secret outputs come out tainted"
-        details = findings[1:] + declassified
+        details = findings[1:] + [f"waived: {told[f]}" for f in reasons] + declassified
         return Verdict(name=NAME, status=status, summary=summary, details=details, data=_data(log))
 
 

@@ -12,6 +12,13 @@ from kembench.schema import Caseless, Table
 
 FORMAT = 1
 MAX_SIZE = 16 * MIB
+SIZE_MACROS = {
+    "pk": "CRYPTO_PUBLICKEYBYTES",
+    "sk": "CRYPTO_SECRETKEYBYTES",
+    "ct": "CRYPTO_CIPHERTEXTBYTES",
+    "ss": "CRYPTO_BYTES",
+    "m": "CRYPTO_MESSAGEBYTES",
+}
 
 
 def _matching(pattern: str, rule: str) -> AfterValidator:
@@ -120,6 +127,11 @@ class ImplementationEntry(Table):
     library: Line | None = None
     build: Line | None = None  # a shell command that makes the library
     sources: list[Line] = Field(default_factory=list)
+    exclude: list[Line] = Field(default_factory=list)
+    include: list[Line] = Field(default_factory=list)
+    randombytes: Identifier | None = None  # the code's own generator, which the loader's replaces
+    like: Caseless[Line] | None = None
+    replace: dict[Line, Line] = Field(default_factory=dict)
     common: list[Line] = Field(default_factory=list)
     kernels: Line | None = None
     cflags: list[Line] = Field(default_factory=list)
@@ -136,7 +148,9 @@ class ImplementationEntry(Table):
 
     @model_validator(mode="after")
     def _one_origin(self) -> Self:
-        if not self.library and not self.sources:
+        if self.replace and not self.like:
+            raise ValueError("'replace' needs 'like', the plug-in whose files it replaces")
+        if not self.library and not self.sources and not self.like:
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
         if self.build and not self.library:
             raise ValueError("'build' needs 'library', the file that the command makes")
@@ -144,14 +158,24 @@ class ImplementationEntry(Table):
             raise ValueError("'main_class' and target = 'jvm' go together")
         if self.target and (self.features or self.libraries or self.headers):
             raise ValueError("'target' cannot go with 'features', 'libraries' or 'headers'")
-        for key in ("sources", "common", "kernels", "cflags", "libraries", "target"):
+        compiling = ("sources", "exclude", "include", "randombytes", "like", "common", "kernels")
+        for key in (*compiling, "cflags", "libraries", "target"):
             if self.library and getattr(self, key):
                 raise ValueError(f"'library' cannot go with '{key}'")
         return self
 
 
+class Waiver(Table):
+    plugins: Caseless[Line] = "*"
+    function: Annotated[str, _matching(r"[A-Za-z0-9_*?]+", "should be a C name, or a glob of one")]
+    operations: list[Caseless[Literal["keypair", "enc", "dec"]]] = Field(default_factory=list)
+    reason: Annotated[Line, _matching(r".*\w.*", "should say why the finding is harmless")]
+
+
 class Manifest(Table):
     format: Literal[1] = 1
+    paths: list[Line] = Field(default_factory=list, alias="from")
+    waivers: list[Waiver] = Field(default_factory=list)
     model: Line | None = None
     baseline: Caseless[Line] | None = None
     headline: list[Caseless[Line]] = Field(default_factory=list)

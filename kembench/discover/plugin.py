@@ -1,11 +1,12 @@
 """Schemes and plug-ins as the later stages see them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import machine
-from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes
+from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
+from kembench.discover.port import Port
 from kembench.targets import NATIVE, Target
 
 
@@ -18,6 +19,12 @@ class Scheme:
     model: Path | None
     parent: "Scheme | None"
     root: Path  # of the kembench tree whose common code and known answers it uses
+    home: Path | None = None  # the folder of an imported scheme
+    answers: tuple[Mapping[str, object], ...] = ()  # those of that folder, as in kat.toml
+
+    @property
+    def built_in(self) -> bool:
+        return self.manifest.parent.parent == self.root / "schemes"
 
     @property
     def title(self) -> str:
@@ -56,6 +63,22 @@ class Plugin:
     common: tuple[Path, ...]
     kernels: Path | None
     target: Target = NATIVE  # where it is to run
+    include: tuple[Path, ...] = ()
+    replaced: Mapping[Path, Path] = field(default_factory=dict)  # each new file's original
+    port: Callable[[], Port] | None = None  # of imported code, in place of `sources`
+    vector_files: tuple[Path, ...] = ()  # those that came with it
+    obstacle: str | None = None
+    our_keccak: bool = False
+    waivers: list[Waiver] = field(default_factory=list)
+
+    @property
+    def built_in(self) -> bool:
+        return self.origin.parent.parent == self.scheme.root / "schemes"
+
+    @property
+    def symmetric_code(self) -> str | None:
+        """For imported code this chooses the subroutines, which a mere listing need not."""
+        return self.symmetric or (self.port().symmetric if self.port else None)
 
     @property
     def id(self) -> str:
@@ -65,7 +88,8 @@ class Plugin:
     def portable(self) -> bool:
         """C that asks nothing of the CPU or the system."""
         entry = self.entry
-        return not (self.library or entry.target or entry.features or entry.libraries)
+        needs = entry.target or entry.features or entry.libraries
+        return not (self.library or self.obstacle or needs)
 
     def runs_on(self, target: Target) -> bool:
         if self.entry.target:
@@ -83,10 +107,13 @@ class Plugin:
 
     @property
     def available(self) -> bool:
-        return not (self.missing_features or self.missing_headers or self.target.missing_packages)
+        lacking = self.missing_features or self.missing_headers or self.target.missing_packages
+        return not (self.obstacle or lacking)
 
     @property
     def why_unavailable(self) -> str:
+        if self.obstacle:
+            return self.obstacle
         if self.target.missing_packages:
             return self.target.why_unavailable
         if self.missing_features:

@@ -42,6 +42,8 @@ def _counterpart(path: Path, repository: Repository, base: Path) -> Path:
     try:
         manifest = find_manifest(path)
     except InputError:
+        manifest = None
+    if manifest is None:
         return there
     target = base / manifest.relative_to(repository.root)
     borrowed = target.with_name(f".{target.name}.borrowed")

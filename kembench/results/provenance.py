@@ -101,7 +101,7 @@ def describe(plugin: Plugin, toolchain: Toolchain | None, label: str) -> Entry:
             rejection=scheme.entry.rejection,
             constant_time=plugin.entry.constant_time,
         ),
-        symmetric=plugin.symmetric,
+        symmetric=plugin.symmetric_code,
         features=list(plugin.entry.features),
         compiler=_compiler(plugin, toolchain) if toolchain and not plugin.library else None,
         built_with=plugin.entry.built_with or plugin.entry.build,
