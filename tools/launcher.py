@@ -86,7 +86,7 @@ def set_up(command: str, target: str = "", *, yes: bool) -> None:
 
     times_java = command == "test" or (command, target) == ("bench", "jvm")
     fetches = times_java and system.jmh_is_missing()
-    needed = system.packages_for(command, target) + [system.MAVEN] * fetches
+    needed = system.packages_for(command, target, sys.argv[1:]) + [system.MAVEN] * fetches
     steps = system_steps(needed, creates_venv=creates_venv) + [system.jmh_command()] * fetches
     if creates_venv:
         steps.append([sys.executable, "-m", "venv", "--clear", str(VENV)])

@@ -22,10 +22,11 @@ def print_json(document: object) -> None:
 
 def selection(options: Options, catalog: Catalog) -> list[Plugin]:
     quick = options.command in (MAIN_JOB, "bench")
+    costly = options.matrix or options.sanitize or options.fuzz  # these need further builds
     chosen = select(
         catalog,
         options.words,
-        "@headline" if quick else EVERYTHING,
+        "@headline" if quick else "@covering" if costly else EVERYTHING,
         repeats=options.command == "bench",
         other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
     )
@@ -56,7 +57,9 @@ def runnable(plugins: Sequence[Plugin], options: Options) -> list[Plugin]:
 
 
 def require_packages(options: Options) -> None:
-    if absent := system.missing(system.packages_for(options.command, options.target.name)):
+    if absent := system.missing(
+        system.packages_for(options.command, options.target.name, options.argv)
+    ):
         names = " ".join(package.name for package in absent)
         raise ToolError(f"missing: {system.describe(absent)}. On Debian: apt-get install {names}")
 

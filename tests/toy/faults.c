@@ -3,18 +3,19 @@
 
 #include "faults.h"
 
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 
-#include "common/compiler.h"
+#include "accesses.h"
 #include "common/ct.h"
 #include "common/keccak.h"
 #include "common/kem.h"
-
-enum { BYTES = 32, CT_BYTES = 64 };
+#include "comparisons.h"
+#include "leaks.h"
 
 static volatile unsigned calls;
 
@@ -30,6 +31,9 @@ int toy_randombytes(uint8_t *out, size_t length) {
     if (PLANTED(CONSTANT_COINS)) {
         memset(out, 7, length);
     }
+    if (PLANTED(SHORT_SEED)) {
+        memset(out + sizeof out, 0, length - sizeof out);
+    }
     if (PLANTED(DECLASSIFIES_COINS)) {
         crypto_declassify(out, length);
     }
@@ -39,9 +43,10 @@ int toy_randombytes(uint8_t *out, size_t length) {
     return 0;
 }
 
-static NEVER_INLINE void use_stack(void) {
-    uint8_t frame[50000];
-    ct_wipe(frame, sizeof frame);
+static void delay(void) {
+    for (int i = 0; i < 300; i++) {
+        calls = calls + 1;
+    }
 }
 
 static void misbehave(void) {
@@ -57,8 +62,11 @@ static void misbehave(void) {
     if (PLANTED(PRINTS)) {
         puts("debugging output");
     }
-    if (PLANTED(USES_STACK)) {
+    if (PLANTED(USES_STACK) || PLANTED(OUTGROWS_THREAD_STACK)) {
         use_stack();
+    }
+    if (PLANTED(SLOW_KEYS)) {
+        poll(NULL, 0, 800);
     }
     while (PLANTED(HANGS)) {
         calls = calls + 1;
@@ -70,30 +78,40 @@ static void misbehave(void) {
 
 int toy_keypair(unsigned char *pk, unsigned char *sk) {
     misbehave();
-    const uint8_t before = sk[BYTES - 1];
-    crypto_kem_keypair(pk, sk);
+    uint8_t key[BYTES];
+    crypto_kem_keypair(pk, key);
+    memcpy(sk, key, BYTES - PLANTED(LEAVES_BYTE_UNWRITTEN));
     if (PLANTED(WRITES_PAST_END)) {
         pk[BYTES] = (uint8_t)~pk[BYTES];
     }
-    if (PLANTED(LEAVES_BYTE_UNWRITTEN)) {
-        sk[BYTES - 1] = before;
+    if (PLANTED(ZERO_PUBLIC_KEY)) {
+        memset(pk, 0, BYTES);
     }
+#if defined(__x86_64__)
+    if (PLANTED(CLOBBERS_REGISTER)) {
+        __asm__ volatile("not %r15");
+    }
+#endif
     return 0;
 }
 
 int toy_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
     crypto_kem_enc(ct, ss, pk);
-    if (PLANTED(WRITES_BEFORE_START)) {
-        ct[-3] = (uint8_t)~ct[-3];
-    }
+    stray(ct, ss, pk);
     if (PLANTED(WRONG_CT_BYTE)) {
         ct[40] ^= 0x10;
     }
     if (PLANTED(NEEDS_ALIGNMENT) && (uintptr_t)ct % 32 == 17) {
         ct[0] ^= 1;
     }
-    if (PLANTED(READS_PAST_END)) {
-        calls = pk[BYTES];
+    if (PLANTED(CONSTANT_SECRET_BYTE)) {
+        ss[BYTES - 1] = 0;
+    }
+    if (PLANTED(CRASHES_ON_ZERO_KEY) && pk[0] == 0 && memcmp(pk, pk + 1, BYTES - 1) == 0) {
+        abort();
+    }
+    if (PLANTED(BRANCHES_ON_MESSAGE) && (ss[0] & 1)) {
+        delay();
     }
     if (PLANTED(DECLASSIFIES_SECRET)) {
         crypto_declassify(ss, BYTES);
@@ -118,43 +136,41 @@ static void valid_neighbour(uint8_t *valid_ct, uint8_t *ss, const uint8_t *ct, c
 
 int toy_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
     uint8_t valid_ct[CT_BYTES];
-    uint8_t accepted[BYTES];
     uint8_t result[BYTES];
     if (PLANTED(CLEARS_OUTPUT_FIRST)) {
         memset(ss, 0, BYTES);
     }
-    valid_neighbour(valid_ct, accepted, ct, sk);
-    crypto_kem_dec(result, ct, sk);
-    const uint8_t invalid = ct_differ(ct, valid_ct, CT_BYTES);
+    stumble(ct);
+    sk = keep_state(sk);
+    valid_neighbour(valid_ct, result, ct, sk);
+    const uint8_t invalid = compare(ct, valid_ct);
+    reject(result, ct, sk, invalid);
+    leak(result, sk);
 
-    if (PLANTED(IGNORES_LAST_BYTE) && memcmp(ct, valid_ct, CT_BYTES - 1) == 0) {
-        memcpy(result, accepted, BYTES);
+    if (PLANTED(CONSTANT_SECRET_BYTE)) {
+        result[BYTES - 1] = 0;
     }
-    if (PLANTED(REJECTS_ONE_BIT_A_BYTE)) {
-        ct_move(result, accepted, BYTES, 0xFE);
+    if (PLANTED(COPIES_STALE_STACK)) {
+        result[0] ^= stale_byte() & invalid;
     }
-    if (PLANTED(CONSTANT_REJECTION)) {
-        ct_move(result, sk, BYTES, invalid);
-    }
-    if (PLANTED(OTHER_REJECTION_SECRET)) {
-        result[9] ^= invalid;
+    if (PLANTED(LEAVES_REJECTION_UNWRITTEN) && invalid) {
+        return 0;
     }
     if (PLANTED(CRASHES_ON_REJECTION) && invalid) {
         abort();
     }
     if (PLANTED(BRANCHES_ON_REJECTION) && invalid) { /* the planted branch */
-        for (int i = 0; i < 300; i++) {
-            calls = calls + 1;
-        }
+        delay();
     }
     if (PLANTED(INDEXES_BY_KEY)) {
         calls = valid_ct[sk[0] % CT_BYTES]; /* the planted index */
     }
-    if (PLANTED(SECRETS_DIFFER)) {
+    if (PLANTED(SECRETS_DIFFER) || (PLANTED(RARE_WRONG_SECRET) && ct[0] == 77 && ct[1] < 32)) {
         result[3] ^= 1;
     }
-    if (PLANTED(SECRETS_DIFFER_LATE) && (calls = calls + 1) == 50) {
-        result[3] ^= 1;
+    if (PLANTED(SECRETS_DIFFER_LATE)) {
+        calls = calls + 1;
+        result[3] ^= calls == 50;
     }
     if (PLANTED(CHANGES_INPUT)) {
         ((unsigned char *)ct)[2] ^= 1;
