@@ -68,9 +68,8 @@ class Pipeline:
         hosted = [stage for stage in job.stages if target is NATIVE or stage == "kat"]
         programs = [program for stage in hosted for program in _PROGRAMS[stage]]
         programs += instructions.programs() if "bench" in hosted else []
-        self._built = Builder(workspace).build(
-            needed, job.toolchains, programs, kernels=not job.matrix
-        )
+        kernels = self._compares or ("bench" in job.stages and job.kernels)
+        self._built = Builder(workspace).build(needed, job.toolchains, programs, kernels=kernels)
 
         outcomes = in_order(self._built, job.plugins, job.toolchains)
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]

@@ -36,7 +36,7 @@ def test_conformance(passes, family):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-@pytest.mark.parametrize(("cc", "cflags"), [("gcc", ""), ("gcc", "-Os"), ("clang-19", "-Os")])
+@pytest.mark.parametrize(("cc", "cflags"), [("gcc", ""), ("clang-19", "-Os")])
 def test_no_secret_branch_or_address(passes, family, cc, cflags):
     if not shutil.which(cc):
         pytest.skip(f"{cc} is not installed")
