@@ -8,10 +8,12 @@ from kembench import bench, check, ct, kat
 from kembench.bench import instructions
 from kembench.build import Binary, Builder, Toolchain
 from kembench.build.builder import in_order
+from kembench.check.extent import DIFFERENTIAL
 from kembench.discover import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
 from kembench.paths import shown
+from kembench.replay import add_replay
 from kembench.results import Run, provenance
 from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict
@@ -43,6 +45,8 @@ class Job:
     rsp_folder: Path | None = None
     record: bool = False
     insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
+    matrix: bool = False  # the toolchains are those of the compiler matrix
+    extent: check.Extent = field(default_factory=check.Extent)
 
     def wants(self, plugin: Plugin, stage: str) -> bool:
         return stage not in plugin.entry.left_out_of or plugin.id in self.insisted
@@ -56,13 +60,16 @@ class Pipeline:
         needed = list(job.plugins)
         if self._compares:
             needed += [other for plugin in job.plugins for other in self._siblings(plugin)]
+        if "check" in job.stages and job.extent.includes(DIFFERENTIAL):
+            needed += filter(None, (check.reference_of(job.catalog, p) for p in job.plugins))
         if "ct" in job.stages:
             needed += ct.control_plugins().values()
         target = job.catalog.target
         hosted = [stage for stage in job.stages if target is NATIVE or stage == "kat"]
         programs = [program for stage in hosted for program in _PROGRAMS[stage]]
         programs += instructions.programs() if "bench" in hosted else []
-        self._built = Builder(workspace).build(needed, job.toolchains, programs)
+        kernels = self._compares or ("bench" in job.stages and job.kernels)
+        self._built = Builder(workspace).build(needed, job.toolchains, programs, kernels=kernels)
 
         outcomes = in_order(self._built, job.plugins, job.toolchains)
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
@@ -86,8 +93,17 @@ class Pipeline:
         return self._run
 
     def _record(self, stage: str, entries: Entrants, verdicts: Sequence[list[Verdict]]) -> None:
-        for i, own in zip(entries, verdicts, strict=True):
+        for (i, binary), own in zip(entries.items(), verdicts, strict=True):
             self._run.entries[i].verdicts.setdefault(stage, []).extend(own)
+            for verdict in own if stage in ("check", "ct") else ():
+                words = [stage, *self._options_for(stage, verdict.name)]
+                add_replay(verdict, words, binary, self._workspace, self._job.command)
+
+    def _options_for(self, stage: str, name: str) -> list[str]:
+        """Those that run one check of a stage again."""
+        if stage == "check":
+            return self._job.extent.options_for(name)
+        return ["--no-dudect"] if name == "taint" else ["--samples", str(self._job.samples)]
 
     def _siblings(self, plugin: Plugin) -> list[Plugin]:
         return [other for other in self._job.catalog.siblings(plugin) if other.available]
@@ -120,14 +136,18 @@ class Pipeline:
         return [Verdict(name=".rsp file", status=Status.NOT_APPLICABLE, summary=written)]
 
     def _check(self, entrants: Entrants) -> None:
-        stage = check.CheckStage(self._workspace, self._built.programs)
-        verdicts = self._workspace.in_parallel("Conformance", stage.run, [*entrants.values()])
-        self._record("check", entrants, verdicts)
+        job = self._job
+        stage = check.CheckStage(
+            self._workspace, self._built, job.catalog, job.toolchains[0], job.extent
+        )
+        self._record("check", entrants, stage.run([*entrants.values()]))
 
     def _ct(self, entrants: Entrants) -> None:
         stage = ct.CtStage(self._workspace, self._built, self._job.toolchains[0])
         binaries = list(entrants.values())
-        self._record("ct", entrants, [[verdict] for verdict in stage.taint(binaries)])
+        # Code without a secret branch takes one path, so the matrix's many builds get one loop.
+        taints = stage.taint(binaries, loops=1) if self._job.matrix else stage.taint(binaries)
+        self._record("ct", entrants, [[verdict] for verdict in taints])
         timed = [binary for binary in binaries if binary.plugin in self._job.dudect]
         results = (
             dict(zip(timed, stage.dudect(timed, self._job.samples), strict=True)) if timed else {}

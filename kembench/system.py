@@ -1,5 +1,6 @@
 """The system packages that kembench needs. Standard library only: the launcher uses it first."""
 
+import glob
 import os
 import shutil
 import subprocess
@@ -19,9 +20,10 @@ class Package:
     needed_for: str
     program: str = ""
     header: str = ""
-    file: str = ""
+    file: str = ""  # may be a glob
 
 
+_LIBFUZZER = "/usr/lib/llvm-19/lib/clang/19/lib/*/libclang_rt.fuzzer*.a"
 NEWLIB = "/usr/lib/arm-none-eabi/newlib"
 ARM64 = "/usr/aarch64-linux-gnu"
 MAVEN = Package("maven", "to fetch JMH", "jmh", "mvn")
@@ -38,6 +40,7 @@ PACKAGES = (
     Package("chromium", "the test of the HTML", "test", program="chromium"),
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
+    Package("libclang-rt-19-dev", "libFuzzer", "fuzz", file=_LIBFUZZER),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
     Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
     Package("gcc-arm-none-eabi", "the Cortex-M4 compiler", "cortex-m4", "arm-none-eabi-gcc"),
@@ -66,13 +69,15 @@ _NEEDS = {
     "bench": {"build", "c++", "bench"},
     "count": {"ct"},
     "completion": set(),
-    "test": _MAIN_JOB | _TARGETS | {"test", "clang"},
+    "test": _MAIN_JOB | _TARGETS | {"test", "clang", "fuzz"},
     "lint": _MAIN_JOB | {"cortex-m4", "jvm", "clang", "lint"},
 }
+_NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
 
 
-def packages_for(command: str, target: str = "") -> list[Package]:
-    needs = _NEEDS.get(command, _MAIN_JOB)
+def packages_for(command: str, target: str = "", arguments: Iterable[str] = ()) -> list[Package]:
+    further = (_NEEDS_OF_OPTIONS.get(word.partition("=")[0], set()) for word in arguments)
+    needs = _NEEDS.get(command, _MAIN_JOB).union(*further)
     if needs and target in _TARGETS:
         needs = {"build", target}
     return [package for package in PACKAGES if package.needed_for in needs]
@@ -109,7 +114,7 @@ def missing(packages: Iterable[Package]) -> list[Package]:
         for package in wanted
         if (package.program and not shutil.which(package.program))
         or (package.header and package.header not in headers)
-        or (package.file and not os.path.exists(package.file))
+        or (package.file and not glob.glob(package.file))
     ]
 
 

@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import subprocess
@@ -64,31 +65,31 @@ class Result:
         ]
 
 
+def run_kembench(tmp_path, *arguments, env=None):
+    """Runs the command line as a user would, with its output in the test's own folder."""
+    command = [
+        sys.executable,
+        "-m",
+        "kembench",
+        *map(str, arguments),
+        "--out",
+        tmp_path / "out",
+    ]
+    done = subprocess.run(
+        command,
+        cwd=ROOT,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
 @pytest.fixture
 def kembench(tmp_path):
-    """Runs the command line as a user would, with its output in the test's own folder."""
-
-    def run(*arguments, env=None):
-        command = [
-            sys.executable,
-            "-m",
-            "kembench",
-            *map(str, arguments),
-            "--out",
-            tmp_path / "out",
-        ]
-        done = subprocess.run(
-            command,
-            cwd=ROOT,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        return Result(done.returncode, done.stdout, done.stderr)
-
-    return run
+    return functools.partial(run_kembench, tmp_path)
 
 
 @pytest.fixture
@@ -119,32 +120,37 @@ def available(*selectors):
     return [plugin.id for plugin in select(Catalog.load(), selectors) if plugin.available]
 
 
+def write_toy(
+    tmp_path,
+    *faults,
+    model=True,
+    scheme="",
+    sizes="pk = 32, sk = 32, ct = 64, ss = 32",
+    each=KEM_SYMBOLS,
+):
+    """Writes a manifest of the toy KEM with an implementation for each fault, named after it."""
+    clean = Catalog([ROOT / "tests" / "toy" / "scheme.toml"]).plugins["toy/clean"]
+    text = f"model = {json.dumps(str(clean.scheme.model))}\n" if model else ""
+    text += f"[schemes.toy]\nsizes = {{ {sizes} }}\n"
+    text += scheme or 'rejection = "implicit"'
+    for fault in faults:
+        text += f"""
+            [implementations.{fault}]
+            sources = {json.dumps(list(map(str, clean.sources)))}
+            common = {json.dumps(clean.entry.common)}
+            kernels = {json.dumps(str(clean.kernels))}
+            cflags = ["-Drandombytes=toy_randombytes", "-DFAULT={fault.upper()}"]
+            {each}
+        """
+    folder = tmp_path / "toy"
+    folder.mkdir(exist_ok=True)
+    (folder / "scheme.toml").write_text(text)
+    return folder
+
+
 @pytest.fixture
 def toy(tmp_path):
-    """Writes a manifest of the toy KEM with an implementation for each fault, named after it."""
-
-    def write(
-        *faults, model=True, scheme="", sizes="pk = 32, sk = 32, ct = 64, ss = 32", each=KEM_SYMBOLS
-    ):
-        clean = Catalog([ROOT / "tests" / "toy" / "scheme.toml"]).plugins["toy/clean"]
-        text = f"model = {json.dumps(str(clean.scheme.model))}\n" if model else ""
-        text += f"[schemes.toy]\nsizes = {{ {sizes} }}\n"
-        text += scheme or 'rejection = "implicit"'
-        for fault in faults:
-            text += f"""
-                [implementations.{fault}]
-                sources = {json.dumps(list(map(str, clean.sources)))}
-                common = {json.dumps(clean.entry.common)}
-                kernels = {json.dumps(str(clean.kernels))}
-                cflags = ["-Drandombytes=toy_randombytes", "-DFAULT={fault.upper()}"]
-                {each}
-            """
-        folder = tmp_path / "toy"
-        folder.mkdir(exist_ok=True)
-        (folder / "scheme.toml").write_text(text)
-        return folder
-
-    return write
+    return functools.partial(write_toy, tmp_path)
 
 
 @pytest.fixture
@@ -164,3 +170,14 @@ def build(workspace):
         return [built.binary(plugin, toolchain) for plugin in plugins], built.programs
 
     return run
+
+
+def planted_at(what):
+    """The file and line of the toy's comment "the planted ..."."""
+    (place,) = (
+        f"tests/toy/{file.name}:{number}"
+        for file in (ROOT / "tests" / "toy").glob("*.[ch]")
+        for number, line in enumerate(file.read_text().splitlines(), 1)
+        if f"/* the planted {what} */" in line
+    )
+    return place

@@ -100,7 +100,12 @@ class Builder:
         self.graph = Graph(workspace.root)
 
     def build(
-        self, plugins: Iterable[Plugin], toolchains: Sequence[Toolchain], programs: Iterable[str]
+        self,
+        plugins: Iterable[Plugin],
+        toolchains: Sequence[Toolchain],
+        programs: Iterable[str],
+        *,
+        kernels: bool = True,
     ) -> Built:
         built = Built()
         planned: dict[tuple[Plugin, Toolchain], recipes.Libraries] = {}
@@ -111,7 +116,8 @@ class Builder:
                 continue
             for toolchain in toolchains:
                 own = self._toolchain_of(plugin, toolchain)
-                planned[plugin, toolchain] = RECIPES[plugin.target](self.graph, plugin, own)
+                pair = RECIPES[plugin.target](self.graph, plugin, own)
+                planned[plugin, toolchain] = pair if kernels else replace(pair, with_kernels=None)
         tools = self.add_programs(programs)
 
         libraries = [(pair.face, pair.with_kernels, *pair.programs) for pair in planned.values()]
@@ -163,7 +169,12 @@ class Builder:
         c = cxx = self._default_toolchain
         if any(map(recipes.needs_cxx, names)):
             cxx = Toolchain.find(self._workspace.children, "g++")
-        return {name: recipes.add_program(self.graph, name, c, cxx) for name in names}
+        linkers = {
+            name: Toolchain.find(self._workspace.children, linker)
+            for name in names
+            if (linker := recipes.PROGRAMS[name].linker)
+        }
+        return {n: recipes.add_program(self.graph, n, c, cxx, linker=linkers.get(n)) for n in names}
 
     def _ninja(self, targets: list[str]) -> dict[str, str]:
         """Builds all that can be built, and returns the message of each step that failed."""

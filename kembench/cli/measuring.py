@@ -7,9 +7,11 @@ from pathlib import Path
 
 from kembench import campaign, machine
 from kembench.build import toolchains
+from kembench.check import Extent
 from kembench.cli import presenting
 from kembench.cli.common import exit_status, prepare, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
+from kembench.ct.matrix import matrix_toolchains
 from kembench.discover import Catalog, Plugin
 from kembench.errors import InputError
 from kembench.kat.cases import VectorFile
@@ -48,12 +50,16 @@ def job_for(
         stages=stages,
         catalog=catalog,
         plugins=plugins,
-        toolchains=toolchains(workspace.children, options.cc, options.cflags, options.target),
+        toolchains=matrix_toolchains(workspace.children, options.cc, options.cflags)
+        if options.matrix
+        else toolchains(workspace.children, options.cc, options.cflags, options.target),
         command=options.argv,
         samples=options.samples,
         processes=options.processes,
         kernels=not options.no_kernels,
-        dudect=() if options.no_dudect else plugins,
+        dudect=() if options.no_dudect or options.matrix else plugins,
+        matrix=options.matrix,
+        extent=Extent(options.only, options.differential, options.sanitize, options.fuzz),
         rsp_folder=options.write_rsp,
         record=options.record,
         insisted={word.lower() for word in options.words if len(stages) == 1},

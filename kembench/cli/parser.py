@@ -65,6 +65,11 @@ class Options:
     json: bool = False
     no_dudect: bool = False
     no_kernels: bool = False
+    matrix: bool = False
+    only: str | None = None
+    differential: int | None = None
+    sanitize: bool = False
+    fuzz: int | None = None
     tables: list[str] = field(default_factory=list)
     format: str = "terminal"
     shard: tuple[int, int] | None = None
@@ -108,6 +113,10 @@ def _format(text: str) -> str:
     if text.lower() not in FORMATS:
         raise argparse.ArgumentTypeError(f"should be one of {', '.join(FORMATS)}")
     return text.lower()
+
+
+def _test_name(text: str) -> str:
+    return text.lower().replace("-", " ")
 
 
 def _symmetric(text: str) -> str:
@@ -166,8 +175,25 @@ OPTIONS = (
         "--vectors", ("kat",), "run an .rsp, ACVP, Wycheproof or CCTV file", "FILE", Path, True
     ),
     _Option("--write-rsp", ("kat",), "also write each plug-in's NIST .rsp file", "DIR", Path),
+    _Option("--only", ("check",), "run one test, such as guard-pages", "TEST", _test_name),
+    _Option(
+        "--differential",
+        ("check",),
+        "against the first implementation",
+        "SECONDS",
+        _within(1, 10**6),
+    ),
+    _Option("--sanitize", ("check",), "also ASan, UBSan and memcheck (default @covering)"),
+    _Option(
+        "--fuzz",
+        ("check",),
+        "also libFuzzer, on each (default @covering)",
+        "SECONDS",
+        _within(1, 10**6),
+    ),
     _Option("--samples", (*_JOBS, "ct"), "for each dudect test", "N", _within(10_000, 10**8)),
     _Option("--no-dudect", (*_JOBS, "ct"), "run the taint check alone"),
+    _Option("--matrix", ("ct",), "taint under every gcc and clang, -O0 to -Oz (default @covering)"),
     _Option(
         "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
     ),

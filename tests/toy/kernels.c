@@ -31,7 +31,7 @@ static const kembench_kernel KERNELS[] = {
      MODULUS,
      load,
      run,
-     store},
+     PLANTED(KERNEL_INCOMPLETE) ? 0 : store},
 };
 
 KEMBENCH_EXPORT_KERNELS(KERNELS);
