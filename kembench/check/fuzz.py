@@ -10,6 +10,7 @@ from kembench.children import Command
 from kembench.errors import ToolError
 from kembench.files import prepare_folder
 from kembench.paths import short_digest, shown
+from kembench.places import locate
 from kembench.verdict import Status
 from kembench.workspace import Workspace
 
@@ -43,6 +44,9 @@ def fuzz(workspace: Workspace, program: Path, binary: Binary, seconds: int) -> t
         operation = _OPERATIONS[int.from_bytes(path.read_bytes()[:1]) % len(_OPERATIONS)]
         own = re.search("^finding: (.*)", output, re.MULTILINE)
         what = own[1] if own else f"{operation} {sanitizers.read_report(output) or 'crashed'}"
+        # Without llvm-symbolizer, clang's report gives a frame as an offset.
+        if frame := re.search(rf"\({re.escape(str(binary.library))}\+(0x\w+)\)", output):
+            what += f", in {locate(workspace.children, binary.library, int(frame[1], 16))}"
         return Status.FAIL, f"{what}; the input is {shown(path)}"
     if report := sanitizers.read_report(output):
         return Status.FAIL, f"a round trip {report}"

@@ -10,8 +10,8 @@ FLAGS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # Put before a command. It also overrides the caller's settings, which could hide an error.
 ENVIRONMENT = (
     "env",
-    "ASAN_OPTIONS=detect_leaks=0:handle_abort=1:handle_sigill=1:allow_addr2line=1:color=never",
-    "UBSAN_OPTIONS=allow_addr2line=1:color=never",
+    "ASAN_OPTIONS=detect_leaks=0:handle_abort=1:handle_sigill=1:color=never",
+    "UBSAN_OPTIONS=color=never",
 )
 
 _UNDEFINED = re.compile(r"^(.+?):(\d+):\d+: runtime error: (.*)", re.MULTILINE)
