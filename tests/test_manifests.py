@@ -134,9 +134,9 @@ def test_selectors():
     def ids(*selectors, **options):
         return [plugin.id for plugin in select(catalog, selectors, **options)]
 
-    assert ids("MLKEM512") == ["mlkem512/ref", "mlkem512/avx2"]
+    assert ids("KYBER512") == ["kyber512/ref", "kyber512/avx2"]
     assert ids("kyber768/avx2", "mlkem*8/avx2") == ["kyber768/avx2", "mlkem768/avx2"]
-    assert ids("mlkem512/avx2", "mlkem512", repeats=True) == ["mlkem512/avx2", "mlkem512/ref"]
+    assert ids("kyber512/avx2", "kyber512", repeats=True) == ["kyber512/avx2", "kyber512/ref"]
     assert ids("mlkem512/ref", "mlkem512/ref", repeats=True) == ["mlkem512/ref"] * 2
     assert ids("@headline")[0] == "mlkem768/avx2"
     with pytest.raises(InputError, match="Did you mean 'mlkem768/avx2'"):
