@@ -4,15 +4,14 @@
 #include "common/encrypt.h"
 
 #include "common/ct.h"
+#include "common/keccak.h"
 #include "common/kem.h"
 #include "faults.h"
 
 enum { KEM_BYTES = 64, LONGEST = 15, TAG = 16 };
 
 static void tag(uint8_t out[TAG], const uint8_t *ss, const uint8_t *body, size_t length) {
-    for (size_t i = 0; i < TAG; i++) {
-        out[i] = ss[TAG + i] ^ (i < length ? body[i] : (uint8_t)length);
-    }
+    keccak_run_one((keccak_job){SHAKE256, 0, {{ss + TAG, TAG}, {body, length}}, out, TAG, NULL});
 }
 
 int crypto_encrypt_keypair(unsigned char *pk, unsigned char *sk) {
