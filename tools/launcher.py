@@ -102,7 +102,9 @@ def set_up(command: str, target: str = "", *, yes: bool) -> None:
     for step in steps:
         done = subprocess.run(step, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False)
         # One unreachable source fails the update, though the others may have all we need.
-        if done.returncode != 0 and step[-1] != "update":
+        # Without JMH, its one test is skipped.
+        optional = step[-1] == "update" or (command == "test" and step == system.jmh_command())
+        if done.returncode != 0 and not optional:
             stop(f"could not set up: this failed with status {done.returncode}: {shlex.join(step)}")
     if locks:
         # Puts the checkout on the path, for kembench and for users' own scripts.
