@@ -10,7 +10,7 @@ from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from scipy import stats
 
 from kembench.ct import control_plugins
-from kembench.ct.dudect import LEAK, SUSPECT, Dudect, judge
+from kembench.ct.dudect import LEAK, MARGIN, SUSPECT, Dudect, judge
 from kembench.ct.instructions import PROBES_DIVISIONS
 from kembench.ct.matrix import LEVELS, installed_compilers
 from kembench.ct.sign import sign_z, smallest_delay
@@ -238,3 +238,13 @@ def test_t_is_welchs():
 )
 def test_a_suspicion_is_repeated(t_values, status):
     assert judge(t_values) == status
+
+
+@pytest.mark.parametrize(("shift", "shows"), [(3, False), (20, True)])
+def test_a_difference_within_the_margin_is_none(shift, shows):
+    rng = np.random.default_rng(1)
+    classes = rng.integers(0, 2, 100_000).astype(np.uint32)
+    times = (rng.normal(1200, 15, len(classes)) + shift * classes) // 26 * 26  # a coarse counter
+    times = times.astype(np.uint32)
+    assert max_t(classes, times) > LEAK
+    assert (max_t(classes, times, MARGIN) > SUSPECT) == shows

@@ -23,6 +23,9 @@ TESTS = {
 SUSPECT = 4.5
 LEAK = 10.0
 ATTEMPTS = 3
+# In counts. On Zen 4, one straight line of code takes up to a few ticks more or less with the data,
+# which 100,000 samples show clearly. A mispredicted branch costs more.
+MARGIN = 8
 CONTROL_SAMPLES = 200_000
 # Up to USUAL_SAMPLES, a run on slow code stops early. More are a request for all of them.
 USUAL_SAMPLES = 100_000
@@ -85,12 +88,13 @@ class Dudect:
         classes, times = pairs.T
         counts = [len(pairs) >> halvings for halvings in range(6, -1, -1)]
         curve = [
-            [count, round(max_t(classes[:count], times[:count]), 2)]
+            [count, round(max_t(classes[:count], times[:count], MARGIN), 2)]
             for count in counts
             if count >= _FIRST_POINT
         ]
-        delay = float(f"{smallest_delay(classes, times, LEAK):.2g}")
-        return Measured(curve, round(sign_z(classes, times), 2), delay)
+        delay = smallest_delay(classes, times, LEAK)
+        z = max(sign_z(classes, times) - LEAK * MARGIN / max(delay, 1e-3), 0)
+        return Measured(curve, round(z, 2), float(f"{delay + MARGIN:.2g}"))
 
     def verdict(self, binary: Binary, test: str, samples: int) -> Verdict:
         runs: list[Measured] = []
