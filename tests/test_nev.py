@@ -29,7 +29,8 @@ class Implementations:
     def __init__(self, runners):
         self.runners, self.scheme = runners, runners[0].scheme
         self.model, self.n = Model(self.scheme.parameters), self.scheme.parameters["n"]
-        self.kernels = {kernel.name: kernel for kernel in runners[0].kernels()}
+        self.tables = [{kernel.name: kernel for kernel in r.kernels()} for r in runners]
+        self.kernels = self.tables[0]
 
     def call(self, operation, coins=b"", **inputs):
         first, *others = (runner.call(operation, inputs, Coins(coins)) for runner in self.runners)
@@ -40,8 +41,8 @@ class Implementations:
     def check(self, name, *operands):
         """Compares a kernel with the model's, and with its stated range."""
         kernel, expected = self.kernels[name], self.model.kernel(name, operands)
-        for runner in self.runners:
-            got = runner.run_kernel(kernel, operands)
+        for runner, table in zip(self.runners, self.tables, strict=True):
+            got = runner.run_kernel(table[name], operands)
             assert kernel.output.min <= min(got) <= max(got) <= kernel.output.max, runner.name
             assert ([x % Q for x in got] if kernel.modulus else got) == expected, runner.name
         return expected

@@ -158,7 +158,7 @@ def test_compression_of_every_value_at_each_width(runners):
 def test_oskr_races_kyber_unoptimised_and_optimised(passes):
     """The paper measured at -O0, where no intrinsic's operand is folded into a constant."""
     backend = "avx2" if available("oskr1024/avx2") else "ref"
-    plugins = [f"kyber1024/{backend}", f"oskr1024/{backend}"]
+    plugins = [f"kyber512/{backend}", f"oskr512/{backend}"]
     flags = ["--cflags=-O0", "--cflags=-O3"]
     result = passes("bench", *plugins, *flags, "--processes", 8, "--no-kernels")
     raced = [(entry["id"], entry["compiler"]["flags"][-1]) for entry in result.json]

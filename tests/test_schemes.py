@@ -18,6 +18,12 @@ def of_family(family, selector="*"):
     ]
 
 
+def one_of_each_kind(family):
+    """Other flags mean another build. `ct --matrix` and `check --sanitize` take the whole set."""
+    names = of_family(family, "@covering")[::-1]
+    return list({bool(OURS[name].entry.features): name for name in names}.values())
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_known_answers(passes, family):
     for entry in passes("kat", *of_family(family)).json:
@@ -40,7 +46,7 @@ def test_conformance(passes, family):
 def test_no_secret_branch_or_address(passes, family, cc, cflags):
     if not shutil.which(cc):
         pytest.skip(f"{cc} is not installed")
-    plugins = of_family(family, "@covering")
+    plugins = one_of_each_kind(family) if cflags else of_family(family, "@covering")
     result = passes("ct", "--no-dudect", "--cc", cc, f"--cflags={cflags}", *plugins)
     for name in plugins:
         expected = "pass" if CATALOG.plugins[name].entry.constant_time else "expected leak"
@@ -50,7 +56,7 @@ def test_no_secret_branch_or_address(passes, family, cc, cflags):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_no_undefined_behaviour(passes, family):
     flags = "--cflags=-O1 -fsanitize=undefined -fsanitize-undefined-trap-on-error"
-    assert passes("check", flags, *of_family(family, "@covering")).json
+    assert passes("check", flags, *one_of_each_kind(family)).json
 
 
 def test_headline_and_covering_sets_reach_every_family():

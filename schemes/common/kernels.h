@@ -71,4 +71,13 @@ static inline int32_t *kernel_store_int16(int32_t *to, const int16_t *from, size
     return to + count;
 }
 
+/* Defines load_id and store_id for a state of `in` bytes of operands and then `out` of output. */
+#define KERNEL_ON_BYTES(id, in, out)                                                               \
+    static void load_##id(void *state, const int32_t *operands) {                                  \
+        kernel_load_bytes(state, operands, in);                                                    \
+    }                                                                                              \
+    static void store_##id(int32_t *output, const void *state) {                                   \
+        kernel_store_bytes(output, (const uint8_t *)state + (in), out);                            \
+    }
+
 #endif

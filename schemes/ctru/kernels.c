@@ -103,7 +103,7 @@ static void store_message(int32_t *output, const void *state) {
 
 #endif
 
-/* The three PKE operations. Each state is its operands and then its output, as plain bytes. */
+/* The three PKE operations. */
 
 enum {
     KEYGEN_IN = KEY_COIN_BYTES,
@@ -112,17 +112,9 @@ enum {
     DEC_IN = PKE_SK_BYTES + CT_BYTES,
 };
 
-#define ON_BYTES(id, in, out)                                                                      \
-    static void load_##id(void *state, const int32_t *operands) {                                  \
-        kernel_load_bytes(state, operands, in);                                                    \
-    }                                                                                              \
-    static void store_##id(int32_t *output, const void *state) {                                   \
-        kernel_store_bytes(output, (const uint8_t *)state + (in), out);                            \
-    }
-
-ON_BYTES(pke_keygen, KEYGEN_IN, KEYGEN_OUT)
-ON_BYTES(pke_enc, ENC_IN, CT_BYTES)
-ON_BYTES(pke_dec, DEC_IN, MESSAGE_BYTES)
+KERNEL_ON_BYTES(pke_keygen, KEYGEN_IN, KEYGEN_OUT)
+KERNEL_ON_BYTES(pke_enc, ENC_IN, CT_BYTES)
+KERNEL_ON_BYTES(pke_dec, DEC_IN, MESSAGE_BYTES)
 
 static void run_pke_keygen(void *state) {
     uint8_t *s = state;

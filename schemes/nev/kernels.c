@@ -102,21 +102,13 @@ FROM_BYTES(sample_ternary, TERNARY_BYTES, poly_sample_ternary(&s->a, s->bytes))
 TO_BYTES(encode, POLY_BYTES, poly_encode)
 TO_BYTES(poly2pt, SEED_BYTES, poly_to_message)
 
-/* The three PKE operations. Each state is its operands and then its output, as plain bytes. */
+/* The three PKE operations. */
 
 enum { KEYS_BYTES = 2 * POLY_BYTES, ENC_IN = POLY_BYTES + 2 * SEED_BYTES, DEC_IN = 2 * POLY_BYTES };
 
-#define ON_BYTES(id, in, out)                                                                      \
-    static void load_##id(void *state, const int32_t *operands) {                                  \
-        kernel_load_bytes(state, operands, in);                                                    \
-    }                                                                                              \
-    static void store_##id(int32_t *output, const void *state) {                                   \
-        kernel_store_bytes(output, (const uint8_t *)state + (in), out);                            \
-    }
-
-ON_BYTES(pke_keygen, SEED_BYTES, KEYS_BYTES)
-ON_BYTES(pke_enc, ENC_IN, POLY_BYTES)
-ON_BYTES(pke_dec, DEC_IN, SEED_BYTES)
+KERNEL_ON_BYTES(pke_keygen, SEED_BYTES, KEYS_BYTES)
+KERNEL_ON_BYTES(pke_enc, ENC_IN, POLY_BYTES)
+KERNEL_ON_BYTES(pke_dec, DEC_IN, SEED_BYTES)
 
 static void run_pke_keygen(void *state) {
     uint8_t *s = state;
