@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 from elftools.elf.elffile import ELFFile
+from test_schemes import FAMILIES, of_family
 
 from kembench.build.macros import MacroScan
 from kembench.discover.manifest import STANDARD_SYMBOLS
@@ -18,8 +19,10 @@ def copy_of_control(folder):
     return folder
 
 
-def test_a_library_exports_its_face_and_nothing_else(kembench):
-    for entry in kembench("build", "@covering", "--json").json:
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_library_exports_its_face_and_nothing_else(kembench, family):
+    plugins = of_family(family, "@covering")
+    for entry in kembench("build", *plugins, "--json").json:
         assert Path(entry["library"]).is_absolute()
         with open(entry["library"], "rb") as file:
             elf = ELFFile(file)

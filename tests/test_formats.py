@@ -7,13 +7,13 @@ import shutil
 import subprocess
 import sys
 import xml.etree.ElementTree as ET
-from statistics import median
 from urllib.parse import unquote
 
 import pytest
 from conftest import FORMAT_1, ROOT
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import trim_mean
 
 from kembench.report import latex
 from kembench.results import load_run, save_run
@@ -124,9 +124,11 @@ def test_google_benchmark_json(folder):
     repetitions = [result for result in results if result["name"] == "=1+1/dec"]
     run = load_run(FORMAT_1)
     first = run.entries[1].bench.operations["dec"].samples[0]
-    nanoseconds = (median(first.readings) - first.overhead) / run.race.counter.per_second * 1e9
+    nanoseconds = (
+        (trim_mean(first.readings, 0.25) - first.overhead) / run.race.counter.per_second * 1e9
+    )
     assert [result["time_unit"] for result in repetitions] == ["ns"] * 8
-    assert repetitions[0]["real_time"] == pytest.approx(nanoseconds, rel=0.02)
+    assert repetitions[0]["real_time"] == pytest.approx(nanoseconds, rel=1e-4)
 
 
 def test_charts(folder):

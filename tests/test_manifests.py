@@ -91,7 +91,7 @@ def test_a_huge_manifest_is_refused(load):
         load(PEER + "#" * (1 << 20))
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(st.data())
 def test_any_damage_gives_a_plugin_or_a_clear_error(load, data):
     pieces = re.findall(

@@ -73,8 +73,8 @@ def test_a_damaged_run_is_named_and_the_rest_still_report(kembench, tmp_path, da
     named = kembench("report", folder / "2.json")
     assert named.status == 2
     assert f"2.json: {message}" in named.stderr
-    latest = kembench("report", "kyber512/ref")
-    assert (latest.status, "2.json" in latest.stderr, "round trip" in latest.stdout) == (
+    latest = kembench("report", "--table", "nev-1")
+    assert (latest.status, "2.json" in latest.stderr, "NEV-512" in latest.stdout) == (
         0,
         True,
         True,

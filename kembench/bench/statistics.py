@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from kembench.measurements import Ratio, Samples, Timing
 
@@ -41,6 +40,8 @@ def trimmed_interval(values: Floats, confidence: float = CONFIDENCE) -> tuple[fl
     Now and then a process is far off, through an unlucky placement of code. Trimming keeps it from
     moving the estimate; the winsorised variance keeps the interval honest.
     """
+    from scipy.special import stdtrit  # slow to import, and the checks never need it
+
     ordered, count = np.sort(values), len(values)
     cut = int(TRIM * count)
     kept = ordered[cut : count - cut]

@@ -43,6 +43,7 @@ class Catalog:
         self.schemes: dict[str, Scheme] = {}
         self.plugins: dict[str, Plugin] = {}
         self.outside: list[Plugin] = []
+        self._located: dict[object, Path] = {}  # a family's plug-ins name the same few files
         self.sets: dict[str, list[Plugin]] = {name: [] for name in SETS}
         self._brought: dict[Path, list[Plugin]] = {}  # by manifest, and by imported folder
         for path in manifests:
@@ -288,7 +289,12 @@ class Catalog:
             return re.sub(r"\{(\w+)\}", value, template)
 
         def locate(template: str, field: str, folder: Path = manifest.parent) -> Path:
-            file = folder / _expanded(fill(template, field))
+            known = bool(entry.build), bool(entry.main_class), folder, fill(template, field), field
+            if known not in self._located:
+                self._located[known] = find(folder / _expanded(known[3]), field)
+            return self._located[known]
+
+        def find(file: Path, field: str) -> Path:
             is_folder = (field == "include" or entry.main_class) and file.is_dir()
             if not (is_folder or entry.build or (file.is_file() and field != "include")):
                 hint = suggest(file.name, (near.name for near in file.parent.glob("*")))
