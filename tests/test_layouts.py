@@ -351,6 +351,8 @@ def test_the_headers_that_we_lend_are_right(tmp_path):
         #include "crypto_sort_int32.h"
         #include "crypto_sort_uint32.h"
         #include "libkeccak.a.headers/KeccakHash.h"
+        #include "libkeccak.a.headers/KeccakP-1600-SnP.h"
+        #include "libkeccak.a.headers/SP800-185.h"
         #include "../fips202/fips202.h"
         #define CHECK(x) if (!(x)) return __LINE__;
         #define PAIR(T, a, b) { T x = (T)(a), y = (T)(b), low = x, high = y; \
@@ -388,6 +390,15 @@ def test_the_headers_that_we_lend_are_right(tmp_path):
             Keccak_HashInstance h; Keccak_HashInitialize_SHA3_512(&h);
             Keccak_HashUpdate(&h, in, 8 * 71); Keccak_HashFinal(&h, out); show(out, 64);
             crypto_hash_sha512(out, in, 300); show(out, 64);
+            uint8_t state[200]; KeccakP1600_Initialize(state);
+            KeccakP1600_OverwriteBytes(state, in, 0, 5); KeccakP1600_AddBytes(state, in + 5, 5, 9);
+            KeccakP1600_AddByte(state, 0x1F, 14); KeccakP1600_AddByte(state, 0x80, 135);
+            KeccakP1600_Permute_24rounds(state);
+            KeccakP1600_ExtractBytes(state, out, 3, 20); show(out, 20);
+            CHECK(!cSHAKE256(in, 8 * 300, out, 256, NULL, 0, NULL, 0)) show(out, 32);
+            CHECK(!cSHAKE128(in, 32, out, 256, NULL, 0, (uint8_t *)"Email Signature", 120))
+            show(out, 32);
+            CHECK(!KMAC128(in + 64, 256, in, 32, out, 256, NULL, 0)) show(out, 32);
             return 0;
         }
     """
@@ -401,4 +412,9 @@ def test_the_headers_that_we_lend_are_right(tmp_path):
         hashlib.sha3_384(data[:104]).hexdigest(),
         hashlib.sha3_512(data[:71]).hexdigest(),
         hashlib.sha512(data).hexdigest(),
+        hashlib.shake_256(data[:14]).digest(23)[3:].hex(),
+        hashlib.shake_256(data).hexdigest(32),
+        # NIST's first samples of cSHAKE and of KMAC
+        "c1c36925b6409a04f1b504fcbca9d82b4017277cb5ed2b2065fc1d3814d5aaf5",
+        "e5780b0d3ea6f7d3a429c5706aa43a00fadbd7d49628839e3187243f456ee14e",
     ]

@@ -26,7 +26,9 @@ _COMMON = {
     "crypto_hash_sha512.h": "sha2.c",
     "crypto_xof_shake256.h": "keccak_f1600.c",
     "libkeccak.a.headers/KeccakHash.h": "keccak_f1600.c",
+    "libkeccak.a.headers/KeccakP-1600-SnP.h": "keccak_f1600.c",
     "libkeccak.a.headers/KeccakSponge.h": "keccak_f1600.c",
+    "libkeccak.a.headers/SP800-185.h": "keccak_f1600.c",
     "libkeccak.a.headers/SimpleFIPS202.h": "keccak_f1600.c",
 }
 
