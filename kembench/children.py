@@ -192,9 +192,13 @@ class Children:
 
     def close(self) -> None:
         with self._lock:
-            if self._closed:
-                return
-            self._closed = True
+            first, self._closed = not self._closed, True
+        if first:
+            self._end_all()
+        # Each time, since threads that were still at work may have written there since.
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def _end_all(self) -> None:
         for process in self._started:
             process.terminate()
         for process in self._started:
@@ -203,4 +207,3 @@ class Children:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._reaper.pid, signal.SIGKILL)
         self._reaper.communicate()
-        shutil.rmtree(self.scratch, ignore_errors=True)

@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -21,6 +22,9 @@ KEM_SYMBOLS = 'symbols = { keypair = "toy_keypair", enc = "toy_enc", dec = "toy_
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Commands on one build folder take turns, so each further worker has its own.
 if (worker := os.environ.get("PYTEST_XDIST_WORKER", "gw0")) != "gw0":

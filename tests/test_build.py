@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, available
 from elftools.elf.elffile import ELFFile
 from test_schemes import FAMILIES, of_family
 
@@ -123,3 +123,16 @@ def test_wrong_sizes_do_not_compile(kembench, tmp_path):
     result = kembench("build", "v/ref", "--from", tmp_path)
     assert result.status == 2
     assert "sizes.ct must be" in result.stderr
+
+
+@pytest.mark.skipif(not available("kyber512/avx2"), reason="this CPU lacks AVX2")
+def test_a_precompiled_header_that_fails_is_the_plugins_error(kembench, tmp_path):
+    compiler = tmp_path / "cc"
+    compiler.write_text(
+        '#!/bin/sh\ncase "$*" in --version) echo "gcc (Planted) 12.1.0";;\n'
+        "*c-header*) echo planted; exit 1;; esac\n"
+    )
+    compiler.chmod(0o755)
+    result = kembench("build", "kyber512/avx2", "--cc", compiler)
+    assert result.status != 0
+    assert "planted" in result.stdout + result.stderr

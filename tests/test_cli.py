@@ -130,7 +130,6 @@ def test_a_signal_leaves_no_child_and_no_run(toy, tmp_path, number, stage, busy)
         env=os.environ | {"KEMBENCH_TEST": mark},
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
     ) as driver:
         wait_for(
             lambda: any(busy in line and "kembench " not in line for line in marked_processes(mark))

@@ -22,7 +22,7 @@ def test_the_x25519_model_reproduces_rfc_7748():
 def test_they_pass_their_checks(passes):
     kems = ["x25519/openssl", *available("mlkem768/openssl")]
     assert passes("kat", *kems).verdicts()["against the model"]["status"] == "pass"
-    assert len(passes("check", "rsa1024/openssl", *kems, "--deadline", 20).json) > 1
+    assert len(passes("check", "rsa1024/openssl", *kems, "--deadline", 10).json) > 1
 
 
 def unmasked(data, seed):

@@ -97,13 +97,10 @@ def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
     for source, flags in compilations():
         if only and not any(source.is_relative_to(path.resolve()) for path in only):
             continue
-        commands += [
-            [compiler, *flags, *WARNINGS, "-fsyntax-only", source]
-            for compiler in ("gcc", "clang-19")
-        ]
-        if source not in tidied:
+        commands.append(["gcc", *flags, *WARNINGS, "-fsyntax-only", source])
+        if source not in tidied:  # clang-tidy gives clang's warnings too
             tidied.add(source)
-            commands.append(["clang-tidy-19", "--quiet", source, "--", *flags])
+            commands.append(["clang-tidy-19", "--quiet", source, "--", *flags, *WARNINGS])
     for source, checks in board_checks(tidied, only).items():
         tidied.add(source)
         commands += checks

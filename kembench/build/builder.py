@@ -202,7 +202,9 @@ class Builder:
 
     def _first_error(self, targets: Iterable[str], errors: dict[str, str]) -> str | None:
         for target in targets:
-            for output in (*self.graph.steps[target].inputs, target):
+            inputs = self.graph.steps[target].inputs
+            steps = filter(None, map(self.graph.steps.get, inputs))
+            for output in (*(first for step in steps for first in step.after), *inputs, target):
                 if output in errors:
                     lines = errors[output].splitlines() or ["the compiler failed without a message"]
                     return "\n".join(lines[:_MESSAGE_LINES])

@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.build.macros import MacroScan
@@ -18,6 +18,9 @@ rule compile
   command = $line
   description = $out
   depfile = $out.d
+rule precompile
+  command = $line
+  description = $out
 rule link
   command = $line
   description = $out
@@ -30,6 +33,9 @@ class Step:
     output: str  # relative to the build folder
     inputs: tuple[str, ...]
     command: tuple[str, ...]
+    # Flags that only save time. Editors and linters, which could not read gcc's .gch, lack them.
+    shortcut: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()  # what those flags need
 
 
 class Graph:
@@ -50,6 +56,17 @@ class Graph:
         self.steps[output] = Step("compile", output, inputs, (*command, "-o", output))
         return output
 
+    def preload(self, output: str, toolchain: Toolchain, flags: Sequence[str], header: str) -> None:
+        """Has an object start from a system header, which is precompiled once with `flags`."""
+        folder = f"headers/{short_digest(toolchain.key, *flags, header)}"
+        stub, compiled = f"{folder}/preloaded.h", f"{folder}/preloaded.h.gch"
+        if compiled not in self.steps:
+            write_if_changed(self.root / stub, f"#include <{header}>\n")
+            command = (toolchain.path, *flags, "-x", "c-header", stub, "-o", compiled)
+            self.steps[compiled] = Step("precompile", compiled, (stub,), command)
+        shortcut = ("-isystem", folder, "-include", "preloaded.h")
+        self.steps[output] = replace(self.steps[output], shortcut=shortcut, after=(compiled,))
+
     def link(
         self,
         toolchain: Toolchain,
@@ -64,8 +81,9 @@ class Graph:
 
     def write(self) -> None:
         edges = (
-            f"build {_path(step.output)}: {step.rule} {' '.join(map(_path, step.inputs))}\n"
-            f"  line = {_text(shlex.join(step.command))}\n"
+            f"build {_path(step.output)}: {step.rule} "
+            f"{' '.join(map(_path, step.inputs + step.after))}\n"
+            f"  line = {_text(shlex.join(step.command + step.shortcut))}\n"
             for step in self.steps.values()
         )
         write_if_changed(self.root / "build.ninja", _RULES + "".join(edges))

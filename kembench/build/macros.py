@@ -27,6 +27,9 @@ class MacroScan:
         starts = tuple({f"-D{stem}" for file in files for stem in self._read(file)[0]})
         return [flag for flag in definitions if flag.startswith(starts)]
 
+    def includes(self, header: str, source: Path, path: Sequence[Path]) -> bool:
+        return any(header in self._read(file)[1] for file in self.reached(source, path) or ())
+
     def reached(self, source: Path, path: Sequence[Path]) -> set[Path] | None:
         """The source and all that it may include. None if a macro names a header."""
         seen, waiting = {source}, [source]

@@ -107,16 +107,20 @@ def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[lis
         own += outside.yielding_generator(graph, plugin.entry.randombytes)
 
     def compile_own(source: Path) -> str:
-        macros = definitions(plugin)
+        macros, intrinsics = definitions(plugin), False
         # Other code may find its headers in ways that the scan does not follow.
         if ours and source.is_relative_to(plugin.manifest.parent) and not plugin.include:
             path = [root / "schemes", plugin.manifest.parent]
             macros = graph.macros.needed(macros, source, path)
+            intrinsics = "-mavx2" in shared and graph.macros.includes("immintrin.h", source, path)
         searched = [f"-I{folder}" for folder in plugin.include]
         if original := plugin.replaced.get(source):
             searched.append(f"-iquote{original.parent}")
         flags = [*own, *searched, *macros]
-        return outside.compile_source(graph, plugin, toolchain, flags, source)
+        output = outside.compile_source(graph, plugin, toolchain, flags, source)
+        if intrinsics and toolchain.precompiles:  # that header is half of such a file's time
+            graph.preload(output, toolchain, ["-std=c11", *shared], "immintrin.h")
+        return output
 
     objects = [compile_own(source) for source in plugin.sources]
     common = [*plugin.common]

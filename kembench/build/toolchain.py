@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shlex
 import shutil
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ BASE_FLAGS = (
     "-O3",
     "-falign-functions=64",  # without it, link order alone moves portable code by several percent
     "-gdwarf-4",  # valgrind 3.19 aborts on clang's DWARF 5
+    "-g1",  # findings need only lines and inlining; tracking variables is a fifth of the build
     "-fPIC",
     "-fno-semantic-interposition",
     "-ffunction-sections",
@@ -52,6 +54,12 @@ class Toolchain:
     @property
     def base_flags(self) -> tuple[str, ...]:
         return self.target.flags or BASE_FLAGS
+
+    @property
+    def precompiles(self) -> bool:
+        """gcc from 12 on, which ignores a precompiled header that it cannot use."""
+        match = re.match(r"\S*cc\S* \(.*\) (\d+)\.", self.version)
+        return match is not None and int(match[1]) >= 12
 
     @property
     def label(self) -> str:
