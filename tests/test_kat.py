@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,8 @@ from hypothesis import strategies as st
 
 from kembench.kat.generators import KnownRandomBytes, NistDrbg, draw_as, nist_seeds
 from kembench.kat.methods import Supercop
+from kembench.kat.session import Session
+from kembench.runner.calls import Reply
 
 
 def test_nist_seeds():
@@ -28,6 +31,22 @@ def test_known_random_bytes_do_not_depend_on_the_split(sizes):
     stream = draw_as(KnownRandomBytes(), [*sizes, 32])
     assert stream == KnownRandomBytes()(sum(sizes) + 32)
     assert stream[:16].hex() == "da41597c5157488d7724e03fb8d84a37"
+
+
+def test_a_dec_that_draws_coins_moves_supercops_generator_on(workspace, build):
+    """As BIKE's does. try.c calls dec seven times a loop."""
+    served = []
+
+    def call(operation, inputs, coins):
+        served.append((operation, coins.more(5)))
+        fields = {"keypair": ("pk", "sk"), "enc": ("ct", "ss"), "dec": ("ss",)}[operation]
+        return Reply(0, dict.fromkeys(fields, bytes(4)), (5,), coins.served)
+
+    callee = SimpleNamespace(call=call, scheme=SimpleNamespace(encrypts=False))
+    supercop = Supercop(workspace.children, build([], "checksum")[1]["checksum"])
+    supercop.digests(Session(callee), ["small"])
+    stream = KnownRandomBytes()
+    assert served == [(name, stream(5)) for name in ["keypair", "enc", *["dec"] * 7] * 8]
 
 
 def test_supercop_salsa20(workspace, build):

@@ -95,9 +95,7 @@ def supercop(place, model, workspace, build):
     headers = "crypto_kem.h", "randombytes.h", "crypto_xof_shake256.h", "crypto_int16.h"
     xof = """
         #include "crypto_xof.h"
-        extern "C" {
         #include "fips202.h"
-        }
         int crypto_xof(unsigned char *out, long long n, const unsigned char *in, long long length) {
             delete new int;
             shake256(out, n, in, length);

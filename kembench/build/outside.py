@@ -64,7 +64,9 @@ def compile_port(
             *(f"-I{folder}" for folder in folders),
             f"-idirafter{data_root() / 'schemes'}",
         ]
-        objects += [compile_source(graph, plugin, toolchain, flags, file) for file in unit.sources]
+        for file in unit.sources:
+            language = ["-xc++"] * (unit.c_as_cxx and file.suffix == ".c")
+            objects.append(compile_source(graph, plugin, toolchain, [*language, *flags], file))
     return objects
 
 

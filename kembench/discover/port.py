@@ -13,6 +13,7 @@ class Unit:
     flags: tuple[str, ...] = ()
     include: tuple[Path, ...] = ()
     headers: Mapping[str, str] = field(default_factory=dict)  # generated, and searched first
+    c_as_cxx: bool = False
 
 
 @dataclass(frozen=True)

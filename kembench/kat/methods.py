@@ -13,6 +13,7 @@ from kembench.kat.session import Session
 from kembench.runner import Coins, flip
 
 SUPERCOP_LOOPS = {"small": 8, "big": 64}
+_VALID_DECS = 4
 _DAMAGES = 3
 
 
@@ -91,14 +92,20 @@ class Supercop:
         strings: list[bytes] = []
         for loop in range(max(SUPERCOP_LOOPS[name] for name in names)):
             session.record = f"loop {loop}"
-            trip = session.round_trip(Coins(more=randombytes), Coins(more=randombytes))
+            trip = dict(session.succeed("keypair", Coins(more=randombytes)))
+            trip |= session.send(trip["pk"], Coins(more=randombytes), b"")
+            for _ in range(_VALID_DECS):  # they move the generator on only if dec draws coins
+                coins = Coins(more=randombytes)
+                session.receive(trip["sk"], trip, coins)
+                if not coins.served:
+                    break
             strings += [*trip.values(), trip["ss"]]
             ct = bytearray(trip["ct"])
             session.record = f"loop {loop}, damaged ciphertext"
             for _ in range(_DAMAGES):
                 amount, position = next(draws), next(draws)  # in this order, unlike try.c's text
                 ct[position % len(ct)] = (ct[position % len(ct)] + 1 + amount % 255) % 256
-                reply = session.call("dec", sk=trip["sk"], ct=bytes(ct))
+                reply = session.call("dec", Coins(more=randombytes), sk=trip["sk"], ct=bytes(ct))
                 strings.append(reply.outputs["ss"] if reply.status == 0 else bytes(ct))
         states, per_loop = self.absorb(strings), 5 + _DAMAGES
         return {name: states[SUPERCOP_LOOPS[name] * per_loop - 1] for name in names}

@@ -84,8 +84,8 @@ class Session:
         plaintext = {"m": message} if self.callee.scheme.encrypts else {}
         return {**plaintext, **self.succeed("enc", coins, pk=pk, **plaintext)}
 
-    def receive(self, sk: bytes, sent: Mapping[str, bytes]) -> None:
-        for field, received in self.succeed("dec", sk=sk, ct=sent["ct"]).items():
+    def receive(self, sk: bytes, sent: Mapping[str, bytes], coins: Coins | None = None) -> None:
+        for field, received in self.succeed("dec", coins, sk=sk, ct=sent["ct"]).items():
             if problem := first_difference(field, received, sent[field], "enc"):
                 raise Mismatch(f"{self.record}, dec: {problem}")
 

@@ -118,8 +118,10 @@ class Implementation:
         own = generated.for_itself(self.operation, self.primitive, text_of(self.folder / "api.h"))
         integers = _cryptoint(tree)
         shared = [*filter(None, [integers]), OUR_HEADERS, *([tree / "include"] if tree else [])]
+        sources = top_level_sources(self.folder)
         return Unit(
-            sources=top_level_sources(self.folder),
+            sources=sources,
+            c_as_cxx=any(file.suffix in (".cc", ".cpp") for file in sources),
             flags=("-fwrapv", *generated.namespace_flags(self.prefix)),
             include=(self.folder, *shared),
             headers=({} if integers else generated.integer_headers())
