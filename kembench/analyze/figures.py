@@ -74,10 +74,6 @@ class Analysis(Figure):
         found = [s for s in self.security if (s.problem, s.attack) == (problem, attack)]
         return _cheapest(found, method) or _cheapest(found, "careful")
 
-    @property
-    def weakest(self) -> Security | None:
-        return _cheapest(self.security, "careful")
-
 
 def _cheapest(figures: Sequence[Security], method: Method) -> Security | None:
     chosen = (figure for figure in figures if figure.method == method)
