@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import forked
 import pytest
 from hypothesis import settings
 
@@ -71,22 +72,14 @@ class Result:
 
 def run_kembench(tmp_path, *arguments, env=None):
     """Runs the command line as a user would, with its output in the test's own folder."""
-    command = [
-        sys.executable,
-        "-m",
-        "kembench",
-        *map(str, arguments),
-        "--out",
-        tmp_path / "out",
-    ]
-    done = subprocess.run(
-        command,
-        cwd=ROOT,
-        env=os.environ | (env or {}),
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    words = [*map(str, arguments), "--out", str(tmp_path / "out")]
+    if env:  # it may concern the interpreter, so that starts anew
+        command = [sys.executable, "-m", "kembench", *words]
+        done = subprocess.run(
+            command, cwd=ROOT, env=os.environ | env, capture_output=True, text=True, check=False
+        )
+    else:
+        done = forked.run(words, ROOT)
     assert "Traceback" not in done.stderr, done.stderr
     return Result(done.returncode, done.stdout, done.stderr)
 

@@ -1,5 +1,6 @@
 """The work of run.py. Standard library only: it runs before anything is installed."""
 
+import compileall
 import fcntl
 import hashlib
 import importlib.util
@@ -110,6 +111,8 @@ def set_up(command: str, target: str = "", *, yes: bool) -> None:
         # Puts the checkout on the path, for kembench and for users' own scripts.
         for packages in VENV.glob("lib/python*/site-packages"):
             (packages / "kembench.pth").write_bytes(os.fsencode(f"{ROOT}\n"))
+        # As pip would. Under PYTHONDONTWRITEBYTECODE each start would compile it, for 0.4 s.
+        compileall.compile_dir(ROOT / "kembench", quiet=2)
     for lock in locks:
         stamp(lock).touch()
 
