@@ -23,6 +23,8 @@ ROOT = data_root()
 NATIVE_FOLDERS = ("schemes", "harness", "ctcheck", "tests")
 STARTER_FLAGS = (f"-I{ROOT}/schemes/starter", "-DPARAM_N=512", "-DPARAM_Q=1409", "-DPARAM_ETA=1")
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror")
+# With this macro, clang's immintrin.h declares only the enabled instruction sets: 1 s less a file.
+TIDY_FLAGS = (*WARNINGS, "-D__SCE__")
 
 
 def run(command: Sequence[str | Path]) -> bool:
@@ -100,7 +102,7 @@ def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
         commands.append(["gcc", *flags, *WARNINGS, "-fsyntax-only", source])
         if source not in tidied:  # clang-tidy gives clang's warnings too
             tidied.add(source)
-            commands.append(["clang-tidy-19", "--quiet", source, "--", *flags, *WARNINGS])
+            commands.append(["clang-tidy-19", "--quiet", source, "--", *flags, *TIDY_FLAGS])
     for source, checks in board_checks(tidied, only).items():
         tidied.add(source)
         commands += checks

@@ -2,7 +2,7 @@
 #ifndef CTRU_CODEC_H
 #define CTRU_CODEC_H
 
-#include "poly.h"
+#include "params.h"
 
 /* B_eta, or NTTRU's ternary distribution. */
 void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]);

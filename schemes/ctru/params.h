@@ -1,8 +1,9 @@
-/* The parameters of scheme.toml under their names in the papers, and the sizes that follow. */
+/* The parameters of scheme.toml under their names in the papers, and the sizes that follow. The
+ * ring's are in poly.h, so that schemes over one ring share the objects of its arithmetic. */
 #ifndef CTRU_PARAMS_H
 #define CTRU_PARAMS_H
 
-#define MAX(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
+#include "poly.h"
 
 /* The secret key of CTRU and CNTR holds F_OFFSET - f in fields of F_BITS. Any field is accepted. */
 #define F_BITS (4 + (PARAM_ETA > 3))
@@ -10,12 +11,9 @@
 #define F_MIN (F_OFFSET + 1 - (1 << F_BITS))
 
 enum {
-    N = PARAM_N,
-    Q = PARAM_Q,
     Q2 = PARAM_Q2,
     ETA = PARAM_ETA,
 
-    Q_BITS = 12 + (Q > 4096),
     D = 9 + (Q2 > 512) + (Q2 > 1024) + (Q2 > 2048) + (Q2 > 4096),
 
     SEED_BYTES = 32,
@@ -41,9 +39,7 @@ enum {
 #endif
 };
 
-_Static_assert(N == 512 || N == 768 || N == 1024, "n must be 512, 768 or 1024");
-_Static_assert(2048 < Q && Q < 8192, "q must have 12 or 13 bits");
-_Static_assert(Q2 == Q || (Q2 == 1 << D && Q2 < Q),
+_Static_assert(Q2 == PARAM_Q || (Q2 == 1 << D && Q2 < PARAM_Q),
                "q2 must be q, or a power of two from 512 to q");
 _Static_assert(2 <= ETA && ETA <= 7, "eta must be 2 to 7");
 _Static_assert(PK_BYTES == CRYPTO_PUBLICKEYBYTES, "sizes.pk must be n ceil(log2 q) / 8");

@@ -6,7 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "params.h"
+enum { N = PARAM_N, Q = PARAM_Q, Q_BITS = 12 + (Q > 4096) };
+
+_Static_assert(N == 512 || N == 768 || N == 1024, "n must be 512, 768 or 1024");
+_Static_assert(2048 < Q && Q < 8192, "q must have 12 or 13 bits");
 
 /* Coefficients in their natural order, or residues in the back end's. */
 typedef struct {

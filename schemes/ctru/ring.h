@@ -7,7 +7,9 @@
 #define CTRU_RING_H
 
 #include "common/modular.h"
-#include "params.h"
+#include "poly.h"
+
+#define MAX(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
 
 #ifndef RING_Q
 #define RING_Q PARAM_Q

@@ -6,6 +6,6 @@
 
 #define TERNARY_PLUS_1(nibble) (0xA815 >> (nibble) & 3)
 
-_Static_assert(N == 768 && ETA == 2 && Q2 == Q, "NTTRU has n = 768, eta = 2 and q2 = q");
+_Static_assert(N == 768 && ETA == 2 && Q2 == PARAM_Q, "NTTRU has n = 768, eta = 2 and q2 = q");
 
 #endif

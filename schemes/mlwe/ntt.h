@@ -1,9 +1,9 @@
 /* Constants and bounds of the NTT, shared by its back ends. It transforms each part of a
- * polynomial on its own; params.h gives the shape. */
+ * polynomial on its own; ring.h gives the shape. */
 #ifndef MLWE_NTT_H
 #define MLWE_NTT_H
 
-#include "poly.h"
+#include "ring.h"
 
 enum {
     RESIDUES = 1 << LAYERS,
@@ -33,14 +33,10 @@ enum {
     FORWARD_RUN = (INT16_MAX - Q) / PRODUCT_BOUND(Q),
     /* and this many inverse layers, as each doubles. */
     INVERSE_RUN = 1 + (4 * Q <= INT16_MAX) + (8 * Q <= INT16_MAX),
-
-    /* The sum of DEGREE k products of |a| < 2^Q_BITS by a prepared factor, after division by R. */
-    DOT_BOUND = (DEGREE * K * PRODUCT_BOUND(Q) >> (16 - Q_BITS)) + Q / 2 + 2,
 };
 
 _Static_assert(PARAM_ZETA < Q && ROOT_0 * ROOT_0 % Q == Q - 1,
                "zeta must have order 256 modulo q, or 2n for the full NTT");
-_Static_assert(DOT_BOUND <= INT16_MAX, "k q is too large for one reduction in poly_dot");
 
 /* Whether a layer, counted from 1 in the order that its direction runs them, must reduce. */
 #define FORWARD_REDUCES(layer) ((layer) > 1 && ((layer) - 1) % FORWARD_RUN == 0)

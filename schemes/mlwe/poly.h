@@ -9,24 +9,14 @@
 
 #include "params.h"
 
-/* Room after the last coefficient, which the rejection sampler may fill. */
-enum { POLY_SLACK = 16, FACTOR_LENGTH = 2 * PART * (2 * PARTS - 1) };
-
-typedef struct {
-    _Alignas(32) int16_t c[N + POLY_SLACK];
-} poly;
+enum { FACTOR_LENGTH = 2 * PART * (2 * PARTS - 1) };
 
 /* A transformed polynomial made ready to be multiplied by; the layout is the back end's. */
 typedef struct {
     _Alignas(32) int16_t c[FACTOR_LENGTH];
 } poly_factor;
 
-/* ntt.c */
-
-/* |input| < q; output any. */
-void poly_ntt(poly *a);
-/* |input| < q; |output| < q. */
-void poly_inverse_ntt(poly *a);
+/* ntt.c: see ring.h. */
 
 /* product.c */
 

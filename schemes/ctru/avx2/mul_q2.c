@@ -1,7 +1,7 @@
 /* The product modulo a power of two q2, by the multi-moduli NTT: modulo q, modulo a second prime
  * p, and from these two over the integers. This file's ring is the one modulo p. */
 #include "common/modular.h"
-#include "poly.h"
+#include "params.h"
 
 #if PARAM_Q2 != PARAM_Q
 

@@ -1,7 +1,7 @@
 /* CNTR: c = Compress(h r) + (q2/2) Enc8(m). Rounding is its only noise. */
 #include "pke/e8_coded.h"
 
-_Static_assert(Q2 != Q, "CNTR needs a power of two as q2");
+_Static_assert(Q2 != PARAM_Q, "CNTR needs a power of two as q2");
 
 static void add_message(poly *hr, const poly *codeword, const uint8_t *coins, poly *scratch) {
     (void)coins;

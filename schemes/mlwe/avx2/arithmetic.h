@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 #include "common/avx2/modular.h"
-#include "params.h"
+#include "ring.h"
 
 /* Tables of factors hold 32-bit entries, one for each two neighbouring coefficients. */
 #define PAIR(even, odd) ((uint32_t)(uint16_t)(even) | (uint32_t)(uint16_t)(odd) << 16)

@@ -8,7 +8,7 @@
 
 #include "avx2/arithmetic.h"
 #include "common/repeat.h"
-#include "ntt.h"
+#include "dot.h"
 
 enum { VECTORS = PART / LANES, MAPS = 2 * PARTS - 1 };
 

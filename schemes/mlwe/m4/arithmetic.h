@@ -6,6 +6,7 @@
 #define MLWE_M4_ARITHMETIC_H
 
 #include <arm_acle.h>
+#include <stdbool.h>
 
 #include "ntt.h"
 

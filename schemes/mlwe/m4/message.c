@@ -3,6 +3,7 @@
  *
  * x TURN is x / q as a 32-bit fraction, off by at most |x| / 2. Rounded to d bits, x / q is at
  * least 2^(31 - d) / q from the next boundary, so the result is exact while |x| q 2^d < 2^32. */
+#include "message.h"
 #include "common/ct.h"
 #include "common/fields.h"
 #include "m4/arithmetic.h"

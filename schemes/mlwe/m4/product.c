@@ -4,6 +4,7 @@
  * (E E' + O y O') + x (E O' + O E'). So a factor holds E', O' and y O'. */
 #include "common/repeat.h"
 #include "m4/arithmetic.h"
+#include "poly.h"
 
 enum { EVEN, ODD, SHIFTED_ODD, TERMS = 2 * PARTS - 1 };
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "params.h"
+#include "ring.h"
 
 static ALWAYS_INLINE int16_t multiply(int16_t a, int16_t w) {
     return mod_multiply(a, w, (int16_t)(w * Q_INVERSE), Q);

@@ -2,7 +2,7 @@
 #include <stddef.h>
 
 #include "common/repeat.h"
-#include "ntt.h"
+#include "dot.h"
 #include "ref/arithmetic.h"
 
 /* Where coefficient s of residue i is stored. */
