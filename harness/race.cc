@@ -27,6 +27,21 @@ class SilentReporter : public benchmark::BenchmarkReporter {
     }
 };
 
+// Intel cores run at a quarter of their speed for a while when heavy vector code follows scalar
+// code. That is the cost of the neighbour in the race, so the warm-up call repeats until it ends.
+constexpr double THROTTLED = 2.25; // times the fastest call; a busy hyperthread costs up to 2
+constexpr uint64_t PATIENCE_NS = 1'000'000;
+
+void warm_up(const Comparison &comparison, size_t candidate, size_t index,
+             const std::vector<uint64_t> &earlier) {
+    const uint64_t fastest =
+        earlier.empty() ? 0 : *std::min_element(earlier.begin(), earlier.end());
+    const auto limit = static_cast<uint64_t>(THROTTLED * static_cast<double>(fastest));
+    const uint64_t start = nanoseconds();
+    while (comparison.sample(candidate, index) > limit && nanoseconds() - start < PATIENCE_NS) {
+    }
+}
+
 void run_rounds(benchmark::State &state, const Comparison &comparison, const Schedule &schedule,
                 std::mt19937_64 &random, Samples &samples) {
     std::vector<size_t> order = comparison.candidates;
@@ -40,11 +55,9 @@ void run_rounds(benchmark::State &state, const Comparison &comparison, const Sch
         for (const size_t candidate : order) {
             std::vector<uint64_t> &kept = samples[candidate];
             enter_candidate(candidate);
-            for (size_t i = 0; i <= schedule.block; i++) {
-                const uint64_t time = comparison.sample(candidate, first + i);
-                if (i > 0) {
-                    kept.push_back(time);
-                }
+            warm_up(comparison, candidate, first, kept);
+            for (size_t i = 1; i <= schedule.block; i++) {
+                kept.push_back(comparison.sample(candidate, first + i));
             }
         }
         first += schedule.block + 1;

@@ -18,7 +18,7 @@ struct Comparison {
 
 struct Schedule {
     size_t rounds;
-    size_t block; // samples in a block; one more is taken first, to warm the caches, and dropped
+    size_t block; // samples in a block; one more is taken first, to warm up, and dropped
     uint64_t seed;
 
     [[nodiscard]] size_t samples() const {

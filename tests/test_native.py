@@ -1,4 +1,4 @@
-"""The GoogleTest files of tests/native, on each back end of schemes/common, under sanitizers."""
+"""The GoogleTest files of tests/native: schemes/common under sanitizers, and the race."""
 
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +9,7 @@ from conftest import ROOT
 from kembench import machine
 
 COMMON = ROOT / "schemes" / "common"
+RACE_TEST = ROOT / "tests/native/race_test.cc"
 FEATURES = {"ref": [], "avx2": ["avx2", "bmi1", "bmi2", "popcnt", "aes"]}
 
 
@@ -23,7 +24,8 @@ def test_common(tmp_path, backend):
         f"-I{COMMON.parent}",
     ]
     flags += [machine.FEATURES[feature].flag for feature in FEATURES[backend]]
-    sources = [*ROOT.glob("tests/native/*.cc"), *COMMON.glob("*.c"), *COMMON.glob(f"{backend}/*.c")]
+    sources = [file for file in ROOT.glob("tests/native/*.cc") if file != RACE_TEST]
+    sources += [*COMMON.glob("*.c"), *COMMON.glob(f"{backend}/*.c")]
 
     def compile_one(source):
         output = tmp_path / f"{source.parent.name}-{source.stem}.o"
@@ -38,3 +40,12 @@ def test_common(tmp_path, backend):
     done = subprocess.run([program], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "[       OK ] Keccak" in done.stdout
+
+
+def test_race(tmp_path):
+    sources = [RACE_TEST, ROOT / "harness/race.cc", ROOT / "harness/support.c"]
+    libraries = ["-lgtest", "-lgtest_main", "-lbenchmark", "-lstdc++", "-lm", "-pthread"]
+    subprocess.run(["gcc", *sources, *libraries, "-o", tmp_path / "test"], check=True)
+    (tmp_path / "tracked").write_bytes(bytes(4))
+    done = subprocess.run(["./test"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert "[       OK ] Race" in done.stdout, done.stdout + done.stderr
