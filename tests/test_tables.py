@@ -211,6 +211,13 @@ def test_a_claim_of_constant_time(store, report, change, outcome):
     text = '[[claims]]\ntext = "CT."\nsubject = "nev512/ref"\nfigure = "constant_time"'
     assert report(text).claims[0].outcome == outcome
 
+    def unchecked(entries):
+        entries[1].binary_sha256 = "another build"
+        entries[1].verdicts["ct"] = [Verdict(name="x", status=Status.NOT_CHECKED, summary="")]
+
+    store(PAIR, flags="-mavx512f", change=unchecked)
+    assert report(text).claims[0].outcome == outcome
+
 
 @pytest.mark.parametrize(
     ("rest", "outcome"),

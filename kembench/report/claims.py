@@ -125,15 +125,16 @@ class Referee:
         return Test(case, decide(found, case.accepted), found, remarks)
 
     def _constant_time(self, case: Case) -> Test:
+        """By the newest run that reached a verdict: valgrind cannot run every build."""
         archive = self._figures.archive
         for run in archive.native_runs:
             for place, entry in enumerate(run.entries):
                 if entry.id == case.subject and "ct" in entry.verdicts:
                     status = archive.with_checks(run).entries[place].stage_status("ct")
-                    outcome = {Status.PASS: Outcome.HOLDS, Status.NOT_CHECKED: Outcome.NOT_TESTED}
-                    remark = f"ct of the code here: {status.value}"
-                    return Test(case, outcome.get(status, Outcome.DOES_NOT_HOLD), None, (remark,))
-        return Test(case, Outcome.NOT_TESTED, remarks=("no run of ct",))
+                    if status is not Status.NOT_CHECKED:
+                        outcome = Outcome.HOLDS if status is Status.PASS else Outcome.DOES_NOT_HOLD
+                        return Test(case, outcome, None, (f"ct of the code here: {status.value}",))
+        return Test(case, Outcome.NOT_TESTED, remarks=("no verdict of ct",))
 
     def _heat(
         self, machine: Machine | None, timers: Sequence[Timer | None], flags: tuple[str, ...]

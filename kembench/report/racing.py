@@ -1,5 +1,6 @@
 """What must be raced together to fill the tables and to test the claims."""
 
+import platform
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -76,6 +77,12 @@ def case_timers(case: Case, subjects: Subjects) -> tuple[Timer | None, Timer | N
     )
 
 
+def _flags_here(cflags: str) -> tuple[str, ...]:
+    """Only x86 compilers know the flags that turn AVX off."""
+    x86 = platform.machine() == "x86_64"
+    return tuple(flag for flag in added_flags(cflags) if x86 or not flag.startswith("-mno-avx"))
+
+
 def _needs(sheet: Sheet, subjects: Subjects) -> Iterator[tuple[tuple[str, ...], list[Timer]]]:
     definition = sheet.definition
     for cflags in definition.cflags:
@@ -84,7 +91,7 @@ def _needs(sheet: Sheet, subjects: Subjects) -> Iterator[tuple[tuple[str, ...], 
         for case in (case for case in claim.all_cases if case.timed):
             own, baseline, stand_in = case_timers(case, subjects)
             if own and (other := baseline or stand_in):
-                yield added_flags(definition.conditions_of(claim).cflags), [other, own]
+                yield _flags_here(definition.conditions_of(claim).cflags), [other, own]
 
 
 def _covers(race: RaceRequest, need: RaceRequest) -> bool:
