@@ -106,9 +106,10 @@ def fail(stage):
 PAIR = {"kyber512/ref": 60_000, "nev512/ref": 30_000}
 
 
-def test_measured_stands_beside_published(store, report):
+@pytest.mark.parametrize("baseline", ["Kyber", "KYBER"])
+def test_measured_stands_beside_published(store, report, baseline):
     store(PAIR)
-    (table,) = report(TABLE).tables
+    (table,) = report(TABLE.replace('baseline = "Kyber"', f'baseline = "{baseline}"')).tables
     found = lines(table)
     assert list(found) == [("Kyber", False), ("Kyber", True), ("NEV", False), ("Saber", True)]
     assert texts(found["Kyber", True][:4]) == ["7,000", "", "800", "1.50"]

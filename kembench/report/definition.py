@@ -258,8 +258,11 @@ class Definition(Table):
         return column.implementation or own or self.implementation
 
     def baseline_of(self, row: Row) -> Row | None:
-        label = row.baseline or self.baseline
-        return next((other for other in self.rows if other.label == label), None)
+        label = row.baseline or self.baseline or ""
+        alike = [other for other in self.rows if other.label.casefold() == label.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        return next((other for other in alike if other.label == label), None)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
