@@ -21,6 +21,7 @@ FEATURES = {
     "popcnt": Feature("-mpopcnt", "popcnt"),
     "avx": Feature("-mavx", "avx"),
     "avx2": Feature("-mavx2", "avx2"),
+    "fma": Feature("-mfma", "fma"),
     "bmi1": Feature("-mbmi", "bmi1"),
     "bmi2": Feature("-mbmi2", "bmi2"),
     "aes": Feature("-maes", "aes"),

@@ -10,12 +10,13 @@ import subprocess
 import pytest
 from conftest import ROOT
 
+from kembench import machine
 from kembench.discover import Catalog
 from kembench.errors import InputError
 from kembench.kat.generators import HqcPrng, nist_seeds
 from kembench.kat.methods import Supercop, nist_digests, nist_records, rsp_file
 from kembench.kat.session import Session
-from kembench.layouts.sources import OUR_HEADERS
+from kembench.layouts.sources import OUR_HEADERS, Survey
 from kembench.layouts.supercop_headers import integer_headers
 from kembench.runner import Model
 
@@ -416,3 +417,13 @@ def test_the_headers_that_we_lend_are_right(tmp_path):
         "c1c36925b6409a04f1b504fcbca9d82b4017277cb5ed2b2065fc1d3814d5aaf5",
         "e5780b0d3ea6f7d3a429c5706aa43a00fadbd7d49628839e3187243f456ee14e",
     ]
+
+
+@pytest.mark.parametrize(
+    ("call", "feature"), [("_mm256_fmadd_ps", "fma"), ("_mm512_clmulepi64_epi128", "vpclmulqdq")]
+)
+def test_an_instruction_set_comes_with_its_intrinsics(tmp_path, monkeypatch, call, feature):
+    monkeypatch.setattr(machine, "features", lambda: list(machine.FEATURES))
+    for text, expected in ((call, True), ("_mm256_add_epi16", False)):
+        (tmp_path / "kem.c").write_text(f"#include <immintrin.h>\n{text}")
+        assert (feature in Survey.of(tmp_path).features("fast")) == expected

@@ -18,7 +18,13 @@ _DEPTH = 8
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _VECTOR_SETS = ("avx2", "bmi1", "bmi2", "popcnt", "aes", "pclmul")
-_SIGNS = {"vector": (b"intrin.h", b"%ymm"), "sha": (b"_mm_sha",), "vaes": (b"_mm256_aes",)}
+_SIGNS = {
+    "vector": (b"intrin.h", b"%ymm"),
+    "fma": (b"_fmadd_", b"_fnmadd_", b"_fmsub_"),
+    "sha": (b"_mm_sha",),
+    "vaes": (b"_mm256_aes",),
+    "vpclmulqdq": (b"_mm256_clmul", b"_mm512_clmul"),
+}
 _LIBRARIES = {"openssl/": "crypto", "gmp": "gmp", "NTL/": "ntl"}
 # What the headers of harness/imports/include/ need from schemes/common/.
 _COMMON = {
