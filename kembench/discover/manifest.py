@@ -144,6 +144,7 @@ class ImplementationEntry(Table):
     symmetric: Line | None = None
     hash_symbols: list[Line] | None = None
     built_with: Line | None = None
+    code: Line | None = None  # which code this is, for the claims that name it
     left_out_of: list[Caseless[Literal["kat", "check", "ct"]]] = Field(default_factory=list)
 
     @model_validator(mode="after")

@@ -105,6 +105,7 @@ def describe(plugin: Plugin, toolchain: Toolchain | None, label: str) -> Entry:
         features=list(plugin.entry.features),
         compiler=_compiler(plugin, toolchain) if toolchain and not plugin.library else None,
         built_with=plugin.entry.built_with or plugin.entry.build,
+        code=plugin.entry.code,
         commit=_outside_commit(plugin.origin),
         source_sha256=None,
         binary_sha256=None,

@@ -68,6 +68,7 @@ class Entry(BaseModel):
     features: list[str] | None = None  # of the CPU, as the manifest lists them
     compiler: Compiler | None  # None for a prebuilt library
     built_with: str | None  # what a prebuilt library's manifest says instead
+    code: str | None = None  # which code the manifest says that it is
     commit: Commit | None = None  # of the repository that holds an outside plug-in
     source_sha256: str | None
     binary_sha256: str | None  # None if it did not build
