@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from kembench.build import Builder, toolchains
-from kembench.discover import Catalog, Plugin, select
+from kembench.catalog import Catalog, Plugin, select
 from kembench.errors import InputError, Refused
 from kembench.paths import Output
 from kembench.results import Run, load_run, run_files

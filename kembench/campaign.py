@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kembench.discover import Catalog, Plugin
+from kembench.catalog import Catalog, Plugin
 from kembench.errors import InputError
 from kembench.files import MIB, parse_json, read_text, write_atomically
 from kembench.pipeline import Job, Pipeline

@@ -8,8 +8,8 @@ from kembench import bench, check, ct, kat
 from kembench.bench import instructions
 from kembench.build import Binary, Builder, Toolchain
 from kembench.build.builder import in_order
+from kembench.catalog import Catalog, Plugin
 from kembench.check.extent import DIFFERENTIAL
-from kembench.discover import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
 from kembench.paths import shown

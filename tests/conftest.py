@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from kembench.build import Builder, toolchains
-from kembench.discover import Catalog, select
+from kembench.catalog import Catalog, select
 from kembench.paths import build_root
 from kembench.workspace import Workspace
 

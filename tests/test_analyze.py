@@ -17,8 +17,8 @@ from conftest import ROOT, Result
 from kembench.analyze import Law, Sum, analyze
 from kembench.analyze.family import Family, place_of
 from kembench.analyze.simulation import interval
+from kembench.catalog import Catalog
 from kembench.cli import main
-from kembench.discover import Catalog
 
 SCHEMES = Catalog.load().schemes
 

@@ -3,7 +3,7 @@
 import pytest
 
 import kembench
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.runner import Model
 
 

@@ -14,8 +14,8 @@ from scipy import stats
 from kembench.bench import elf, permutations
 from kembench.bench.stage import FULL_SCHEDULE, plan
 from kembench.bench.statistics import paired_ratio, timing, trimmed_interval
+from kembench.catalog import Catalog
 from kembench.counter import try_counter
-from kembench.discover import Catalog
 from kembench.errors import ToolError
 from kembench.measurements import Permutations, Samples
 from kembench.report import floor

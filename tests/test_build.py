@@ -10,7 +10,7 @@ from elftools.elf.elffile import ELFFile
 from test_schemes import FAMILIES, of_family
 
 from kembench.build.macros import MacroScan
-from kembench.discover.manifest import STANDARD_SYMBOLS
+from kembench.catalog.manifest import STANDARD_SYMBOLS
 from kembench.paths import build_root
 
 

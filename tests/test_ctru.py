@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.runner import Coins, Model, Runner
 
 CATALOG = Catalog.load()

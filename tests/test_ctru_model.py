@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.kat.answers import answers_for
 from kembench.kat.generators import NistDrbg
 from kembench.kat.methods import nist_digests

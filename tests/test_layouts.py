@@ -11,13 +11,13 @@ import pytest
 from conftest import ROOT
 
 from kembench import machine
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
+from kembench.catalog.importers.sources import OUR_HEADERS, Survey
+from kembench.catalog.importers.supercop_headers import integer_headers
 from kembench.errors import InputError
 from kembench.kat.generators import HqcPrng, nist_seeds
 from kembench.kat.methods import Supercop, nist_digests, nist_records, rsp_file
 from kembench.kat.session import Session
-from kembench.layouts.sources import OUR_HEADERS, Survey
-from kembench.layouts.supercop_headers import integer_headers
 from kembench.runner import Model
 
 FOREIGN = ROOT / "tests" / "foreign"

@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kembench import machine
+from kembench.catalog import Catalog, select
 from kembench.cli import main
-from kembench.discover import Catalog, select
 from kembench.errors import InputError
 
 PEER = """\

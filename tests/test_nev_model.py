@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.kat.answers import answers_for
 from kembench.kat.generators import NistDrbg
 from kembench.kat.methods import rsp_file

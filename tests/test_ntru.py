@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 from conftest import available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.kat.answers import answers_for
 from kembench.runner import Coins, Runner, flip
 from schemes.ntru.model import Model

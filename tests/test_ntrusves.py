@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from conftest import ROOT, available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.runner import Coins, Runner, flip
 from schemes.ntrusves import der
 from schemes.ntrusves.model import Model

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.runner import Model, Runner
 from schemes.mlwe.parts import DECODERS
 from schemes.mlwe.ring import byte_decode, byte_encode

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.kat.answers import answers_for
 from kembench.kat.generators import NistDrbg, nist_seeds
 from kembench.kat.methods import nist_digests, rsp_file

@@ -5,7 +5,7 @@ import json
 import pytest
 from conftest import available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.kat.answers import answers_for
 from kembench.kat.known import KnownAnswer
 from kembench.kat.methods import Supercop

@@ -8,7 +8,7 @@ import pytest
 
 from kembench.analyze import family_figure
 from kembench.build.recipes import definitions
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.errors import KembenchError
 from kembench.report.definition import SIZED
 from kembench.report.library import load_sheets

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from conftest import available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 
 CATALOG = Catalog.load()
 OURS = {name: plugin for name, plugin in CATALOG.plugins.items() if not plugin.entry.libraries}

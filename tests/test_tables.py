@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from kembench.analyze import Failure
 from kembench.bench import statistics
+from kembench.catalog import Catalog
 from kembench.cli.reporting import compose
-from kembench.discover import Catalog
 from kembench.errors import InputError
 from kembench.measurements import Samples
 from kembench.report.archive import Archive

@@ -12,9 +12,9 @@ from kembench import machine, system
 from kembench.bench import jmh
 from kembench.build import Builder, cross, recipes, toolchains
 from kembench.build.graph import Graph
+from kembench.catalog import Catalog, select
+from kembench.catalog.selection import with_stand_ins
 from kembench.cli import main
-from kembench.discover import Catalog, select
-from kembench.discover.selection import with_stand_ins
 from kembench.report import document
 from kembench.report.archive import Archive
 from kembench.targets import AARCH64, CORTEX_M4, JVM

@@ -9,7 +9,7 @@ import sys
 import pytest
 from conftest import ROOT, available
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.errors import InputError
 from kembench.kat.answers import answers_for
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.errors import InputError
 from kembench.kat import vectors as reader
 from kembench.kat.generators import nist_seeds

@@ -10,7 +10,7 @@ import pytest
 from conftest import FORMAT_1, ROOT
 
 from kembench import campaign
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.report.racing import races
 from tools import container
 

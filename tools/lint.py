@@ -14,7 +14,7 @@ from pathlib import Path
 from kembench import machine
 from kembench.build import Builder, Toolchain, cross, java, recipes
 from kembench.build.graph import Graph
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.paths import build_root, data_root
 from kembench.targets import CORTEX_M4
 from kembench.workspace import Workspace

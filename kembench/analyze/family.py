@@ -13,8 +13,8 @@ import numpy as np
 from kembench.analyze.core_svp import estimate
 from kembench.analyze.figures import Failure, Security
 from kembench.analyze.parameters import Parameters
-from kembench.discover import Scheme
-from kembench.discover.manifest import Sizes
+from kembench.catalog import Scheme
+from kembench.catalog.manifest import Sizes
 from kembench.errors import InputError, suggest
 from kembench.files import folder_digest
 from kembench.paths import data_root, short_digest, shown

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from kembench.analyze.family import Family, place_of
 from kembench.analyze.figures import Figure
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.errors import InputError
 from kembench.files import MIB, read_text, write_atomically
 from kembench.paths import build_root

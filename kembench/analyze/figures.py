@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from kembench.discover.manifest import Sizes
+from kembench.catalog.manifest import Sizes
 
 Method = Literal["paper", "careful"]
 Kind = Literal["exact", "bound", "estimate"]

@@ -9,10 +9,10 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from kembench.build.recipes import definitions
-from kembench.discover import Plugin
-from kembench.discover.manifest import SIZE_MACROS, STANDARD_SYMBOLS
+from kembench.catalog import Plugin
+from kembench.catalog.importers.supercop import GOALS
+from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
 from kembench.errors import InputError
-from kembench.layouts.supercop import GOALS
 from kembench.paths import data_root
 
 _PRELUDE = "kembench_parameters.h"

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kembench.analyze import Parameters, analyze
-from kembench.discover import Catalog, Plugin, Scheme
-from kembench.discover.catalog import MANIFEST_NAME, source_name
+from kembench.catalog import Catalog, Plugin, Scheme
+from kembench.catalog.catalog import MANIFEST_NAME, source_name
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root
 

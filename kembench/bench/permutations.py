@@ -17,7 +17,7 @@ from unittest import mock
 
 from pydantic import TypeAdapter, ValidationError
 
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.errors import InputError, ToolError
 from kembench.files import MIB, folder_digest, read_text, write_atomically
 from kembench.measurements import OPERATIONS, Permutations

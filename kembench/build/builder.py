@@ -14,8 +14,8 @@ from kembench.build import cross, java, recipes
 from kembench.build.command import CommandFailed, Commands
 from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
+from kembench.catalog import Plugin
 from kembench.children import Command
-from kembench.discover import Plugin
 from kembench.errors import ToolError
 from kembench.targets import AARCH64, CORTEX_M4, JVM, NATIVE
 from kembench.workspace import Workspace

@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from kembench.discover import Plugin
+from kembench.catalog import Plugin
 from kembench.errors import InputError
 from kembench.files import MIB
 from kembench.git import Repository

@@ -7,8 +7,8 @@ from kembench.build import recipes
 from kembench.build.graph import Graph
 from kembench.build.recipes import Libraries
 from kembench.build.toolchain import Toolchain
+from kembench.catalog import Plugin
 from kembench.children import Command
-from kembench.discover import Plugin
 from kembench.paths import data_root
 
 QEMU_AARCH64 = ("qemu-aarch64", "-L", system.ARM64)

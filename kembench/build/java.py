@@ -6,8 +6,8 @@ from pathlib import Path
 from kembench.build.graph import Graph, Step
 from kembench.build.recipes import Libraries, code_flags
 from kembench.build.toolchain import Toolchain
+from kembench.catalog import Plugin
 from kembench.children import Command
-from kembench.discover import Plugin
 from kembench.paths import data_root, short_digest
 
 HARNESS = data_root() / "harness" / "jvm" / "kembench"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
-from kembench.discover import Plugin
-from kembench.discover.port import Port
-from kembench.discover.relinking import with_our_permutation
+from kembench.catalog import Plugin
+from kembench.catalog.port import Port
+from kembench.catalog.relinking import with_our_permutation
 from kembench.files import write_if_changed
 from kembench.paths import data_root, short_digest
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from kembench.build import outside
 from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
+from kembench.catalog import Plugin
+from kembench.catalog.manifest import SIZE_MACROS
 from kembench.children import Command
-from kembench.discover import Plugin
-from kembench.discover.manifest import SIZE_MACROS
 from kembench.files import write_if_changed
 from kembench.machine import FEATURES
 from kembench.paths import data_root, short_digest

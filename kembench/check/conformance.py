@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.build import Binary
+from kembench.catalog import Scheme
 from kembench.check import sanitizers
 from kembench.children import Command, Finished
-from kembench.discover import Scheme
 from kembench.errors import PluginFault
 from kembench.places import locate
 from kembench.verdict import Status

@@ -7,12 +7,12 @@ from dataclasses import replace
 from kembench.build import Binary, Builder, Built, Toolchain
 from kembench.build.recipes import FUZZING_COMPILER
 from kembench.build.toolchain import DEFAULT_COMPILER
+from kembench.catalog import Catalog, Plugin
 from kembench.check import fuzz, sanitizers
 from kembench.check.conformance import Test, Trial, list_tests, rejection_of
 from kembench.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, Extent
 from kembench.check.flips import model_flips
 from kembench.check.memory import memcheck
-from kembench.discover import Catalog, Plugin
 from kembench.errors import InputError, PluginFault, ToolError, suggest
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace

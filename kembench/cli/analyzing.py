@@ -9,9 +9,9 @@ from kembench import progress
 from kembench.analyze import Analysis, analyze, tables
 from kembench.analyze.family import Family
 from kembench.analyze.simulation import Simulation, simulate
+from kembench.catalog import Catalog, Scheme, select
 from kembench.cli.common import print_json
 from kembench.cli.parser import Options
-from kembench.discover import Catalog, Scheme, select
 from kembench.errors import InputError
 from kembench.files import prepare_folder, write_atomically
 from kembench.paths import Output, short_digest, shown

@@ -11,14 +11,14 @@ from pathlib import Path
 from kembench import kat
 from kembench.authoring import export, new
 from kembench.build import Builder, toolchains
+from kembench.catalog import Catalog, Plugin, select
+from kembench.catalog.importers.found import implementation_name, plain
+from kembench.catalog.importers.supercop import CHECKSUMS
 from kembench.cli.analyzing import parse_overrides
 from kembench.cli.common import print_json, require_packages, runnable
 from kembench.cli.parser import Options
-from kembench.discover import Catalog, Plugin, select
 from kembench.errors import InputError, suggest
 from kembench.files import MIB, read_text, write_atomically
-from kembench.layouts.found import implementation_name, plain
-from kembench.layouts.supercop import CHECKSUMS
 from kembench.paths import shown
 from kembench.progress import say
 from kembench.verdict import Status

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 
 from kembench import system
+from kembench.catalog import Catalog, Plugin, select
+from kembench.catalog.relinking import relinked
+from kembench.catalog.selection import EVERYTHING, with_stand_ins
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
-from kembench.discover import Catalog, Plugin, select
-from kembench.discover.relinking import relinked
-from kembench.discover.selection import EVERYTHING, with_stand_ins
 from kembench.errors import InputError, ToolError
 from kembench.files import prepare_folder
 from kembench.paths import Output

@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Iterable
 
+from kembench.catalog import Catalog
 from kembench.cli.parser import COMMANDS, FORMATS, MAIN_JOB, OPTIONS, Options
-from kembench.discover import Catalog
 from kembench.paths import data_root
 from kembench.targets import TARGETS
 

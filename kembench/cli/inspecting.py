@@ -3,10 +3,10 @@
 from kembench import system
 from kembench.build import Binary, Builder, toolchains
 from kembench.build.builder import in_order
+from kembench.catalog import Catalog, Plugin
 from kembench.cli.common import print_json, require_packages, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
 from kembench.counter import UNITS, try_counter
-from kembench.discover import Catalog, Plugin
 from kembench.errors import ToolError
 from kembench.paths import shown
 from kembench.progress import say

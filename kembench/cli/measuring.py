@@ -7,12 +7,12 @@ from pathlib import Path
 
 from kembench import campaign, machine
 from kembench.build import toolchains
+from kembench.catalog import Catalog, Plugin
 from kembench.check import Extent
 from kembench.cli import presenting
 from kembench.cli.common import exit_status, prepare, runnable, selection
 from kembench.cli.parser import MAIN_JOB, Options
 from kembench.ct.matrix import matrix_toolchains
-from kembench.discover import Catalog, Plugin
 from kembench.errors import InputError
 from kembench.kat.cases import VectorFile
 from kembench.kat.recording import require_recordable

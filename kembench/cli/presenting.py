@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from kembench.catalog import Catalog
 from kembench.cli import reporting
 from kembench.cli.common import print_json
 from kembench.cli.parser import MAIN_JOB, Options
 from kembench.ct.matrix import grid
-from kembench.discover import Catalog
 from kembench.files import write_atomically
 from kembench.paths import Output, shown
 from kembench.report import document, junit, markdown, summary

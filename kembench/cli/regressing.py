@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Sequence
 
 from kembench.build import toolchains
+from kembench.catalog import Catalog, Plugin, select
 from kembench.cli.common import exit_status, prepare, print_json, runnable
 from kembench.cli.parser import Options
-from kembench.discover import Catalog, Plugin, select
 from kembench.errors import InputError
 from kembench.files import write_atomically
 from kembench.paths import Output, shown

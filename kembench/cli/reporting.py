@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kembench.catalog import Catalog
 from kembench.cli.parser import Options
-from kembench.discover import Catalog
 from kembench.errors import InputError, suggest
 from kembench.files import write_atomically
 from kembench.paths import Output, shown

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from kembench import reproduction
+from kembench.catalog import Catalog, Plugin
+from kembench.catalog.relinking import restore_twins
 from kembench.cli.common import prepare, print_json
 from kembench.cli.measuring import job_for
 from kembench.cli.parser import Options
 from kembench.cli.reporting import place_of
-from kembench.discover import Catalog, Plugin
-from kembench.discover.relinking import restore_twins
 from kembench.errors import InputError
 from kembench.paths import Output, shown
 from kembench.pipeline import Pipeline

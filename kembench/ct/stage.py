@@ -4,9 +4,9 @@ import functools
 from collections.abc import Callable, Sequence
 
 from kembench.build import Binary, Built, Toolchain
+from kembench.catalog import Catalog, Plugin
 from kembench.counter import choose_counter
 from kembench.ct import dudect, taint
-from kembench.discover import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.paths import data_root
 from kembench.verdict import Status, Verdict

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from kembench.catalog.manifest import Waiver
 from kembench.ct.memcheck import Finding, Log
-from kembench.discover.manifest import Waiver
 
 
 def _covers(waiver: Waiver, finding: Finding, path: str) -> bool:

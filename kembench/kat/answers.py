@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from kembench.discover import Scheme
-from kembench.discover.manifest import Line, Name
+from kembench.catalog import Scheme
+from kembench.catalog.manifest import Line, Name
 from kembench.kat.generators import GENERATORS, NIST_RECORDS, nist_seeds
 from kembench.schema import Caseless, Table, load_toml, validate
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench.discover import Plugin, Scheme
+from kembench.catalog import Plugin, Scheme
 from kembench.kat.generators import NistDrbg, draw_as
 from kembench.kat.session import Mismatch, Session, first_difference, pattern
 from kembench.runner import Callee, Coins, flip

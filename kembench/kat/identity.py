@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.kat.agreement import compare_on_stream, exchange
 from kembench.kat.session import Mismatch
 from kembench.runner import Callee, Model

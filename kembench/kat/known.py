@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.answers import ORIGINS, Answers
 from kembench.kat.generators import GENERATORS

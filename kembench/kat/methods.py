@@ -6,8 +6,8 @@ import struct
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from kembench.catalog import Scheme
 from kembench.children import Children
-from kembench.discover import Scheme
 from kembench.kat.generators import Generator, KnownRandomBytes, NistDrbg
 from kembench.kat.session import Session
 from kembench.runner import Coins, flip

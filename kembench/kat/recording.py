@@ -1,6 +1,6 @@
 """`kat --record`: keeping a new scheme's first answers beside its manifest."""
 
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.errors import InputError
 from kembench.files import MIB, read_text, write_atomically
 from kembench.kat.answers import FORMAT, answer_file, answers_for

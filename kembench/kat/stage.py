@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from kembench.build import Binary
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.errors import InputError, PluginFault, ToolError
 from kembench.files import write_atomically
 from kembench.kat import identity, recording

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench.discover.manifest import MAX_SIZE
+from kembench.catalog.manifest import MAX_SIZE
 from kembench.errors import InputError
 from kembench.kat.cases import Case, VectorFile
 from kembench.kat.generators import NIST_RECORDS, SEED_BYTES, nist_seeds

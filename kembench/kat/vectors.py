@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from kembench.discover import Plugin
+from kembench.catalog import Plugin
 from kembench.errors import InputError
 from kembench.files import MIB, read_text
 from kembench.kat.cases import VectorFile

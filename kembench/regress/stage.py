@@ -10,8 +10,8 @@ from kembench.bench.race import Disqualified, Racer
 from kembench.bench.stage import plan
 from kembench.build import Binary, Builder, BuildFailure, Toolchain
 from kembench.build.macros import MacroScan
+from kembench.catalog import Plugin
 from kembench.counter import choose_counter
-from kembench.discover import Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.progress import say
 from kembench.regress import gates, speed

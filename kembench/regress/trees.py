@@ -12,8 +12,8 @@ from elftools.elf.elffile import ELFFile
 
 from kembench.build import Binary, recipes
 from kembench.build.macros import MacroScan
-from kembench.discover import Catalog, Plugin
-from kembench.discover.catalog import MANIFEST_NAME, find_manifest
+from kembench.catalog import Catalog, Plugin
+from kembench.catalog.catalog import MANIFEST_NAME, find_manifest
 from kembench.errors import InputError, ToolError
 from kembench.git import Repository, snapshot
 from kembench.paths import data_root, shown

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from kembench.discover.manifest import Line, Rejection, Size
+from kembench.catalog.manifest import Line, Rejection, Size
 from kembench.schema import Caseless, Table
 
 FORMAT = 1

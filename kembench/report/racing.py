@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kembench.build.toolchain import BASE_FLAGS
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.report.definition import Case, Column, Definition, Row
 from kembench.report.library import Sheet, load_sheets
 from kembench.report.subjects import Subjects, scheme_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from kembench.discover import Catalog
+from kembench.catalog import Catalog
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root
 from kembench.results import Entry

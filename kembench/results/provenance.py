@@ -13,7 +13,7 @@ import kembench
 from kembench import machine
 from kembench.build import Binary, BuildFailure, Toolchain
 from kembench.build.recipes import code_flags
-from kembench.discover import Plugin
+from kembench.catalog import Plugin
 from kembench.git import Repository
 from kembench.paths import data_root
 from kembench.results.run import Claims, Commit, Compiler, Entry, Machine, Regression, Run

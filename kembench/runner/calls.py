@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 
 # The inputs and outputs of each operation, by kind of scheme, in the runner's order.
 _SIGNATURES = {

@@ -9,7 +9,7 @@ import types
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from kembench.discover import Scheme
+from kembench.catalog import Scheme
 from kembench.errors import KembenchError, ToolError
 from kembench.paths import short_digest, shown
 from kembench.runner.calls import Coins, Reply, signature

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import machine
-from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
-from kembench.discover.port import Port
+from kembench.catalog.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
+from kembench.catalog.port import Port
 from kembench.targets import NATIVE, Target
 
 

@@ -6,19 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench import machine
-from kembench.discover.port import Port, Unit
-from kembench.errors import InputError
-from kembench.files import MIB, read_text
-from kembench.layouts import supercop_headers as generated
-from kembench.layouts.api import ask_compiler, plain_sizes
-from kembench.layouts.found import (
+from kembench.catalog.importers import supercop_headers as generated
+from kembench.catalog.importers.api import ask_compiler, plain_sizes
+from kembench.catalog.importers.found import (
     IMPLEMENTATION_WORD,
     Found,
     implementation_name,
     is_this_architecture,
     plain,
 )
-from kembench.layouts.sources import (
+from kembench.catalog.importers.sources import (
     OUR_HEADERS,
     Survey,
     api_folders,
@@ -26,6 +23,9 @@ from kembench.layouts.sources import (
     text_of,
     top_level_sources,
 )
+from kembench.catalog.port import Port, Unit
+from kembench.errors import InputError
+from kembench.files import MIB, read_text
 from kembench.paths import shown
 
 CHECKSUMS = {"small": "checksumsmall", "big": "checksumbig"}

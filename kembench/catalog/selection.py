@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from kembench.discover.catalog import Catalog
-from kembench.discover.plugin import Plugin
+from kembench.catalog.catalog import Catalog
+from kembench.catalog.plugin import Plugin
 from kembench.errors import InputError, suggest
 from kembench.targets import NATIVE
 

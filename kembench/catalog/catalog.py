@@ -8,8 +8,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from kembench.discover import imported
-from kembench.discover.manifest import (
+from kembench.catalog import imported
+from kembench.catalog.manifest import (
     FORMAT,
     STANDARD_SYMBOLS,
     Claims,
@@ -17,7 +17,7 @@ from kembench.discover.manifest import (
     Manifest,
     SchemeEntry,
 )
-from kembench.discover.plugin import Plugin, Scheme
+from kembench.catalog.plugin import Plugin, Scheme
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root, shown
 from kembench.schema import load_toml, validate
@@ -81,9 +81,9 @@ class Catalog:
         return self._brought[manifest]
 
     def _import(self, path: Path) -> list[Plugin]:
-        from kembench import layouts  # a listing of the built-in families need not wait for it
+        from kembench.catalog import importers  # a listing of built-in families need not wait
 
-        everything = layouts.find(path)
+        everything = importers.find(path)
         for found in (found for found in everything if found.folder not in self._brought):
             scheme = imported.scheme_for(found, self.schemes, self.root)
             self.schemes[scheme.name] = scheme

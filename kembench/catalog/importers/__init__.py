@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kembench import machine
+from kembench.catalog.importers import nist, pqclean, supercop
+from kembench.catalog.importers.found import Found
+from kembench.catalog.importers.sources import api_folders, text_of
 from kembench.errors import InputError
-from kembench.layouts import nist, pqclean, supercop
-from kembench.layouts.found import Found
-from kembench.layouts.sources import api_folders, text_of
 from kembench.paths import shown
 from kembench.progress import say
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kembench.discover.catalog import Catalog
-from kembench.discover.plugin import Plugin
+from kembench.catalog.catalog import Catalog
+from kembench.catalog.plugin import Plugin
 from kembench.errors import InputError
 from kembench.progress import say
 

@@ -5,13 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from kembench import machine
-from kembench.discover.manifest import STANDARD_SYMBOLS
-from kembench.discover.port import Port, Unit
+from kembench.catalog.importers.api import ask_compiler, plain_sizes
+from kembench.catalog.importers.found import Found, implementation_name, is_this_architecture, plain
+from kembench.catalog.importers.pqclean_meta import Meta, read_meta
+from kembench.catalog.importers.sources import (
+    OUR_HEADERS,
+    Survey,
+    code_of,
+    text_of,
+    top_level_sources,
+)
+from kembench.catalog.manifest import STANDARD_SYMBOLS
+from kembench.catalog.port import Port, Unit
 from kembench.errors import InputError, suggest
-from kembench.layouts.api import ask_compiler, plain_sizes
-from kembench.layouts.found import Found, implementation_name, is_this_architecture, plain
-from kembench.layouts.pqclean_meta import Meta, read_meta
-from kembench.layouts.sources import OUR_HEADERS, Survey, code_of, text_of, top_level_sources
 from kembench.paths import shown
 
 _OUR_FIPS202 = OUR_HEADERS.with_name("fips202")

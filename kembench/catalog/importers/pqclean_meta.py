@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from kembench.discover.manifest import Line
+from kembench.catalog.manifest import Line
 from kembench.errors import InputError, suggest
 from kembench.files import MIB, read_text
 from kembench.paths import shown

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.discover.manifest import SIZE_MACROS, STANDARD_SYMBOLS
-from kembench.discover.port import Unit
+from kembench.catalog.importers.sources import code_of
+from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
+from kembench.catalog.port import Unit
 from kembench.errors import InputError
-from kembench.layouts.sources import code_of
 from kembench.paths import shown
 
 _PARTS = ("pk", "sk", "ct", "ss")

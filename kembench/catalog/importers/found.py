@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.discover.port import Port
+from kembench.catalog.port import Port
 
 # Folder names that say how a scheme is computed, and not which one.
 IMPLEMENTATION_WORD = re.compile(

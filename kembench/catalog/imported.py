@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kembench.discover.manifest import Claims, ImplementationEntry, SchemeEntry
-from kembench.discover.plugin import Plugin, Scheme
+from kembench.catalog.manifest import Claims, ImplementationEntry, SchemeEntry
+from kembench.catalog.plugin import Plugin, Scheme
 from kembench.schema import validate
 
 if TYPE_CHECKING:
-    from kembench.layouts import Found
+    from kembench.catalog.importers import Found
 
 
 def scheme_for(found: "Found", known: Mapping[str, Scheme], root: Path) -> Scheme:

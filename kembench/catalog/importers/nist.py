@@ -5,12 +5,10 @@ import platform
 import re
 from pathlib import Path
 
-from kembench.discover.port import Port, Unit
-from kembench.errors import InputError
-from kembench.layouts import supercop_headers
-from kembench.layouts.api import Api, ask_compiler
-from kembench.layouts.found import IMPLEMENTATION_WORD, Found, implementation_name, plain
-from kembench.layouts.sources import (
+from kembench.catalog.importers import supercop_headers
+from kembench.catalog.importers.api import Api, ask_compiler
+from kembench.catalog.importers.found import IMPLEMENTATION_WORD, Found, implementation_name, plain
+from kembench.catalog.importers.sources import (
     COMPILED,
     OUR_HEADERS,
     Survey,
@@ -19,6 +17,8 @@ from kembench.layouts.sources import (
     text_of,
     walk,
 )
+from kembench.catalog.port import Port, Unit
+from kembench.errors import InputError
 
 _PART = re.compile(r"(reference|optimi[sz]ed|additional|alternat\w+)[_ -]implementations?", re.I)
 _PART_NAMES = {"ref": "ref", "opt": "opt"}
