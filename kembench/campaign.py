@@ -10,9 +10,9 @@ from pathlib import Path
 from kembench.catalog import Catalog, Plugin
 from kembench.errors import InputError
 from kembench.files import MIB, parse_json, read_text, write_atomically
+from kembench.papers.racing import RaceRequest
 from kembench.pipeline import Job, Pipeline
 from kembench.progress import say
-from kembench.report.racing import RaceRequest
 from kembench.results import STAGES, Run, outline, save_run
 from kembench.workspace import Workspace
 

@@ -14,7 +14,7 @@ T = TypeVar("T")
 Caseless = Annotated[T, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)]
 
 
-class Table(BaseModel):
+class TomlTable(BaseModel):
     """A TOML table in which an unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True, defer_build=True)

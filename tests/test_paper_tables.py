@@ -10,10 +10,10 @@ from kembench.analyze import family_figure
 from kembench.build.recipes import definitions
 from kembench.catalog import Catalog
 from kembench.errors import KembenchError
-from kembench.report.definition import SIZED
-from kembench.report.library import load_sheets
-from kembench.report.racing import case_timers, races, table_timers
-from kembench.report.subjects import Subjects, scheme_of
+from kembench.papers.definition import SIZED
+from kembench.papers.library import load_definitions
+from kembench.papers.racing import case_timers, races, table_timers
+from kembench.papers.subjects import Subjects, scheme_of
 from schemes.mlwe.ntt_study import proposition_1, proposition_2
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -49,7 +49,7 @@ def subjects():
 
 @pytest.fixture(scope="module")
 def sheets(subjects):
-    return {sheet.name: sheet.definition for sheet in load_sheets(list(PAPERS), subjects)}
+    return {sheet.name: sheet.definition for sheet in load_definitions(list(PAPERS), subjects)}
 
 
 def cells(sheets):

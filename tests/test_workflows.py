@@ -11,7 +11,7 @@ from conftest import FORMAT_1, ROOT
 
 from kembench import campaign
 from kembench.catalog import Catalog
-from kembench.report.racing import races
+from kembench.papers.racing import races
 from tools import container
 
 

@@ -128,6 +128,13 @@ class Catalog:
                 raise _error(path, "baseline", f"'{manifest.baseline}' is no headline plug-in")
             self.sets["headline"].sort(key=lambda plugin: plugin.id != manifest.baseline)
 
+        imports = {plugin.id: plugin for plugin in named if plugin.port}
+        for id, label in manifest.imported.items():
+            if id not in imports:
+                cause = f"'from' imports no such plug-in.{suggest(id, imports)}"
+                raise _error(path, f"imported.{id}", cause)
+            imports[id].code_labels.append(label)
+
         brought = list(dict.fromkeys([*named, *added]))
         for i, waiver in enumerate(manifest.waivers):
             pattern = waiver.plugins if "/" in waiver.plugins else f"{waiver.plugins}/*"
@@ -219,7 +226,8 @@ class Catalog:
                 and plugin.implementation not in replaced
             ):
                 name = plugin.implementation
-                self._add(scheme, name, plugin.entry, plugin.manifest, scheme.manifest)
+                entry = plugin.entry.model_copy(update={"stands_for": None})
+                self._add(scheme, name, entry, plugin.manifest, scheme.manifest)
 
     def _original(self, table: str, entry: ImplementationEntry, path: Path) -> Plugin:
         key = f"implementations.{table}.like"
@@ -237,7 +245,8 @@ class Catalog:
         changes = {k: getattr(entry, k) for k in entry.model_fields_set if k not in located}
         for field in ("cflags", "features", "common", "libraries", "headers"):
             changes[field] = [*getattr(original.entry, field), *getattr(entry, field)]
-        merged = original.entry.model_copy(update=changes | {"name": entry.name})
+        not_inherited = {"name": entry.name, "code": entry.code, "stands_for": entry.stands_for}
+        merged = original.entry.model_copy(update=changes | not_inherited)
         base = self._plugin(scheme, table, merged, original.manifest, path)
         own = self._plugin(scheme, table, entry, path, path)
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, PlainValidator, model_validator
 from kembench.errors import suggest
 from kembench.files import MIB
 from kembench.machine import FEATURES
-from kembench.schema import Caseless, Table
+from kembench.schema import Caseless, TomlTable
 
 FORMAT = 1
 MAX_SIZE = 16 * MIB
@@ -49,6 +49,13 @@ Name = Annotated[
     Caseless[str],
     _matching(r"[a-z0-9][a-z0-9._+-]{0,63}", "should be up to 64 of a-z, 0-9, '.', '_', '+', '-'"),
 ]
+Subject = Annotated[
+    Caseless[str],
+    _matching(
+        r"(?a)[a-z0-9][\w.+-]*(/[a-z0-9][\w.+-]*)?",
+        "should name a scheme, or a plug-in as scheme/implementation",
+    ),
+]
 Identifier = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a C identifier")]
 Line = Annotated[str, _matching(r"[^\x00-\x1f\x7f]{1,4096}", "should be one line of text")]
 LibraryName = Annotated[str, _matching(r"\w[\w.+-]*", "should be a name for -l, such as 'crypto'")]
@@ -57,7 +64,7 @@ Size = Annotated[int, Field(gt=0, le=MAX_SIZE)]
 Rejection = Literal["implicit", "explicit", "none", "unknown"]
 
 
-class Sizes(Table):
+class Sizes(TomlTable):
     pk: Size
     sk: Size
     ct: Size
@@ -65,12 +72,12 @@ class Sizes(Table):
     m: Size | None = None  # the longest message of an encryption scheme; ct is for that one
 
 
-class ByteRange(Table):
+class ByteRange(TomlTable):
     offset: Annotated[int, Field(ge=0)]
     bytes: Size
 
 
-class Claims(Table):
+class Claims(TomlTable):
     """What a scheme's speed buys. None is "unknown"."""
 
     level: Annotated[int, Field(ge=0, le=5)] | None = None
@@ -107,7 +114,7 @@ class SchemeEntry(Claims):
         return self
 
 
-class Symbols(Table):
+class Symbols(TomlTable):
     keypair: Line | None = None
     enc: Line | None = None
     dec: Line | None = None
@@ -119,7 +126,14 @@ STANDARD_SYMBOLS = {
 }
 
 
-class ImplementationEntry(Table):
+class CodeLabel(TomlTable):
+    """Which code a plug-in is, for the claims that name the code that they were measured on."""
+
+    code: Line | None = None  # a name; after a comma, the version and any changes
+    stands_for: Subject | None = None  # what the claims call it, if that is not its own name
+
+
+class ImplementationEntry(CodeLabel):
     name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
     target: Caseless[Literal["cortex-m4", "aarch64", "jvm"]] | None = None  # the only one
@@ -144,7 +158,6 @@ class ImplementationEntry(Table):
     symmetric: Line | None = None
     hash_symbols: list[Line] | None = None
     built_with: Line | None = None
-    code: Line | None = None  # which code this is, for the claims that name it
     left_out_of: list[Caseless[Literal["kat", "check", "ct"]]] = Field(default_factory=list)
 
     @model_validator(mode="after")
@@ -166,17 +179,18 @@ class ImplementationEntry(Table):
         return self
 
 
-class Waiver(Table):
+class Waiver(TomlTable):
     plugins: Caseless[Line] = "*"
     function: Annotated[str, _matching(r"[A-Za-z0-9_*?]+", "should be a C name, or a glob of one")]
     operations: list[Caseless[Literal["keypair", "enc", "dec"]]] = Field(default_factory=list)
     reason: Annotated[Line, _matching(r".*\w.*", "should say why the finding is harmless")]
 
 
-class Manifest(Table):
+class Manifest(TomlTable):
     format: Literal[1] = 1
     paths: list[Line] = Field(default_factory=list, alias="from")
     waivers: list[Waiver] = Field(default_factory=list)
+    imported: dict[Subject, CodeLabel] = Field(default_factory=dict)
     model: Line | None = None
     baseline: Caseless[Line] | None = None
     headline: list[Caseless[Line]] = Field(default_factory=list)

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import machine
-from kembench.catalog.manifest import Claims, ImplementationEntry, SchemeEntry, Sizes, Waiver
+from kembench.catalog.manifest import (
+    Claims,
+    CodeLabel,
+    ImplementationEntry,
+    SchemeEntry,
+    Sizes,
+    Waiver,
+)
 from kembench.catalog.port import Port
 from kembench.targets import NATIVE, Target
 
@@ -70,6 +77,14 @@ class Plugin:
     obstacle: str | None = None
     our_keccak: bool = False
     waivers: list[Waiver] = field(default_factory=list)
+    code_labels: list[CodeLabel] = field(default_factory=list)  # by the manifests that import it
+
+    @property
+    def code_label(self) -> CodeLabel:
+        """With our Keccak in it, it is no longer the code that its label names."""
+        if self.our_keccak:
+            return CodeLabel()
+        return self.code_labels[-1] if self.code_labels else self.entry
 
     @property
     def built_in(self) -> bool:

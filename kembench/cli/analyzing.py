@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from kembench import progress
-from kembench.analyze import Analysis, analyze, tables
+from kembench.analyze import Analysis, analyze
 from kembench.analyze.family import Family
 from kembench.analyze.simulation import Simulation, simulate
 from kembench.catalog import Catalog, Scheme, select
@@ -15,6 +15,7 @@ from kembench.cli.parser import Options
 from kembench.errors import InputError
 from kembench.files import prepare_folder, write_atomically
 from kembench.paths import Output, short_digest, shown
+from kembench.report import analyses as tables
 from kembench.report.terminal import Terminal
 
 

@@ -17,11 +17,11 @@ from kembench.errors import InputError
 from kembench.kat.cases import VectorFile
 from kembench.kat.recording import require_recordable
 from kembench.kat.vectors import plugins_for, read_vectors
+from kembench.papers.library import load_definitions
+from kembench.papers.racing import races
+from kembench.papers.subjects import Subjects
 from kembench.paths import Output, short_digest
 from kembench.pipeline import Job, Pipeline
-from kembench.report.library import load_sheets
-from kembench.report.racing import races
-from kembench.report.subjects import Subjects
 from kembench.results import STAGES, Run, save_run
 from kembench.workspace import Workspace
 
@@ -87,11 +87,9 @@ def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
             raise InputError(f"--table chooses the plug-ins itself; leave out '{options.words[0]}'")
         if requests := races(catalog, options.tables):
             return campaign.table_parts(catalog, requests, _stages(options))
-        for sheet in load_sheets(options.tables, Subjects(catalog)):
-            if sheet.definition.target != options.target.name:
-                raise InputError(
-                    f"the table {sheet.name} is for --target {sheet.definition.target}"
-                )
+        for file in load_definitions(options.tables, Subjects(catalog)):
+            if file.definition.target != options.target.name:
+                raise InputError(f"the table {file.name} is for --target {file.definition.target}")
         raise InputError("these tables time nothing that this machine can run; `report` shows them")
     plugins = runnable(selection(options, catalog), options)
     ids = {plugin.id for plugin in plugins}

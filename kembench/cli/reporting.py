@@ -10,13 +10,13 @@ from kembench.catalog import Catalog
 from kembench.cli.parser import Options
 from kembench.errors import InputError, suggest
 from kembench.files import write_atomically
+from kembench.papers.definition import Definition
+from kembench.papers.library import NamedDefinition, load_definitions, with_rows
+from kembench.papers.subjects import Subjects
 from kembench.paths import Output, shown
 from kembench.report import document, junit, overview, regressions
 from kembench.report.archive import Archive
-from kembench.report.definition import Definition
 from kembench.report.figures import Figures
-from kembench.report.library import Sheet, load_sheets, with_rows
-from kembench.report.subjects import Subjects
 from kembench.report.table import Table
 from kembench.report.terminal import Terminal
 from kembench.results import Run, outline, run_files
@@ -56,20 +56,22 @@ def compose(
         if newest := regressions.shards(archive.runs):
             report.add("Regressions", [regressions.table(newest)])
             first = report.sections["Regressions"] if newest[0] is archive.runs[0] else first
-        document.add_sheets(report, load_sheets([], subjects), archive, subjects)
+        document.add_definitions(report, load_definitions([], subjects), archive, subjects)
         machine, yardstick = next(iter(archive.heats), None), catalog.sets["headline"][0].id
         report.add(
             "Every plug-in", [overview.table(Figures(archive, subjects), machine, yardstick)]
         )
         return _made("all", report, archive, [*report.sections.get("Claims", [])[:1], *first])
 
-    sheets = load_sheets(tables, subjects) if tables else []
+    definitions = load_definitions(tables, subjects) if tables else []
     if selectors:
         named = Definition.model_construct(title="Plug-ins", plugins=[s.lower() for s in selectors])
-        sheets.append(Sheet("plug-ins", with_rows(named, subjects)))
+        definitions.append(NamedDefinition("plug-ins", with_rows(named, subjects)))
     report = document.Report("kembench: report")
-    document.add_sheets(report, sheets, archive, subjects)
-    return _made(sheets[0].name if len(sheets) == 1 else "tables", report, archive, report.tables)
+    document.add_definitions(report, definitions, archive, subjects)
+    return _made(
+        definitions[0].name if len(definitions) == 1 else "tables", report, archive, report.tables
+    )
 
 
 def deliver(made: Made, output: Output, terminal: Terminal | None) -> None:

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from kembench.catalog import Scheme
 from kembench.catalog.manifest import Line, Name
 from kembench.kat.generators import GENERATORS, NIST_RECORDS, nist_seeds
-from kembench.schema import Caseless, Table, load_toml, validate
+from kembench.schema import Caseless, TomlTable, load_toml, validate
 
 FORMAT = 1
 MAX_ACCUMULATED_CASES = 100_000
@@ -30,7 +30,7 @@ _DIGEST_NAMES = {
 }
 
 
-class Answers(Table):
+class Answers(TomlTable):
     method: Caseless[Literal["nist", "supercop", "accumulated"]]
     origin: Caseless[Literal["official", "authors", "independent", "folder", "model", "self"]]
     source: Line
@@ -62,7 +62,7 @@ class Answers(Table):
         return self
 
 
-class AnswerFile(Table):
+class AnswerFile(TomlTable):
     format: Literal[1] = 1
     answers: list[Answers] = Field(default_factory=list)
 

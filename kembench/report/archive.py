@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.errors import InputError
+from kembench.papers.racing import Timer, added_flags
 from kembench.progress import say
-from kembench.report.racing import Timer, added_flags
 from kembench.results import STAGES, Entry, Run, load_run, outline
 from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict, overall

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from kembench.papers.definition import Case, Claim, Conditions, Statistic, Transform
+from kembench.papers.library import NamedDefinition
+from kembench.papers.racing import Timer, added_flags, case_timers
+from kembench.papers.subjects import scheme_of
 from kembench.report import fairness
 from kembench.report.archive import Heat, Machine
-from kembench.report.definition import Case, Claim, Conditions, Statistic, Transform
 from kembench.report.figures import Figures, Found, number_text
-from kembench.report.library import Sheet
-from kembench.report.racing import Timer, added_flags, case_timers
-from kembench.report.subjects import scheme_of
 from kembench.results import STAGES, Entry
 from kembench.verdict import Status
 
@@ -74,7 +74,7 @@ class Referee:
     def __init__(self, figures: Figures) -> None:
         self._figures = figures
 
-    def judge(self, sheet: Sheet) -> Iterator[Judged]:
+    def judge(self, sheet: NamedDefinition) -> Iterator[Judged]:
         definition = sheet.definition
         paper = definition.paper.name if definition.paper else sheet.name
         for claim in definition.claims:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from kembench.papers.library import NamedDefinition
+from kembench.papers.racing import table_timers
+from kembench.papers.subjects import Subjects
 from kembench.report import claim_tables, filling, regressions, tables
 from kembench.report.archive import Archive, machine_of
 from kembench.report.claims import Judged, Referee
 from kembench.report.figures import Figures
-from kembench.report.library import Sheet
-from kembench.report.racing import table_timers
-from kembench.report.subjects import Subjects
 from kembench.report.table import Table
 from kembench.results import Run
 from kembench.targets import NATIVE
@@ -60,8 +60,8 @@ def newest_runs(archive: Archive) -> list[Run]:
     return [archive.with_checks(run) for run in chosen]
 
 
-def add_sheets(
-    report: Report, sheets: Sequence[Sheet], archive: Archive, subjects: Subjects
+def add_definitions(
+    report: Report, sheets: Sequence[NamedDefinition], archive: Archive, subjects: Subjects
 ) -> None:
     figures = Figures(archive, subjects)
     judged = {sheet.name: list(Referee(figures).judge(sheet)) for sheet in sheets}

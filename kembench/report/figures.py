@@ -11,10 +11,10 @@ from kembench.analyze.figures import Attack, Problem
 from kembench.bench import statistics
 from kembench.errors import InputError
 from kembench.measurements import OPERATIONS, Ratio, Timing
+from kembench.papers.definition import COSTS, Compare, Quantity, Statistic
+from kembench.papers.racing import Timer
+from kembench.papers.subjects import Subjects
 from kembench.report.archive import Archive, Heat
-from kembench.report.definition import COSTS, Compare, Quantity, Statistic
-from kembench.report.racing import Timer
-from kembench.report.subjects import Subjects
 from kembench.results import Entry, Run
 
 _PROBLEMS: tuple[Problem, ...] = ("NTRU", "LWE", "LWR")

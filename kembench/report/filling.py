@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from kembench.files import Printed
+from kembench.papers.definition import COSTS, Column, Definition, Paper, Row, Statistic
+from kembench.papers.library import NamedDefinition
+from kembench.papers.racing import Timer, added_flags, cell_timer, table_timers
+from kembench.papers.subjects import scheme_of
 from kembench.report import fairness
 from kembench.report.archive import Heat
-from kembench.report.definition import COSTS, Column, Definition, Paper, Row, Statistic
 from kembench.report.figures import Figures, Found, number_text, time_of
-from kembench.report.library import Sheet
-from kembench.report.racing import Timer, added_flags, cell_timer, table_timers
-from kembench.report.subjects import scheme_of
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.report.tables import NOT_RANKED, status_word
 from kembench.results import STAGES, Entry
@@ -207,7 +207,7 @@ def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
     return [heat for heat in found if heat]
 
 
-def fill(sheet: Sheet, figures: Figures) -> list[Table]:
+def fill(sheet: NamedDefinition, figures: Figures) -> list[Table]:
     definition = sheet.definition
     if not definition.rows:
         return []

@@ -1,8 +1,8 @@
 """Every plug-in in the stored runs, in one table."""
 
+from kembench.papers.racing import Timer
 from kembench.report.archive import Heat, Machine
 from kembench.report.figures import Figures
-from kembench.report.racing import Timer
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.report.tables import NOT_RANKED, status_word
 from kembench.results import STAGES, Entry

@@ -69,6 +69,7 @@ class Entry(BaseModel):
     compiler: Compiler | None  # None for a prebuilt library
     built_with: str | None  # what a prebuilt library's manifest says instead
     code: str | None = None  # which code the manifest says that it is
+    stands_for: str | None = None  # the scheme or plug-in that claims know it as
     commit: Commit | None = None  # of the repository that holds an outside plug-in
     source_sha256: str | None
     binary_sha256: str | None  # None if it did not build

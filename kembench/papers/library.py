@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from kembench.errors import InputError, suggest
+from kembench.papers.definition import FORMAT, Column, Definition, Paper, Row
+from kembench.papers.subjects import Subjects
 from kembench.paths import data_root, shown
-from kembench.report.definition import FORMAT, Column, Definition, Paper, Row
-from kembench.report.subjects import Subjects
 from kembench.schema import load_toml
 
 _DEFAULT_COLUMNS = (
@@ -24,7 +24,7 @@ _DEFAULT_COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Sheet:
+class NamedDefinition:
     """A definition under its name, with its paper read and its selectors made into rows."""
 
     name: str
@@ -75,14 +75,14 @@ def _read(path: Path, subjects: Subjects) -> Definition:
         raise InputError(f"{shown(path)}: plugins: {error}") from None
 
 
-def load_sheets(words: Sequence[str], subjects: Subjects) -> list[Sheet]:
+def load_definitions(words: Sequence[str], subjects: Subjects) -> list[NamedDefinition]:
     """The files that the words name, or all that are shipped."""
     files = [file.resolve() for word in words or ["*"] for file in _files(word)]
-    sheets: dict[str, Sheet] = {}
+    loaded: dict[str, NamedDefinition] = {}
     for file in dict.fromkeys(files):
         # The name goes into file names, LaTeX labels and HTML anchors.
         name = re.sub(r"[^a-z0-9]+", "-", file.stem.lower()).strip("-")[:64] or "table"
-        if name in sheets:
+        if name in loaded:
             raise InputError(f"{shown(file)}: another table is already called '{name}'")
-        sheets[name] = Sheet(name, _read(file, subjects))
-    return list(sheets.values())
+        loaded[name] = NamedDefinition(name, _read(file, subjects))
+    return list(loaded.values())

@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from kembench.catalog.manifest import Line, Rejection, Size
-from kembench.schema import Caseless, Table
+from kembench.catalog.manifest import Line, Rejection, Size, Subject
+from kembench.schema import Caseless, TomlTable
 
 FORMAT = 1
 
@@ -23,12 +23,6 @@ Unit = Literal["cycles", "kilocycles", "s", "ms", "us"]
 TIMED, SIZED, COSTS = get_args(Timed), get_args(Sized), get_args(Cost)
 _NAMED = ("kernel", "parameter", "family")
 _LARGEST = 1e30
-
-
-def _subject(text: str) -> str:
-    if not re.fullmatch(r"[a-z0-9][\w.+-]*(/[a-z0-9][\w.+-]*)?", text, re.ASCII):
-        raise ValueError(f"{text!r} should name a scheme, or a plug-in as scheme/implementation")
-    return text
 
 
 def _flags(text: str) -> str:
@@ -53,14 +47,13 @@ def _tolerance(value: object) -> object:
     raise ValueError('should be a number from 0 up, or a share of the claim such as "10%"')
 
 
-Subject = Annotated[Caseless[str], AfterValidator(_subject)]
 Flags = Annotated[str, AfterValidator(_flags)]
 Number = Annotated[float, Field(gt=-_LARGEST, lt=_LARGEST)]
 Published = Annotated[int | float | str, PlainValidator(_published)]
 Tolerance = Annotated[float | str, PlainValidator(_tolerance)]
 
 
-class Paper(Table):
+class Paper(TomlTable):
     format: Literal[1] = 1
     name: Line
     title: Line | None = None
@@ -70,7 +63,7 @@ class Paper(Table):
     statistic: Caseless[Statistic] = "median"
 
 
-class Quantity(Table):
+class Quantity(TomlTable):
     """What a column shows, or a claim is about."""
 
     figure: Caseless[Figure] | None = None
@@ -120,7 +113,7 @@ class Column(Quantity):
         return self
 
 
-class Row(Table):
+class Row(TomlTable):
     label: Line
     subject: Subject | None = None
     group: Line | None = None
@@ -131,13 +124,13 @@ class Row(Table):
     note: Line | None = None
 
 
-class Transform(Table):
+class Transform(TomlTable):
     rejection: Caseless[Rejection] | None = None
     hashes_public_key: bool | None = None
     hashes_ciphertext: bool | None = None
 
 
-class Conditions(Table):
+class Conditions(TomlTable):
     """Under which the paper measured. The baseline's default to the subject's."""
 
     statistic: Caseless[Statistic] | None = None
@@ -230,7 +223,7 @@ class Claim(Case):
         return self
 
 
-class Definition(Table):
+class Definition(TomlTable):
     """One file: a table, claims, or both."""
 
     format: Literal[1] = 1

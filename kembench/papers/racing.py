@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from kembench.build.toolchain import BASE_FLAGS
 from kembench.catalog import Catalog
-from kembench.report.definition import Case, Column, Definition, Row
-from kembench.report.library import Sheet, load_sheets
-from kembench.report.subjects import Subjects, scheme_of
+from kembench.papers.definition import Case, Column, Definition, Row
+from kembench.papers.library import NamedDefinition, load_definitions
+from kembench.papers.subjects import Subjects, scheme_of
 
 
 @dataclass(frozen=True)
@@ -83,8 +83,10 @@ def _flags_here(cflags: str) -> tuple[str, ...]:
     return tuple(flag for flag in added_flags(cflags) if x86 or not flag.startswith("-mno-avx"))
 
 
-def _needs(sheet: Sheet, subjects: Subjects) -> Iterator[tuple[tuple[str, ...], list[Timer]]]:
-    definition = sheet.definition
+def _needs(
+    file: NamedDefinition, subjects: Subjects
+) -> Iterator[tuple[tuple[str, ...], list[Timer]]]:
+    definition = file.definition
     for cflags in definition.cflags:
         yield added_flags(cflags), table_timers(definition, subjects)
     for claim in definition.claims:
@@ -122,12 +124,12 @@ def races(catalog: Catalog, names: Sequence[str] = ()) -> list[RaceRequest]:
     subjects = Subjects(catalog)
     available = {id for id, plugin in catalog.plugins.items() if plugin.available}
     needs = []
-    for sheet in load_sheets(names, subjects):
-        if sheet.definition.target != catalog.target.name:
+    for file in load_definitions(names, subjects):
+        if file.definition.target != catalog.target.name:
             continue
-        for cflags, timers in _needs(sheet, subjects):
+        for cflags, timers in _needs(file, subjects):
             runnable = [timer for timer in timers if timer.plugin in available]
             if plugins := tuple(dict.fromkeys(timer.plugin for timer in runnable)):
-                name = " ".join((sheet.name, *cflags))
+                name = " ".join((file.name, *cflags))
                 needs.append(RaceRequest(name, plugins, cflags, any(t.kernel for t in runnable)))
     return sorted(_merged(needs), key=lambda race: (race.cflags, race.name))

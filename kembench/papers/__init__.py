@@ -1,0 +1,1 @@
+"""Table and claim files, and the races that they need. Nothing here renders or measures."""
