@@ -1,4 +1,5 @@
 // What a call leaves behind, and what it takes from earlier ones.
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <deque>
