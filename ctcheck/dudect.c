@@ -87,6 +87,7 @@ int main(int argc, char **argv) {
         const uint64_t time = counter_read() - start;
         samples[i].time = time < UINT32_MAX ? (uint32_t)time : UINT32_MAX;
     }
+    counter_confirm();
     fwrite(samples + WARM_UP, sizeof *samples, count - WARM_UP, out);
     close_file(out);
     free(inputs);

@@ -183,6 +183,7 @@ int main(int /*argc*/, char **argv) {
     const char *out = take_text(&args);
     track_candidate_in(take_text(&args));
     counter_open(take_text(&args));
+    counter_on_failure([] { enter_candidate(UINT32_MAX); }); // no candidate is to blame
     Schedule schedule{};
     schedule.seed = take_number(&args);
     schedule.rounds = take_number(&args);
@@ -196,5 +197,6 @@ int main(int /*argc*/, char **argv) {
         plugins.push_back(plugin_load(&args));
     }
     run_race(compare(plugins, schedule), schedule, out);
+    counter_confirm();
     return 0;
 }

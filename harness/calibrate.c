@@ -31,6 +31,7 @@ int main(int argc, char **argv) {
     const uint64_t twice = time_chain(2 * LENGTH);
     const double elapsed = (double)(counter_read() - start);
     const double per_second = 1e9 * elapsed / (double)(nanoseconds() - clock_start);
+    counter_confirm();
     printf("{\"single\": %lu, \"double\": %lu, \"per_second\": %.0f, \"overhead\": %.1f}\n", single,
            twice, per_second, counter_overhead());
     return 0;

@@ -145,7 +145,7 @@ static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) 
         timer_settime(timer, 0, &period, NULL) != 0) {
         die("cannot start the sampling timer");
     }
-    const uint64_t start = nanoseconds();
+    const uint64_t start = counter_read();
     uint64_t trips = 0;
     do {
         for (operation op = KEYPAIR; op < OPERATIONS; op++) {
@@ -155,9 +155,10 @@ static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) 
             inside = false;
         }
         trips++;
-    } while (nanoseconds() - start < milliseconds * 1000000);
-    const double seconds = (double)(nanoseconds() - start) / 1e9 / (double)trips;
+    } while (counter_read() - start < milliseconds * 1000000);
+    const double seconds = (double)(counter_read() - start) / 1e9 / (double)trips;
     timer_delete(timer);
+    counter_confirm();
 
     fprintf(out, "\"round_trip_seconds\": %g, \"samples\": [", seconds);
     for (int i = 0; i < sample_count; i++) {
@@ -172,6 +173,7 @@ int main(int argc, char **argv) {
     FILE *out = open_file(take_text(&args), "w");
     const uint64_t seed = take_number(&args);
     const uint64_t milliseconds = take_number(&args);
+    counter_open("clock"); /* the share of hashing differs between kinds of core */
     subject = plugin_load(&args);
     data = buffers_allocate(subject.bytes, SPARE_BYTES);
 

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from kembench import cores
 from kembench.errors import PluginFault, ToolError
 from kembench.files import MIB
 
@@ -139,6 +140,7 @@ class Children:
             for name, value in os.environ.items()
             if not name.startswith(_HIDDEN_VARIABLES)
         } | {"LC_ALL": "C", "NINJA_STATUS": "[%f/%t] "}
+        self._environment |= cores.environment()
         self._reaper = subprocess.Popen(
             ["/bin/sh", "-c", _REAPER, "kembench-reaper", self.scratch],
             stdin=subprocess.PIPE,

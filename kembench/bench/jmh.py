@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from kembench import system
+from kembench import cores, system
 from kembench.bench.race import Results
 from kembench.bench.stage import Outcome
 from kembench.build import Binary, java
@@ -130,6 +130,7 @@ class JmhStage:
             "messageBytes": binary.plugin.scheme.sizes.m,
         }
         command = [
+            *cores.confinement(),
             *(str(java.jdk_tool(binary.toolchain, "java")), *java.JVM_OPTIONS),
             *(f"-Djava.io.tmpdir={folder}", "-cp", classes, "org.openjdk.jmh.Main"),
             *("-f", "1", "-foe", "true", "-rf", "json", "-rff", str(out)),
