@@ -124,6 +124,8 @@ def doctor(options: Options) -> int:
 
     table = Table("This machine", ["", ""], range(0))
     table.add(["CPU", f"{machine.cpu}, {machine.cores} cores{', virtual' * machine.virtual}"])
+    if machine.core_kind:
+        table.add(["timing on", machine.core_kind])
     table.add(["features", " ".join(machine.features) or "none that a plug-in can ask for"])
     table.add(["system", machine.system])
     table.add(["governor", machine.governor or "not visible"])

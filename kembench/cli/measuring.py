@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kembench import campaign, machine
+from kembench import campaign
 from kembench.build import toolchains
 from kembench.catalog import Catalog, Plugin
 from kembench.check import Extent
@@ -22,7 +22,7 @@ from kembench.papers.racing import races
 from kembench.papers.subjects import Subjects
 from kembench.paths import Output, short_digest
 from kembench.pipeline import Job, Pipeline
-from kembench.results import STAGES, Run, save_run
+from kembench.results import STAGES, Run, provenance, save_run
 from kembench.workspace import Workspace
 
 _TABLE_PROCESSES = 24  # in `all`, whose tables show fewer digits than the headline's ratios
@@ -101,7 +101,8 @@ def _several_runs(options: Options, catalog: Catalog, output: Output) -> list[tu
     parts = options.own_shard(_parts(options, catalog))
     prepare(options, output)
     work = [word for word in options.argv if word not in ("--yes", "--json")]
-    journal = campaign.Journal(output.results, short_digest(machine.cpu(), *work), options.seed)
+    processor = provenance.this_machine().processor
+    journal = campaign.Journal(output.results, short_digest(processor, *work), options.seed)
     with Workspace(journal.seed, options.deadline) as workspace, workspace.exclusive():
 
         def job_of(part: campaign.Part) -> Job:

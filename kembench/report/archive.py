@@ -41,7 +41,7 @@ class Heat:
 
 
 def machine_of(run: Run) -> Machine:
-    return run.machine.cpu, run.race.counter.unit if run.race else ""
+    return run.machine.processor, run.race.counter.unit if run.race else ""
 
 
 def _heats(run: Run) -> list[Heat]:

@@ -46,7 +46,7 @@ def of_runs(runs: Sequence[Run], title: str) -> Report:
     runs = [run for run in runs if run not in joined]
     for run in runs:
         heading = "Comparison" if run.race else "Checks"
-        where = f": {run.machine.cpu}, run {run.id}" * (len(runs) > 1)
+        where = f": {run.machine.processor}, run {run.id}" * (len(runs) > 1)
         report.add(heading + where, tables.all_tables(run))
     return report
 

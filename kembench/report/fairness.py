@@ -46,7 +46,8 @@ def symmetric_code(entry: Entry, baseline: Entry) -> str:
 def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
     """Machine, compilers and counter; of some entries, or of all."""
     machine = run.machine
-    lines = [f"Machine: {machine.cpu}{', virtual' if machine.virtual else ''}; {machine.system}"]
+    virtual = ", virtual" if machine.virtual else ""
+    lines = [f"Machine: {machine.processor}{virtual}; {machine.system}"]
     if run.target != NATIVE.name:
         lines.append(f"Target: {run.target}, hosted by that machine")
     builds: dict[str, list[str]] = {}

@@ -212,10 +212,12 @@ def fill(sheet: NamedDefinition, figures: Figures) -> list[Table]:
     if not definition.rows:
         return []
     heats: list[Heat | None] = [*heats_for(definition, figures)] or [None]
-    machines = {heat.run.machine.cpu for heat in heats if heat}
+    machines = {heat.run.machine.processor for heat in heats if heat}
     tables = []
     for number, heat in enumerate(heats, 1):
-        where = [" ".join(heat.flags), heat.run.machine.cpu * (len(machines) > 1)] if heat else []
+        where = (
+            [" ".join(heat.flags), heat.run.machine.processor * (len(machines) > 1)] if heat else []
+        )
         title = "; ".join(filter(None, (definition.title or sheet.name, *where)))
         name = sheet.name + f".{number}" * (number > 1)
         tables.append(_Filler(definition, figures, heat).table(name, title))

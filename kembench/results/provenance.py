@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import kembench
-from kembench import machine
+from kembench import cores, machine
 from kembench.build import Binary, BuildFailure, Toolchain
 from kembench.build.recipes import code_flags
 from kembench.catalog import Plugin
@@ -30,6 +30,7 @@ def this_machine() -> Machine:
         virtual=machine.is_virtual(),
         governor=machine.governor(),
         system=machine.operating_system(),
+        core_kind=cores.kind_name(),
     )
 
 

@@ -25,6 +25,12 @@ class Machine(BaseModel):
     virtual: bool
     governor: str | None
     system: str
+    core_kind: str | None = None  # that all timing ran on, where the CPU has several
+
+    @property
+    def processor(self) -> str:
+        """Times are comparable only where this is the same."""
+        return f"{self.cpu}, on its {self.core_kind}" if self.core_kind else self.cpu
 
 
 class Commit(BaseModel):
