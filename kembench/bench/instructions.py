@@ -10,6 +10,7 @@ from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
 from kembench.machine import FEATURES
 from kembench.measurements import OPERATIONS
+from kembench.prefixes import under_valgrind
 from kembench.workspace import Workspace
 
 PROGRAM = "count"
@@ -35,7 +36,7 @@ def count(
         options = ["--command-line-only=yes", "--tool=callgrind", "--dump-line=no"]
         # Relative, as valgrind would expand a % in the path.
         options.append(f"--callgrind-out-file={Path(folder).name}/dump")
-        command = ["valgrind", *options, program, TRIPS, *binary.arguments()]
+        command = under_valgrind([*options, program, TRIPS, *binary.arguments()])
         try:
             workspace.children.run(command, workspace.deadline).require_success()
         except (PluginFault, ToolError):

@@ -13,6 +13,7 @@ from kembench.ct.instructions import mnemonic
 from kembench.errors import ToolError
 from kembench.machine import FEATURES
 from kembench.places import Place, locate
+from kembench.prefixes import under_valgrind
 from kembench.workspace import Workspace
 
 PATHS = ("keypair", "enc", "dec", "dec_rejected")
@@ -91,7 +92,7 @@ def run_memcheck(
     children, features = workspace.children, binary.plugin.entry.features
     if lacking := [name for name in features if not FEATURES[name].in_valgrind]:
         raise ToolError(f"valgrind cannot run {', '.join(lacking)} instructions")
-    child = children.start(["valgrind", *_OPTIONS, *options, *command, *binary.arguments()])
+    child = children.start(under_valgrind([*_OPTIONS, *options, *command, *binary.arguments()]))
     child.allow(SLOWDOWN * workspace.deadline)
     finished = child.finish()
     xml = children.scratch / f"memcheck-{child.process.pid}.xml"
