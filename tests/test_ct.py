@@ -9,8 +9,9 @@ import pytest
 from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from scipy import stats
 
+from kembench.counter import Counter
 from kembench.ct import control_plugins
-from kembench.ct.dudect import LEAK, MARGIN, SUSPECT, Dudect, judge
+from kembench.ct.dudect import LEAK, MARGIN_CYCLES, SUSPECT, Dudect, judge, margin_of, measure
 from kembench.ct.instructions import PROBES_DIVISIONS
 from kembench.ct.matrix import LEVELS, installed_compilers
 from kembench.ct.sign import sign_z, smallest_delay
@@ -158,7 +159,7 @@ def test_no_verdict_when_a_planted_leak_is_missed(workspace, build):
     assert "planted secret branch was missed" in Taint(workspace, programs["taint"]).why_unsound(
         blind
     )
-    dudect = Dudect(workspace, programs["dudect"], "clock")
+    dudect = Dudect(workspace, programs["dudect"], Counter(name="clock", unit="ns", per_second=1e9))
     assert "planted delay was missed" in dudect.why_unsound(blind, "rejection")
 
 
@@ -247,4 +248,28 @@ def test_a_difference_within_the_margin_is_none(shift, shows):
     times = (rng.normal(1200, 15, len(classes)) + shift * classes) // 26 * 26  # a coarse counter
     times = times.astype(np.uint32)
     assert max_t(classes, times) > LEAK
-    assert (max_t(classes, times, MARGIN) > SUSPECT) == shows
+    assert (max_t(classes, times, MARGIN_CYCLES) > SUSPECT) == shows
+
+
+@pytest.mark.parametrize(
+    ("hertz", "steps_per_second"),
+    [(24e6, 24e6), (19.2e6, 19.2e6), (1e9, 24e6), (2.45e9, 100e6), (1e9, 1e9)],
+)
+@pytest.mark.parametrize("noise_ns", [2, 20])
+@pytest.mark.parametrize(("delay_ns", "shows"), [(0, False), (3, False), (12, True), (30, True)])
+def test_a_timer_of_any_rate_gives_the_same_verdict(
+    hertz, steps_per_second, noise_ns, delay_ns, shows
+):
+    rng = np.random.default_rng(1)
+    classes = rng.integers(0, 2, 100_000, dtype=np.uint32)
+    start = rng.random(len(classes))
+    end = start + (rng.normal(1000, noise_ns, len(classes)) + delay_ns * classes) / 1e9
+    first, last = (
+        np.floor(np.floor(moment * steps_per_second) * hertz / steps_per_second)
+        for moment in (start, end)
+    )
+    margin = margin_of(Counter(name="cntvct", unit="ticks", per_second=hertz))
+    measured = measure(classes, (last - first).astype(np.uint32), margin)
+    for statistic in (measured.max_t, measured.sign_z):
+        assert statistic > LEAK if shows else statistic <= SUSPECT
+    assert 3 < measured.smallest_delay / hertz * 1e9 < 12

@@ -1,5 +1,7 @@
 /* A toy with the shape of a KEM and no security, in a clean form and with planted leaks.
  * `ct` gives no verdict unless it tells them apart. */
+#include <stdlib.h>
+
 #include "common/compiler.h"
 #include "common/ct.h"
 #include "common/keccak.h"
@@ -8,30 +10,42 @@
 enum { BYTES = 32 };
 
 #if defined(PARAM_LEAK_BRANCH)
-/* Costs some 100 cycles when the low bit is set. */
-static NEVER_INLINE void planted_leak(uint8_t secret) {
+/* Some 100 cycles. dudect asks for more if its timer is slow. */
+static long multiplications = 32;
+
+__attribute__((constructor)) static void scale_delay(void) {
+    const char *wanted = getenv("KEMBENCH_PLANTED_MULTIPLICATIONS");
+    if (wanted != NULL) {
+        multiplications = strtol(wanted, NULL, 10);
+    }
+}
+
+/* Returns the secret. The caller must wait for it, or a wide core would hide the delay. */
+static NEVER_INLINE uint8_t planted_leak(uint8_t secret) {
+    uint32_t one = 1;
     if (secret & 1) {
-        uint32_t chain = 3;
-        for (int i = 0; i < 32; i++) {
-            chain *= chain;
-            __asm__ volatile("" : "+r"(chain));
+        for (long i = 0; i < multiplications; i++) {
+            __asm__ volatile("" : "+r"(one));
+            one *= one;
         }
     }
+    return (uint8_t)(secret * one);
 }
 #elif defined(PARAM_LEAK_INDEX)
 /* It divides the secret too, which saves a run under valgrind. */
-static NEVER_INLINE void planted_leak(uint8_t secret) {
+static NEVER_INLINE uint8_t planted_leak(uint8_t secret) {
     static const volatile uint8_t table[256] = {1};
     (void)table[secret];
     volatile uint32_t value = 3329;
     value = secret / value;
+    return secret;
 }
 #else
 /* A division of public values must pass. */
-static void planted_leak(uint8_t secret) {
-    (void)secret;
+static uint8_t planted_leak(uint8_t secret) {
     volatile uint32_t value = 3329;
     value = 65536 / value;
+    return secret;
 }
 #endif
 
@@ -64,7 +78,7 @@ int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
     uint8_t m[BYTES];
     randombytes(m, BYTES);
-    planted_leak(m[0]);
+    m[0] = planted_leak(m[0]);
     encrypt(ct, ss, m, pk);
     return 0;
 }
@@ -81,8 +95,7 @@ int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned ch
     }
     encrypt(again, key, m, pk);
     hash(rejection, BYTES, sk, ct, sizeof again);
-    const uint8_t invalid = ct_differ(ct, again, sizeof again);
-    planted_leak(invalid);
+    const uint8_t invalid = planted_leak(ct_differ(ct, again, sizeof again));
     ct_move(key, rejection, BYTES, invalid);
     memcpy(ss, key, BYTES);
     return 0;

@@ -1,5 +1,6 @@
 """dudect: whether two classes of input take different times."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,12 @@ from pydantic import JsonValue
 
 from kembench.build import Binary
 from kembench.children import Command
-from kembench.ct.sign import sign_z, smallest_delay
+from kembench.counter import Counter
+from kembench.ct.sign import Words, sign_z, smallest_delay
 from kembench.ct.taint import leak_status
 from kembench.ct.welch import max_t
 from kembench.errors import PluginFault, ToolError
+from kembench.prefixes import with_variables
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -23,9 +26,12 @@ TESTS = {
 SUSPECT = 4.5
 LEAK = 10.0
 ATTEMPTS = 3
-# In counts. On Zen 4, one straight line of code takes up to a few ticks more or less with the data,
-# which 100,000 samples show clearly. A mispredicted branch costs more.
-MARGIN = 8
+# On Zen 4, one straight line of code takes up to a few cycles more or less with the data, which
+# 100,000 samples show clearly. A mispredicted branch costs more.
+MARGIN_CYCLES = 8
+_SLOWEST_CORE_HZ = 2e9  # a counter from this rate up is taken to count about cycles
+_LEAST_MULTIPLICATIONS = 32  # in the planted delay, as in ctcheck/controls/control.c
+_MULTIPLICATIONS_PER_SECOND = 1e9  # each takes three cycles
 CONTROL_SAMPLES = 200_000
 # Up to USUAL_SAMPLES, a run on slow code stops early. More are a request for all of them.
 USUAL_SAMPLES = 100_000
@@ -39,6 +45,19 @@ Curve = list[list[float]]  # the largest |t| after each number of samples
 
 def name_of(test: str) -> str:
     return f"dudect {test}"
+
+
+def margin_of(counter: Counter) -> float:
+    """The difference, in counts, that is no leak. At 24 MHz it is a tenth of a tick."""
+    if counter.name == "cycles":
+        return MARGIN_CYCLES
+    return MARGIN_CYCLES * min(counter.per_second / _SLOWEST_CORE_HZ, 1)
+
+
+def planted_multiplications(counter: Counter) -> int:
+    """The length of the control's delay: some 100 cycles, or two ticks if that is longer."""
+    two_ticks = math.ceil(2 * _MULTIPLICATIONS_PER_SECOND / counter.per_second)
+    return max(_LEAST_MULTIPLICATIONS, two_ticks)
 
 
 def judge(t_values: list[float]) -> Status | None:
@@ -68,10 +87,26 @@ class Measured:
         return self.curve[-1][1]
 
 
+def measure(classes: Words, times: Words, margin: float) -> Measured:
+    """Both statistics, of the part of a difference that exceeds `margin`."""
+    counts = [len(times) >> halvings for halvings in range(6, -1, -1)]
+    curve = [
+        [count, round(max_t(classes[:count], times[:count], margin), 2)]
+        for count in counts
+        if count >= _FIRST_POINT
+    ]
+    # A fast counter that is scaled from a slow one shows one step as 41 or 42 counts, say.
+    rounding = 1 if margin >= 2 else 0
+    delay = smallest_delay(classes, times, LEAK, rounding)
+    z = max(sign_z(classes, times, rounding) - LEAK * margin / delay, 0)
+    return Measured(curve, round(z, 2), float(f"{delay + margin:.2g}"))
+
+
 class Dudect:
-    def __init__(self, workspace: Workspace, program: Path, counter: str, unit: str = "ns") -> None:
-        self._workspace, self._program = workspace, program
-        self._counter, self._unit = counter, unit
+    def __init__(self, workspace: Workspace, program: Path, counter: Counter) -> None:
+        self._workspace, self._counter = workspace, counter
+        delay = f"KEMBENCH_PLANTED_MULTIPLICATIONS={planted_multiplications(counter)}"
+        self._program = with_variables([delay], [program])
 
     def _measure(self, binary: Binary, test: str, samples: int, attempt: int) -> Measured:
         seed = self._workspace.seed_for("dudect", binary.plugin.id, test, attempt)
@@ -79,22 +114,16 @@ class Dudect:
         seconds = self._workspace.deadline * max(1, samples // _SAMPLES_PER_DEADLINE)
         with self._workspace.children.new_folder() as folder:
             out = Path(folder, "samples")
-            command: Command = [self._program, out, self._counter, seed, samples, least, _BUDGET_MS]
-            finished = self._workspace.children.run([*command, test, *binary.arguments()], seconds)
-            finished.require_success()
+            command: Command = [
+                *(*self._program, out, self._counter.name, seed),
+                *(samples, least, _BUDGET_MS, test, *binary.arguments()),
+            ]
+            self._workspace.children.run(command, seconds).require_success()
             pairs = np.fromfile(out, dtype="<u4").reshape(-1, 2)
         if len(pairs) < least:
             raise PluginFault("ended the process")
         classes, times = pairs.T
-        counts = [len(pairs) >> halvings for halvings in range(6, -1, -1)]
-        curve = [
-            [count, round(max_t(classes[:count], times[:count], MARGIN), 2)]
-            for count in counts
-            if count >= _FIRST_POINT
-        ]
-        delay = smallest_delay(classes, times, LEAK)
-        z = max(sign_z(classes, times) - LEAK * MARGIN / max(delay, 1e-3), 0)
-        return Measured(curve, round(z, 2), float(f"{delay + MARGIN:.2g}"))
+        return measure(classes, times, margin_of(self._counter))
 
     def verdict(self, binary: Binary, test: str, samples: int) -> Verdict:
         runs: list[Measured] = []
@@ -104,7 +133,7 @@ class Dudect:
         points: list[JsonValue] = [list(point) for point in last.curve]
         outcome = {
             Status.PASS: f"no difference seen in {last.samples:,} samples, "
-            f"where a delay of about {last.smallest_delay:g} {self._unit} would have shown",
+            f"where a delay of about {last.smallest_delay:g} {self._counter.unit} would have shown",
             Status.FAIL: f"the times differ, in repeated runs of {last.samples:,} samples",
             Status.NOT_CHECKED: f"inconclusive after {ATTEMPTS} runs of {last.samples:,} samples",
         }[status]
@@ -119,7 +148,8 @@ class Dudect:
                 "max_t": [run.max_t for run in runs],
                 "sign_z": [run.sign_z for run in runs],
                 "smallest_delay": last.smallest_delay,
-                "counter": self._counter,
+                "counter": self._counter.name,
+                "margin": margin_of(self._counter),
                 "curve": points,
             },
         )

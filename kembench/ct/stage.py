@@ -39,9 +39,7 @@ class CtStage:
 
     def dudect(self, binaries: Sequence[Binary], samples: int) -> list[list[Verdict]]:
         counter = choose_counter(self._workspace, self._built.programs["calibrate"])
-        checker = dudect.Dudect(
-            self._workspace, self._built.programs["dudect"], counter.name, counter.unit
-        )
+        checker = dudect.Dudect(self._workspace, self._built.programs["dudect"], counter)
         doubts = {
             test: self._doubts(binaries, functools.partial(checker.why_unsound, test=test))
             for test in dudect.TESTS
