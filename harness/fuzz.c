@@ -16,6 +16,7 @@ static bool rejects;
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
     arguments args = {*argv + 1};
     rejects = strcmp(take_text(&args), "none") != 0;
+    announce_start();
     subject = plugin_load(&args);
     args.next[-1] = **argv;
     *argc -= (int)(args.next - 1 - *argv);

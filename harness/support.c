@@ -14,6 +14,10 @@ void die(const char *format, ...) {
     _Exit(EXIT_HARNESS);
 }
 
+void announce_start(void) {
+    fputs("kembench started\n", stderr);
+}
+
 uint8_t *allocate(size_t bytes) {
     void *memory = NULL;
     if (posix_memalign(&memory, 64, bytes > 0 ? bytes : 1) != 0) {

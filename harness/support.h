@@ -15,6 +15,9 @@ enum { EXIT_HARNESS = 86 };
 
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
 
+/* Tells the driver that main was reached. Until then, a crash is not the plug-in's. */
+void announce_start(void);
+
 /* Zeroed, 64-byte aligned, and exactly this long, so that memcheck sees an overrun. */
 uint8_t *allocate(size_t bytes);
 

@@ -36,7 +36,7 @@ def test_common(tmp_path, backend):
         objects = list(pool.map(compile_one, sources))
     program = tmp_path / "tests"
     libraries = ["-lgtest", "-lgtest_main", "-lcrypto", "-pthread"]
-    subprocess.run(["g++", *flags, *objects, *libraries, "-o", program], check=True)
+    subprocess.run(["g++", "-no-pie", *flags, *objects, *libraries, "-o", program], check=True)
     done = subprocess.run([program], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "[       OK ] Keccak" in done.stdout

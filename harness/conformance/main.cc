@@ -11,6 +11,7 @@ int main(int argc, char **argv) {
         allowance_ms = take_number(&args);
         rejection = take_text(&args);
         folder = take_text(&args);
+        announce_start();
         subject = plugin_load(&args);
         if (*args.next != nullptr) {
             reference = plugin_load(&args);

@@ -24,6 +24,9 @@ class Program:
     linker: str | None = None  # the compiler whose run-time libraries it needs
 
 
+# With 32 bits of address randomisation, the kernel puts one program in four where the ASan of
+# gcc 12 maps its heap, and it crashes before main.
+_FIXED_ADDRESS = "-no-pie"
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
@@ -37,11 +40,11 @@ PROGRAMS = {
     "runner": Program(("harness/runner.c", *_LOADER)),
     "checksum": Program(("harness/checksum.c", "harness/support.c")),
     "conformance": Program(_CONFORMANCE, ("-lgtest",)),
-    "sanitized": Program(_CONFORMANCE, ("-lgtest", "-fsanitize=address,undefined")),
+    "sanitized": Program(_CONFORMANCE, ("-lgtest", "-fsanitize=address,undefined", _FIXED_ADDRESS)),
     "memcheck": Program(("harness/memcheck.c", *_LOADER, "harness/coins.c")),
     "fuzz": Program(
         ("harness/fuzz.c", *_LOADER, "harness/coins.c"),
-        ("-fsanitize=fuzzer,address,undefined",),
+        ("-fsanitize=fuzzer,address,undefined", _FIXED_ADDRESS),
         FUZZING_COMPILER,
     ),
     "taint": Program(("ctcheck/taint.c", "ctcheck/divisions.c", *_LOADER)),

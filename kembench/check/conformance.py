@@ -10,6 +10,7 @@ from pathlib import Path
 from kembench.build import Binary
 from kembench.catalog import Scheme
 from kembench.check import sanitizers
+from kembench.check.start import run_harness
 from kembench.children import Command, Finished
 from kembench.errors import PluginFault
 from kembench.places import locate
@@ -44,19 +45,6 @@ def rejection_of(scheme: Scheme) -> str:
     return "explicit" if scheme.encrypts and unknown else scheme.entry.rejection
 
 
-def _run_while_alive(workspace: Workspace, command: Command) -> Finished:
-    """The deadline is for one operation, as a test may need several slow key generations."""
-    child = workspace.children.start(command)
-
-    def on_output(chunk: bytes) -> None:
-        if b"kembench alive" in chunk:
-            child.allow(workspace.deadline)
-
-    child.allow(workspace.deadline)
-    child.on_output = on_output
-    return child.finish()
-
-
 @dataclass(frozen=True)
 class Trial:
     """One process."""
@@ -84,7 +72,7 @@ class Trial:
                 *self.binary.arguments(),
                 *(self.reference.arguments() if self.reference else []),
             ]
-            finished = _run_while_alive(workspace, command)
+            finished = run_harness(workspace, command, workspace.deadline)
             if finished.limit or not report.exists():
                 raise self._death(workspace, finished, folder / "witness")
             suites = json.loads(report.read_text(errors="replace"))["testsuites"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from kembench.build import Binary
 from kembench.check import sanitizers
 from kembench.check.conformance import rejection_of
+from kembench.check.start import run_harness
 from kembench.children import Command
 from kembench.errors import ToolError
 from kembench.files import prepare_folder
@@ -25,8 +26,8 @@ def fuzz(workspace: Workspace, program: Path, binary: Binary, seconds: int) -> t
     corpus = workspace.root / "fuzz" / short_digest(str(plugin.manifest)) / plugin.id
     prepare_folder(corpus)
     command: Command = [
-        *sanitizers.ENVIRONMENT,
-        *(program, rejection_of(plugin.scheme), *binary.arguments()),
+        *sanitizers.configured(program),
+        *(rejection_of(plugin.scheme), *binary.arguments()),
         f"-seed={workspace.seed_for('fuzz', plugin.id) % (2**31 - 1) + 1}",
         f"-max_total_time={seconds}",
         f"-timeout={workspace.deadline:.0f}",
@@ -37,13 +38,15 @@ def fuzz(workspace: Workspace, program: Path, binary: Binary, seconds: int) -> t
         f"-artifact_prefix={corpus}/",
         corpus,
     ]
-    finished = workspace.children.run(command, seconds + 3 * workspace.deadline)
+    finished = run_harness(workspace, command, seconds + 3 * workspace.deadline)
     output = finished.output
     if stored := re.search(r"Test unit written to (.+)", output):
         path = Path(stored[1])
         operation = _OPERATIONS[int.from_bytes(path.read_bytes()[:1]) % len(_OPERATIONS)]
-        own = re.search("^finding: (.*)", output, re.MULTILINE)
-        what = own[1] if own else f"{operation} {sanitizers.read_report(output) or 'crashed'}"
+        finding = re.search("^finding: (.*)", output, re.MULTILINE)
+        what = (
+            finding[1] if finding else f"{operation} {sanitizers.read_report(output) or 'crashed'}"
+        )
         # Without llvm-symbolizer, clang's report gives a frame as an offset.
         if frame := re.search(rf"\({re.escape(str(binary.library))}\+(0x\w+)\)", output):
             what += f", in {locate(workspace.children, binary.library, int(frame[1], 16))}"

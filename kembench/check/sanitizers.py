@@ -2,14 +2,16 @@
 
 import posixpath
 import re
+from pathlib import Path
 
+from kembench.children import Command
 from kembench.paths import data_root
+from kembench.prefixes import with_variables
 
 FLAGS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
-# Put before a command. It also overrides the caller's settings, which could hide an error.
-ENVIRONMENT = (
-    "env",
+# These also override the caller's settings, which could hide an error.
+_SETTINGS = (
     "ASAN_OPTIONS=detect_leaks=0:handle_abort=1:handle_sigill=1:color=never",
     "UBSAN_OPTIONS=color=never",
 )
@@ -18,6 +20,10 @@ _UNDEFINED = re.compile(r"^(.+?):(\d+):\d+: runtime error: (.*)", re.MULTILINE)
 _ERROR = re.compile(r"ERROR: (AddressSanitizer|libFuzzer): (.+?)(?: on | after | \(|:|$)", re.M)
 _FRAME = re.compile(r"^ +#\d+ 0x\w+ in (\S+) (.+?):(\d+)", re.MULTILINE)
 _NOT_THE_PLUGIN = re.compile(r"libsanitizer|compiler-rt|sysdeps/|nptl/|stdlib/|assert/|harness/")
+
+
+def configured(program: Path) -> Command:
+    return with_variables(_SETTINGS, [program])
 
 
 def _short(file: str) -> str:

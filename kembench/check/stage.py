@@ -133,7 +133,7 @@ class CheckStage:
     def _sanitize(self, binary: Binary, tests: Sequence[Test], seed: int) -> Outcome:
         rebuilt, deadline = self._rebuilt("sanitized", binary), self._workspace.deadline
         chosen = [test for test in tests if test.name in _SANITIZED or test.suite == "Encryption"]
-        program = [*sanitizers.ENVIRONMENT, str(self._programs["sanitized"])]
+        program = sanitizers.configured(self._programs["sanitized"])
         trial = Trial(program, rebuilt, chosen, self._patience * deadline / 3)
         status, summary = trial.run(self._workspace, seed)
         clean = f"ASan and UBSan report nothing in {', '.join(test.name for test in chosen)}"
