@@ -5,10 +5,12 @@ inputs:
     description: The manifest of your code, or its folder.
     default: .
   base:
-    description: The commit to compare with. Check out with fetch-depth 0, so that it is there.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: >-
+      The commit to compare with. By default, the one just before the change that started the
+      workflow. Check out with fetch-depth 0, so that it is there.
+    default: ""
   select:
-    description: Selectors, separated by spaces. By default, all of the manifest's plug-ins.
+    description: Selectors, separated by spaces or lines. By default, all of the manifest's plug-ins.
     default: ""
   threshold:
     description: The slowdown that fails, in percent.
@@ -35,8 +37,15 @@ runs:
         STACK_THRESHOLD: ${{ inputs.stack-threshold }}
         SHARD: ${{ inputs.shard }}
         OUT: ${{ inputs.out }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_BRANCH: ${{ github.event.pull_request.base.ref }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        BEFORE: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
-        read -ra arguments <<<"$SELECT"
+        [ -n "$BASE" ] || BASE=$(bash "$GITHUB_ACTION_PATH/tools/base-commit" "${FROM:-$GITHUB_ACTION_PATH}")
+        read -ra arguments <<<"${SELECT//[$'\r\n']/ }"
         [ -z "$FROM" ] || arguments+=(--from "$FROM")
         status=0
         python3 "$GITHUB_ACTION_PATH/run.py" --yes regress "${arguments[@]}" --base "$BASE" \
