@@ -14,10 +14,16 @@ def data_root() -> Path:
     return _PACKAGE / "_data" if _INSTALLED else _PACKAGE.parent
 
 
+def can_write(folder: Path) -> bool:
+    """Whether the caller may write in it, or create it."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.exists(path))
+    return os.access(nearest, os.W_OK | os.X_OK)
+
+
 def build_root() -> Path:
     if override := os.environ.get("KEMBENCH_BUILD"):
         return Path(override).resolve()
-    if not _INSTALLED:
+    if not _INSTALLED and can_write(data_root() / "build"):
         return data_root() / "build"
     return cache_root() / short_digest(str(_PACKAGE))
 

@@ -1,16 +1,19 @@
 """The system packages that kembench needs. Standard library only: the launcher uses it first."""
 
-import glob
+import functools
 import os
+import platform
 import shutil
 import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from kembench.errors import ToolError
 from kembench.paths import cache_root, data_root
 
 JMH_VERSION = "1.37"  # as in harness/jvm/pom.xml
+CURRENT_GCC = 15  # which the tests build with, beside the system's
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,14 @@ class Package:
     needed_for: str
     program: str = ""
     header: str = ""
-    file: str = ""  # may be a glob
+    compiler: str = ""  # which must find one of `libraries`
+    libraries: tuple[str, ...] = ()
 
 
-_LIBFUZZER = "/usr/lib/llvm-19/lib/clang/19/lib/*/libclang_rt.fuzzer*.a"
-NEWLIB = "/usr/lib/arm-none-eabi/newlib"
-ARM64 = "/usr/aarch64-linux-gnu"
+_CORTEX_M4_GCC = "arm-none-eabi-gcc"
+_AARCH64_GCC = "aarch64-linux-gnu-gcc"
+# Some builds of clang put the architecture in the folder's name, and others in the file's.
+_LIBFUZZER = ("libclang_rt.fuzzer.a", f"libclang_rt.fuzzer-{platform.machine()}.a")
 MAVEN = Package("maven", "to fetch JMH", "jmh", "mvn")
 
 PACKAGES = (
@@ -40,14 +45,26 @@ PACKAGES = (
     Package("chromium", "the test of the HTML", "test", program="chromium"),
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
-    Package("libclang-rt-19-dev", "libFuzzer", "fuzz", file=_LIBFUZZER),
+    Package("libclang-rt-19-dev", "libFuzzer", "fuzz", compiler="clang-19", libraries=_LIBFUZZER),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
     Package("clang-tidy-19", "the C linter", "lint", program="clang-tidy-19"),
-    Package("gcc-arm-none-eabi", "the Cortex-M4 compiler", "cortex-m4", "arm-none-eabi-gcc"),
-    Package("libnewlib-arm-none-eabi", "its C library", "cortex-m4", file=f"{NEWLIB}/libc.a"),
+    Package("gcc-arm-none-eabi", "the Cortex-M4 compiler", "cortex-m4", _CORTEX_M4_GCC),
+    Package(
+        "libnewlib-arm-none-eabi",
+        "its C library",
+        "cortex-m4",
+        compiler=_CORTEX_M4_GCC,
+        libraries=("libc.a",),
+    ),
     Package("qemu-system-arm", "the emulated board", "cortex-m4", "qemu-system-arm"),
-    Package("gcc-aarch64-linux-gnu", "the 64-bit Arm compiler", "aarch64", "aarch64-linux-gnu-gcc"),
-    Package("libc6-dev-arm64-cross", "its C library", "aarch64", file=f"{ARM64}/lib/libc.so"),
+    Package("gcc-aarch64-linux-gnu", "the 64-bit Arm compiler", "aarch64", _AARCH64_GCC),
+    Package(
+        "libc6-dev-arm64-cross",
+        "its C library",
+        "aarch64",
+        compiler=_AARCH64_GCC,
+        libraries=("libc.so",),
+    ),
     Package("qemu-user", "the emulated 64-bit Arm", "aarch64", "qemu-aarch64"),
     Package("g++-aarch64-linux-gnu", "the harness for Arm", "test", "aarch64-linux-gnu-g++"),
     Package("default-jdk-headless", "Java 17 or later", "jvm", "javac"),
@@ -106,6 +123,44 @@ def jmh_command() -> list[str]:
     return ["mvn", "-q", "-B", "-f", str(pom), goal, f"-DoutputDirectory={_jmh_folder()}"]
 
 
+def current_gcc_folder() -> Path:
+    return cache_root() / f"gcc-{CURRENT_GCC}"
+
+
+def current_gcc_is_missing() -> bool:
+    return not all(os.path.exists(current_gcc_folder() / "bin" / name) for name in ("gcc", "g++"))
+
+
+def current_gcc_command() -> list[str]:
+    """Debian 12 has only gcc 12, so it comes from conda-forge."""
+    options = ["--yes", "--quiet", "--override-channels", "--channel=conda-forge"]
+    wanted = [f"gcc={CURRENT_GCC}", f"gxx={CURRENT_GCC}"]
+    return ["micromamba", "create", *options, f"--prefix={current_gcc_folder()}", *wanted]
+
+
+def library_of(compiler: str, name: str) -> Path | None:
+    """Where the compiler finds this file."""
+    if not shutil.which(compiler):
+        return None
+    command = [compiler, f"-print-file-name={name}"]
+    said = subprocess.run(command, capture_output=True, check=False).stdout
+    path = Path(os.fsdecode(said).strip())  # the bare name, if it finds none
+    return path if path.is_absolute() and path.is_file() else None
+
+
+def _has_library(package: Package) -> bool:
+    return any(library_of(package.compiler, name) for name in package.libraries)
+
+
+@functools.cache
+def aarch64_sysroot() -> Path:
+    """The folder whose lib/ holds the dynamic loader that the cross compiler links with."""
+    loader = library_of(_AARCH64_GCC, "ld-linux-aarch64.so.1")
+    if loader is None:
+        raise ToolError(f"{_AARCH64_GCC} does not find its dynamic loader")
+    return loader.parent.resolve().parent
+
+
 def missing(packages: Iterable[Package]) -> list[Package]:
     wanted = list(packages)
     headers = _headers_found([package.header for package in wanted if package.header])
@@ -114,7 +169,7 @@ def missing(packages: Iterable[Package]) -> list[Package]:
         for package in wanted
         if (package.program and not shutil.which(package.program))
         or (package.header and package.header not in headers)
-        or (package.file and not glob.glob(package.file))
+        or (package.libraries and not _has_library(package))
     ]
 
 

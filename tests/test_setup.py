@@ -5,13 +5,34 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import tempfile
 import tomllib
 import zipfile
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
 
+from kembench import system
 from tools.launcher import command_of
+
+MOCKS = {
+    "sudo": 'exec "$@"',
+    # As on Debian, the cross compilers for 64-bit Arm conflict with gcc-multilib.
+    "apt-get": """
+        case "$*" in
+        --simulate*-aarch64-linux-gnu*) echo "Remv gcc-multilib [4:12.2.0-3]" ;;
+        --simulate*) ;;
+        *) echo "$@" >> {folder}/apt-get.log; exit 1 ;;
+        esac""",
+    "micromamba": "exit 1",
+}
+
+
+def write_program(path, script):
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
 
 
 @pytest.fixture
@@ -22,17 +43,13 @@ def fresh(tmp_path):
     for file in (ROOT / "run.py", *ROOT.glob("*.lock")):
         shutil.copy(file, tmp_path)
     (tmp_path / "bin").mkdir()
+    (tmp_path / "bin" / "env").symlink_to(shutil.which("env"))
 
     def run(*arguments, programs=(), answer=""):
         for name in programs:
-            script = (
-                'exec "$@"' if name == "sudo" else f'echo "$@" >> {tmp_path}/{name}.log; exit 1'
-            )
-            (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
-            (tmp_path / "bin" / name).chmod(0o755)
-        (tmp_path / "bin" / "env").symlink_to(shutil.which("env"))
+            write_program(tmp_path / "bin" / name, MOCKS[name].format(folder=tmp_path))
         command = [sys.executable, "-S", tmp_path / "run.py", *arguments]
-        environment = {"PATH": str(tmp_path / "bin")}
+        environment = {"PATH": str(tmp_path / "bin"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
         return subprocess.run(
             command, input=answer, env=environment, capture_output=True, text=True, check=False
         )
@@ -58,6 +75,122 @@ def test_with_consent_it_installs_and_a_failure_is_named(fresh, tmp_path, argume
     assert (done.returncode, "could not set up" in done.stderr) == (2, True)
 
 
+def test_the_tests_do_without_a_package_that_would_remove_another(fresh, tmp_path):
+    done = fresh("--yes", "test", programs=["apt-get", "sudo"])
+    assert "would remove gcc-multilib, so the tests that need it are skipped" in done.stderr
+    installing = (tmp_path / "apt-get.log").read_text().splitlines()[-1].split()
+    assert {"--no-remove", "valgrind", "gcc-arm-none-eabi"} <= set(installing)
+    assert not [word for word in installing if "aarch64" in word or "arm64" in word]
+
+
+def test_a_command_that_needs_such_a_package_stops(fresh, tmp_path):
+    done = fresh("--yes", "kat", "--target=aarch64", programs=["apt-get", "sudo"])
+    assert (done.returncode, "would remove gcc-multilib" in done.stderr) == (2, True)
+    assert not (tmp_path / "apt-get.log").exists()
+
+
+def test_only_the_tests_install_a_current_gcc_and_only_with_micromamba(fresh):
+    assert "gcc=15" not in fresh("test", programs=["apt-get", "sudo"]).stderr
+    assert "gcc=15" in fresh("test", programs=["micromamba"]).stderr
+    assert "gcc=15" not in fresh("bench").stderr
+
+
+@pytest.mark.parametrize(
+    "name", ["libclang-rt-19-dev", "libnewlib-arm-none-eabi", "libc6-dev-arm64-cross"]
+)
+def test_the_compiler_says_where_its_libraries_are(tmp_path, monkeypatch, name):
+    (package,) = (package for package in system.PACKAGES if package.name == name)
+    finder = f"name=${{1#*=}}; [ -f {tmp_path}/$name ] && echo {tmp_path}/$name || echo $name"
+    write_program(tmp_path / package.compiler, finder)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert system.missing([package]) == [package]
+    (tmp_path / package.libraries[-1]).touch()
+    assert system.missing([package]) == []
+
+
+def test_the_compiler_says_where_the_arm_sysroot_is(tmp_path, monkeypatch):
+    loader = tmp_path / "sysroot" / "lib64" / "ld-linux-aarch64.so.1"
+    loader.parent.mkdir(parents=True)
+    loader.touch()
+    write_program(
+        tmp_path / "aarch64-linux-gnu-gcc", f"echo {loader.parent}/../lib64/{loader.name}"
+    )
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert system.aarch64_sysroot.__wrapped__() == tmp_path / "sysroot"
+
+
+@pytest.mark.parametrize("command", ["list", "bench", ""])
+def test_everyday_commands_do_not_wait_for_such_questions(command):
+    assert not [package for package in system.packages_for(command) if package.libraries]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "arguments"),
+    [
+        ("tools/launcher.py", "def (", []),
+        ("kembench/system.py", "packages_for = None", []),
+        ("tools/container.py", "run = None", ["--docker"]),
+    ],
+)
+def test_an_internal_error_is_no_finding(fresh, tmp_path, file, text, arguments):
+    with (tmp_path / file).open("a") as source:
+        source.write(text)
+    done = fresh(*arguments)
+    assert (done.returncode, "run.py: internal error" in done.stderr) == (2, True)
+
+
+def test_a_damaged_environment_is_no_finding():
+    command = [sys.executable, "-S", "-m", "kembench", "list"]  # -S hides the dependencies
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False)
+
+
+@pytest.fixture
+def open_folder():
+    """Unlike tmp_path, one that every user can enter."""
+    with tempfile.TemporaryDirectory() as name:
+        Path(name).chmod(0o777)
+        yield Path(name)
+
+
+def test_a_read_only_checkout_works(open_folder):
+    user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+    python = "/usr/bin/python3" if user else sys._base_executable  # root's may be private
+    same = f"import sys; assert sys.version_info[:2] == {sys.version_info[:2]}"
+    if not os.path.exists(python) or subprocess.call([python, "-c", same], **user) != 0:
+        pytest.skip("an ordinary user cannot run this version of Python")
+    checkout = open_folder / "checkout"
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "reference", "out")
+    for name in ("kembench", "tools", "schemes", "harness", "kat", "reports"):
+        shutil.copytree(ROOT / name, checkout / name, ignore=unwanted)
+    shutil.copy(ROOT / "run.py", checkout)
+    # In place of downloads, pip installs nothing and the packages are lent by a path.
+    (checkout / "requirements.lock").touch()
+    packages = open_folder / "packages"
+    installed = sysconfig.get_path("purelib")
+    if subprocess.call(["test", "-r", installed], **user) == 0:
+        packages.symlink_to(installed)
+    else:
+        shutil.copytree(installed, packages)
+    subprocess.run(["chmod", "-R", "a+rX,a-w", checkout], check=True)
+    before = set(checkout.rglob("*"))
+
+    def run(*arguments, **variables):
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(checkout), "PYTHONPATH": str(packages)}
+        environment |= {"PYTHONDONTWRITEBYTECODE": "1", **variables}
+        command = [python, checkout / "run.py", *arguments]
+        options = {"cwd": checkout, "env": environment, "capture_output": True, "text": True}
+        return subprocess.run(command, **options, **user, check=False)
+
+    refused = run("--yes", "list")
+    assert (refused.returncode, "KEMBENCH_BUILD" in refused.stderr) == (2, True), refused.stderr
+    build, out = str(open_folder / "build"), open_folder / "out"
+    done = run("--yes", "kat", "kyber512/ref", "--out", out, KEMBENCH_BUILD=build)
+    assert done.returncode == 0, done.stderr
+    assert len(list(out.glob("results/*.json"))) == 1
+    assert set(checkout.rglob("*")) == before
+
+
 def test_without_apt_it_names_what_is_missing(fresh):
     done = fresh("--yes")
     assert done.returncode == 2
@@ -71,6 +204,7 @@ def test_without_apt_it_names_what_is_missing(fresh):
         ("--yes test -k list", "test"),
         ("--out test kat", "kat"),
         ("--no-dudect ct", "ct"),
+        ("--sanitize check", "check"),
         ("bench --help", "list"),
     ],
 )

@@ -135,7 +135,7 @@ def test_the_harness_compiles_for_arm_and_reads_its_timer(workspace, tmp_path):
         workspace.children.output_of(command, 300)
     own = [ROOT / source for source in recipes.PROGRAMS["calibrate"].sources]
     workspace.children.output_of([AARCH64.compiler, *flags, *own, "-o", tmp_path / "calibrate"])
-    said = workspace.children.output_of([*cross.QEMU_AARCH64, tmp_path / "calibrate", "cntvct"])
+    said = workspace.children.output_of([*cross.qemu_aarch64(), tmp_path / "calibrate", "cntvct"])
     assert json.loads(said)["single"] > 0
 
 

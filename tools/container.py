@@ -2,7 +2,9 @@
 
 import fcntl
 import hashlib
+import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -10,7 +12,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kembench.errors import KembenchError, ToolError
+from kembench.errors import ToolError
 from kembench.git import Repository
 from kembench.paths import Output, build_root
 
@@ -19,7 +21,14 @@ DOCKERFILE = ROOT / "docker" / "Dockerfile"
 PYTHON = "/opt/kembench/.venv/bin/python"
 
 # All that decides the image's toolchain. The checkout itself is mounted.
-_INGREDIENTS = ("docker/Dockerfile", "requirements.lock", "kembench/system.py", "tools/launcher.py")
+_INGREDIENTS = (
+    "docker/Dockerfile",
+    "requirements.lock",
+    "kembench/system.py",
+    "tools/launcher.py",
+    "tools/apt.py",
+    "tools/environment.py",
+)
 _READ = ("--from", "--vectors", "--table")
 _WRITTEN_FOLDERS = ("--out", "--write-rsp")
 _WRITTEN_FILES = ("--junit", "--summary")
@@ -78,6 +87,17 @@ def _surroundings(path: Path) -> Path:
     return repository.root if repository else path if path.is_dir() else path.parent
 
 
+def _git_folders(place: Path) -> list[Path]:
+    """A worktree, a submodule and a shared clone keep their history outside their folder."""
+    if not (place / ".git").exists() or not (repository := Repository.holding(place)):
+        return []
+    folders = repository.git("rev-parse", "--git-dir", "--git-common-dir").splitlines()
+    counts = repository.git("-c", "core.quotePath=false", "count-objects", "-v")
+    folders += re.findall("^alternate: (.*)", counts, re.MULTILINE)
+    resolved = [(place / folder).resolve() for folder in folders]
+    return [folder for folder in resolved if not folder.is_relative_to(place)]
+
+
 def plan(arguments: Sequence[str], command: str) -> tuple[list[str], dict[Path, str]]:
     """The arguments with absolute paths, and each place to mount with its mode."""
     inside: list[str] = []
@@ -93,6 +113,7 @@ def plan(arguments: Sequence[str], command: str) -> tuple[list[str], dict[Path, 
             inside += [flag, value] if flag else [value]
             continue
         inside += [flag, str(path)] if flag else [str(path)]
+    read += [folder for place in read for folder in _git_folders(place)]
     if "--out" not in inside:
         usual = Output.under(None)
         written += [usual.results, usual.reports]
@@ -101,11 +122,23 @@ def plan(arguments: Sequence[str], command: str) -> tuple[list[str], dict[Path, 
 
 def _identity(engine: list[str]) -> list[str]:
     """So that the caller owns what is written."""
-    rootless = os.getuid() != 0 and "podman" in (_output([engine[0], "--version"]) or "")
-    return ["--user", f"{os.getuid()}:{os.getgid()}", *["--userns=keep-id"] * rootless]
+    command = [*engine, "info", "--format", "{{json .}}"]
+    said = _output(command)
+    if said is None:
+        raise ToolError(f"the engine does not answer: {shlex.join(command)}")
+    info = json.loads(said)
+    caller = f"--user={os.getuid()}:{os.getgid()}"
+    if info.get("host", {}).get("security", {}).get("rootless"):  # Podman
+        return [caller, "--userns=keep-id"]
+    docker_features = info.get("SecurityOptions") or []
+    if "name=rootless" in docker_features:
+        return ["--user=0:0"]  # its root is the caller, and all its other users are strangers
+    if "name=userns" in docker_features:
+        return [caller, "--userns=host"]
+    return [caller]
 
 
-def _run(arguments: Sequence[str], command: str) -> int:
+def run(arguments: Sequence[str], command: str) -> int:
     if command in _ON_THE_HOST:
         raise ToolError(f"`{command}` does not run with --docker")
     engine = _engine()
@@ -117,33 +150,27 @@ def _run(arguments: Sequence[str], command: str) -> int:
             raise ToolError(f"{place}: a path with ':' cannot be mounted")
         if mode == "rw":
             place.mkdir(parents=True, exist_ok=True)
-    tag, identity = _image(engine)
+    identity = _identity(engine)
+    tag, image_id = _image(engine)
 
     here = Path.cwd().resolve()
-    settings = {"PYTHONPATH": ROOT, "KEMBENCH_BUILD": cache, "KEMBENCH_IMAGE": f"{tag} {identity}"}
+    settings = {"PYTHONPATH": ROOT, "KEMBENCH_BUILD": cache, "KEMBENCH_IMAGE": f"{tag} {image_id}"}
     options = [
         *("--rm", "--network=none", "--cap-drop=ALL", "--security-opt=no-new-privileges"),
-        *_identity(engine),
-        *["--tty"] * (sys.stdout.isatty() and sys.stderr.isatty()),
+        # SELinux would deny the mounts, and relabelling them would change the user's files.
+        "--security-opt=label=disable",
+        *identity,
         *(f"--volume={place}:{place}:{mode}" for place, mode in sorted(mounts.items())),
         *(f"--env={name}={value}" for name, value in settings.items()),
         f"--workdir={here if any(map(here.is_relative_to, mounts)) else ROOT}",
         f"--entrypoint={PYTHON}",
-        *_setting("KEMBENCH_DOCKER_RUN"),
     ]
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        options.append("--tty")
+    options += _setting("KEMBENCH_DOCKER_RUN")
     # The host's lock, so that a command outside does not build or time meanwhile.
     with (build_root() / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         line = [*engine, "run", *options, tag, "-P", "-m", "kembench", *inside]
         status = subprocess.run(line, stdin=subprocess.DEVNULL, check=False).returncode
     return 2 if status in (125, 126, 127) else status  # the engine's own failures
-
-
-def main(arguments: Sequence[str], command: str) -> int:
-    try:
-        return _run([word for word in arguments if word != "--docker"], command)
-    except (KembenchError, OSError) as error:
-        print(f"run.py: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130

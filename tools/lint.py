@@ -4,6 +4,8 @@
 """
 
 import argparse
+import functools
+import os
 import shlex
 import subprocess
 import sys
@@ -54,14 +56,20 @@ def compilations() -> list[tuple[Path, list[str]]]:
         builder.add_programs(recipes.PROGRAMS)
     steps = (step for step in builder.graph.steps.values() if step.rule == "compile")
     known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-MMD")])) for s in steps]
-    unit_tests = [
-        "-std=c++17",
-        f"-I{ROOT / 'schemes'}",
-        *["-mavx2"] * ("avx2" in machine.features()),
-    ]
+    unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]
+    if "avx2" in machine.features():
+        unit_tests.append("-mavx2")
     glue = [*ROOT.glob("harness/imports/*.c"), ROOT / "schemes/starter/encoder/plain.c"]
     known += [(file, ["-std=c11", *unit_tests[1:], *STARTER_FLAGS]) for file in glue]
+    known += [(file, ["-std=c11", "-D_GNU_SOURCE"]) for file in ROOT.glob("tests/mocks/*.c")]
     return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
+
+
+@functools.cache
+def newlib_headers() -> str:
+    command = [CORTEX_M4.compiler, "-M", "-include", "newlib.h", "-x", "c", os.devnull]
+    files = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    return next(os.path.dirname(file) for file in files if file.endswith("/newlib.h"))
 
 
 def board_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[list[str | Path]]]:
@@ -80,9 +88,9 @@ def board_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[li
         ):
             continue
         known = [flag for flag in flags if not flag.startswith("-f")]
-        arm = ["--target=arm-none-eabi", "-isystem", "/usr/lib/arm-none-eabi/include"]
-        own = checks.setdefault(source, [["clang-tidy-19", "--quiet", source, "--", *arm, *known]])
-        own.append([gcc.path, *flags, *WARNINGS, "-fsyntax-only", source])
+        arm = ["--target=arm-none-eabi", "-isystem", newlib_headers()]
+        checks.setdefault(source, [["clang-tidy-19", "--quiet", source, "--", *arm, *known]])
+        checks[source].append([gcc.path, *flags, *WARNINGS, "-fsyntax-only", source])
     return checks
 
 
@@ -137,4 +145,8 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except Exception as error:  # Python would exit with 1, which means a finding
+        print(f"lint: could not run: {type(error).__name__}: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -11,7 +11,6 @@ from kembench.catalog import Plugin
 from kembench.children import Command
 from kembench.paths import data_root
 
-QEMU_AARCH64 = ("qemu-aarch64", "-L", system.ARM64)
 QEMU_BOARD = (
     *("qemu-system-arm", "-M", "mps2-an386", "-nodefaults", "-display", "none"),
     *("-semihosting-config", "enable=on,target=native"),
@@ -23,15 +22,19 @@ _RUNNER = ("harness/runner.c",)
 _COUNTER = ("harness/cortex-m4/count.c", "harness/coins.c")
 
 
+def qemu_aarch64() -> Command:
+    return ["qemu-aarch64", "-L", system.aarch64_sysroot()]
+
+
 def add_for_aarch64(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     """The very library and runner that an Arm host builds for itself."""
-    own = recipes.add_plugin(graph, plugin, toolchain)
+    libraries = recipes.add_plugin(graph, plugin, toolchain)
     runner = recipes.add_program(graph, "runner", toolchain, toolchain, f"bin/{toolchain.key}")
 
     def launch(library: Path) -> Command:
-        return [*QEMU_AARCH64, graph.root / runner, *recipes.arguments(plugin, library)]
+        return [*qemu_aarch64(), graph.root / runner, *recipes.arguments(plugin, library)]
 
-    return Libraries(own.face, own.with_kernels, (runner,), launch)
+    return Libraries(libraries.face, libraries.with_kernels, (runner,), launch)
 
 
 def add_for_cortex_m4(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
@@ -49,10 +52,12 @@ def add_for_cortex_m4(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Lib
     common.append(graph.compile(toolchain, [*flags, *macros], _BOARD / "linked_plugin.c"))
 
     def image(output: str, program: tuple[str, ...], library: str) -> str:
-        own = [graph.compile(toolchain, flags, data_root() / source) for source in program]
+        main = [graph.compile(toolchain, flags, data_root() / source) for source in program]
         script = str(_BOARD / "board.ld")
         layout = [*cpu, "-nostartfiles", "-T", script, "-Wl,--gc-sections"]
-        return graph.link(toolchain, f"{stem}/{output}", [*own, *common, library], layout, [script])
+        return graph.link(
+            toolchain, f"{stem}/{output}", [*main, *common, library], layout, [script]
+        )
 
     images = [image("plugin.elf", _RUNNER, face), image("count.elf", _COUNTER, face)]
     kernels = None
