@@ -65,8 +65,8 @@ class Measurements(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        own = self.footprint
-        for table in (self.operations, own.stack_bytes, own.coin_bytes, self.permutations):
+        stack, coins = self.footprint.stack_bytes, self.footprint.coin_bytes
+        for table in (self.operations, stack, coins, self.permutations):
             if table is not None and not table.keys() >= set(OPERATIONS):
                 raise ValueError(f"needs a figure for each of {', '.join(OPERATIONS)}")
         return self

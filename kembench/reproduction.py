@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from kembench.bench import statistics
+from kembench.errors import InputError
+from kembench.measurements import Ratio
 from kembench.report.archive import machine_of
 from kembench.results import STAGES, Entry, Run
 
-RATIO_SLACK = 0.02  # an interval covers one run's processes, and not the machine's drift
 BINDING = ("answers", "verdicts")  # what may not differ; the rest follows toolchain and CPU
 ASPECTS = ("sources", "binary", "answers", "instructions", "verdicts", "ratio")
 
@@ -32,24 +34,39 @@ def _equal(aspect: str, before: object, after: object) -> Agreement:
 
 def _answers(entry: Entry) -> dict[str, object]:
     found = ((v.name, v.data.get("digests")) for v in entry.verdicts.get("kat", []))
-    digests = ((name, own) for name, own in found if isinstance(own, dict))
+    digests = ((name, table) for name, table in found if isinstance(table, dict))
     return {
         f"{i}. {name}, {key}": v
-        for i, (name, own) in enumerate(digests, 1)
-        for key, v in own.items()
+        for i, (name, table) in enumerate(digests, 1)
+        for key, v in table.items()
     }
 
 
-def _ratio(before: Entry, after: Entry, *, same_machine: bool) -> Agreement:
-    old, new = (entry.bench.ratio if entry.bench else None for entry in (before, after))
+def _interval(run: Run, entry: Entry) -> Ratio | None:
+    """From the samples, so that both runs get one method, whichever release stored them."""
+    baseline = run.entries[0].bench
+    if entry.bench is None or baseline is None:
+        return None
+    try:
+        sides = [
+            statistics.round_trip_times({name: t.samples for name, t in side.operations.items()})
+            for side in (entry.bench, baseline)
+        ]
+        return statistics.paired_ratio(sides[0], sides[1])
+    except (ValueError, IndexError, ZeroDivisionError):
+        raise InputError(f"run {run.id}: a damaged run: its samples do not pair up") from None
+
+
+def _ratio(old: Ratio | None, new: Ratio | None, *, same_machine: bool) -> Agreement:
     if old is None or new is None:
         return Agreement("ratio", None)
-    overlap = old.low <= new.high * (1 + RATIO_SLACK) and new.low <= old.high * (1 + RATIO_SLACK)
+    overlap = old.low <= new.high and new.low <= old.high
     where = "" if same_machine else ", on another machine"
     return Agreement("ratio", overlap, f"{old.value:.3f}, now {new.value:.3f}{where}")
 
 
 def compare(before: Run, after: Run) -> Iterator[tuple[Entry, list[Agreement]]]:
+    same_machine = machine_of(before) == machine_of(after)
     again = {entry.label: entry for entry in after.entries}
     for old in before.entries:
         if (new := again.get(old.label)) is None:
@@ -69,6 +86,6 @@ def compare(before: Run, after: Run) -> Iterator[tuple[Entry, list[Agreement]]]:
                 _equal("answers", _answers(old), _answers(new)),
                 _equal("instructions", *counts),
                 _equal("verdicts", *statuses) if stages else Agreement("verdicts", None),
-                _ratio(old, new, same_machine=machine_of(before) == machine_of(after)),
+                _ratio(_interval(before, old), _interval(after, new), same_machine=same_machine),
             ],
         )

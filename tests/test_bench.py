@@ -1,23 +1,21 @@
-"""`bench`: what it refuses, what it records, and its statistics on synthetic samples."""
+"""`bench`: what it refuses, what it records, and how long it races."""
 
 import json
 import shutil
 import subprocess
+from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import stats
 
-from kembench.bench import elf, permutations
+from kembench.bench import elf, permutations, race, stage
 from kembench.bench.stage import FULL_SCHEDULE, plan
-from kembench.bench.statistics import paired_ratio, timing, trimmed_interval
 from kembench.catalog import Catalog
 from kembench.counter import try_counter
 from kembench.errors import ToolError
-from kembench.measurements import Permutations, Samples
+from kembench.measurements import Permutations, Schedule
 from kembench.report import floor
 from kembench.results import load_run
 
@@ -145,44 +143,50 @@ def test_the_docs_name_this_schedule():
     assert words in (ROOT / "docs/measuring.md").read_text()
 
 
-def simulated_race(rng, ratio, processes=24):
-    """A drifting machine, interrupts, a coarse counter, and now and then a badly placed copy."""
-    shape = (processes, 100)
-    drift = rng.uniform(1, 1.6, (processes, 20)).repeat(5, axis=1)
-
-    def candidate(cost):
-        placement = 1 + 0.004 * rng.standard_t(3, (processes, 1))
-        times = cost * drift * placement * rng.normal(1, 0.01, shape)
-        return (times + (rng.random(shape) < 0.02) * rng.exponential(1e5, shape)) // 26 * 26 + 13
-
-    costs = (20_000, 30_000, 50_000)
-    return [candidate(c * r) for c, r in zip(costs, ratio, strict=True)], [*map(candidate, costs)]
-
-
-def test_the_interval_holds_the_truth_as_often_as_it_claims():
-    rng = np.random.default_rng(1)
-    truth = (20_000 * 2 + 30_000 + 50_000 * 0.5) / 100_000
-    ratios = [paired_ratio(*simulated_race(rng, (2, 1, 0.5))) for _ in range(400)]
-    assert 0.92 <= np.mean([ratio.low <= truth <= ratio.high for ratio in ratios]) <= 0.98
-    assert np.median([ratio.high - ratio.low for ratio in ratios]) < 0.01
-
-
-def test_the_estimate_is_scipys_trimmed_mean():
-    values = np.random.default_rng(1).standard_t(2, 50)
-    assert trimmed_interval(values)[0] == pytest.approx(stats.trim_mean(values, 0.2))
-
-
-def test_overhead_and_batch_are_removed():
-    samples = [Samples(batch=4, overhead=40, readings=[440, 840, 1240, 1640, 8040])] * 8
-    result = timing(samples, None)
-    assert (result.q1, result.median, result.q3, result.mean) == (200, 300, 400, 600)
-
-
 def test_slow_code_gets_fewer_samples_but_eight_processes():
     assert plan([1e-4], None) == FULL_SCHEDULE
     slow = plan([0.5, 1e-4], None)
     assert (slow.processes, slow.rounds, slow.block) == (8, 2, 1)
     assert plan([0.5], 20).processes == 20
+
+
+def test_blocks_take_every_process_and_wait_only_when_early(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+
+    def sleep(seconds):
+        clock.now += seconds
+
+    monkeypatch.setattr(race, "time", SimpleNamespace(monotonic=lambda: clock.now, sleep=sleep))
+    taken, starts = [], []
+    for block in race.in_blocks(range(24, 48), block_seconds=1):
+        taken += block
+        starts.append(clock.now)
+        clock.now += 2.5 if len(starts) == 3 else 0.25
+    assert taken == list(range(24, 48))
+    assert starts == [0, 1, 2, 4.5, 4.75, 5, 6, 7, 8, 9]
+
+
+@pytest.mark.parametrize(
+    ("answers", "latest", "fixed", "passes"),
+    [
+        ([True], 60, None, 1),
+        ([False, True], 60, None, 2),
+        ([False, False, False], 60, None, 4),
+        ([], 0, None, 1),
+        ([], 60, 8, 1),
+    ],
+)
+def test_a_race_goes_on_until_it_is_settled(
+    workspace, build, monkeypatch, answers, latest, fixed, passes
+):
+    binaries, programs = build([Catalog.load().plugins["kyber512/ref"]], *stage.PROGRAMS)
+    remaining = iter(answers)
+    monkeypatch.setattr(stage, "is_settled", lambda _: next(remaining))
+    monkeypatch.setattr(stage, "LATEST_PASS_SECONDS", latest)
+    monkeypatch.setattr(stage, "FULL_SCHEDULE", Schedule(processes=8, rounds=2, block=5))
+    result = stage.BenchStage(workspace, programs).run({0: binaries[0]}, fixed, kernels=False)
+    assert result.race.schedule.processes == 8 * passes
+    assert len(result.measurements[0].operations["dec"].samples) == 8 * passes
 
 
 def test_permutations_are_those_that_fips_203_needs():

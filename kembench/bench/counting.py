@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from kembench.bench import elf
-from kembench.bench.race import Results
-from kembench.bench.stage import Outcome
+from kembench.bench.race import SamplesByPlugin
+from kembench.bench.stage import BenchResult
 from kembench.build import Binary
 from kembench.build.cross import counting_command
 from kembench.counter import Counter
@@ -25,40 +25,40 @@ class CountingStage:
 
     def run(
         self,
-        entrants: Mapping[int, Binary],
+        binaries: Mapping[int, Binary],
         processes: int | None,
         most: int | None = None,
         *,
         kernels: bool,
-    ) -> Outcome:
+    ) -> BenchResult:
         """Kernels are not counted."""
-        outcome, footprints = Outcome(), dict[int, Footprint]()
+        result, footprints = BenchResult(), dict[int, Footprint]()
         schedule = Schedule(processes=processes or PROCESSES, rounds=1, block=CALLS)
-        results: Results = {}
+        samples: SamplesByPlugin = {}
 
         def measure(i: int) -> None:
             try:
-                counts = [self._count(entrants[i], each) for each in range(schedule.processes)]
+                counts = [self._count(binaries[i], each) for each in range(schedule.processes)]
             except (PluginFault, ToolError) as error:
-                outcome.blame(i, "bench", error)
+                result.blame(i, "bench", error)
                 return
-            results[i] = {
+            samples[i] = {
                 op: [Samples(batch=1, overhead=0, readings=c[op]["readings"]) for c in counts]
                 for op in OPERATIONS
             }
-            footprints[i] = _footprint(entrants[i], counts)
+            footprints[i] = _footprint(binaries[i], counts)
 
-        self._workspace.in_parallel("Counting instructions", measure, list(entrants))
-        if results:
-            outcome.sum_up(results, {}, footprints)
+        self._workspace.in_parallel("Counting instructions", measure, list(binaries))
+        if samples:
+            result.sum_up(samples, {}, footprints, drift=0)  # counts do not drift
             method = (
                 f"{COUNTER.unit}, in steps of 40, on QEMU's mps2-an386; "
                 f"{schedule.processes * CALLS} calls, on the same coins for all"
             )
-            outcome.race = Race(
+            result.race = Race(
                 counter=COUNTER, schedule=schedule, kernel_schedule=None, method=method
             )
-        return outcome
+        return result
 
     def _count(self, binary: Binary, process: int) -> dict[str, Any]:
         seed = self._workspace.seed_for("count", process)

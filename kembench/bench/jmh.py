@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kembench import cores, system
-from kembench.bench.race import Results
-from kembench.bench.stage import Outcome
+from kembench.bench.race import SamplesByPlugin
+from kembench.bench.stage import BenchResult
 from kembench.build import Binary, java
 from kembench.counter import Counter
 from kembench.errors import PluginFault, ToolError
@@ -30,63 +30,60 @@ class JmhStage:
 
     def run(
         self,
-        entrants: Mapping[int, Binary],
+        binaries: Mapping[int, Binary],
         processes: int | None,
         most: int | None = None,
         *,
         kernels: bool,
-    ) -> Outcome:
+    ) -> BenchResult:
         """Forks cannot alternate within a round as C plug-ins do, so they take turns."""
-        outcome, results = Outcome(), Results()
+        result, samples = BenchResult(), SamplesByPlugin()
         schedule = Schedule(processes=processes or FORKS, rounds=1, block=ITERATIONS)
         footprints: dict[int, Footprint] = {}
         subjects: dict[int, list[str]] = {}
-        for i, binary in entrants.items():
+        for i, binary in binaries.items():
             try:
                 footprints[i], subjects[i] = self._inspect(binary, kernels=kernels)
-                results[i] = {}
+                samples[i] = {}
             except (PluginFault, ToolError) as error:
-                outcome.blame(i, "bench", error)
-        if not results:
-            return outcome
+                result.blame(i, "bench", error)
+        if not samples:
+            return result
 
         with self._workspace.children.new_folder() as folder:
-            self._compile(entrants[next(iter(results))], Path(folder))
+            self._compile(binaries[next(iter(samples))], Path(folder))
 
             def fork(turn: tuple[int, int]) -> None:
                 process, i = turn
-                if i not in results:
+                if i not in samples:
                     return
                 try:
-                    timed = self._fork(entrants[i], subjects[i], process, Path(folder))
+                    timed = self._fork(binaries[i], subjects[i], process, Path(folder))
                 except (PluginFault, ToolError) as error:
-                    outcome.blame(i, "timing", error)
-                    del results[i]
+                    result.blame(i, "timing", error)
+                    del samples[i]
                     return
-                for name, samples in timed.items():
-                    results[i].setdefault(name, []).append(samples)
+                for name, readings in timed.items():
+                    samples[i].setdefault(name, []).append(readings)
 
             rng, forks = random.Random(self._workspace.seed_for("jmh")), range(schedule.processes)
-            turns = [(p, i) for p in forks for i in rng.sample(list(results), len(results))]
+            turns = [(p, i) for p in forks for i in rng.sample(list(samples), len(samples))]
             self._workspace.in_turn("Timing with JMH", fork, turns)
 
-        operations, inner = (
-            {
-                i: {k: v for k, v in r.items() if (k in OPERATIONS) == own}
-                for i, r in results.items()
-            }
-            for own in (True, False)
-        )
-        outcome.sum_up(operations, inner, footprints)
+        operations, inner = SamplesByPlugin(), SamplesByPlugin()
+        for i, by_name in samples.items():
+            operations[i] = {name: by_name[name] for name in OPERATIONS}
+            inner[i] = {name: by_name[name] for name in by_name if name not in OPERATIONS}
+        result.sum_up(operations, inner, footprints)
         method = (
             f"{COUNTER.unit}, by JMH {system.JMH_VERSION}; not paired, {schedule.processes} forks "
             f"in turn, of {WARM_UPS} warm-up and {ITERATIONS} timed iterations of {MILLISECONDS} ms"
         )
         kernel_schedule = schedule if any(inner.values()) else None
-        outcome.race = Race(
+        result.race = Race(
             counter=COUNTER, schedule=schedule, kernel_schedule=kernel_schedule, method=method
         )
-        return outcome
+        return result
 
     def _inspect(self, binary: Binary, *, kernels: bool) -> tuple[Footprint, list[str]]:
         """Its footprint, and the names of what there is to time."""
@@ -146,10 +143,10 @@ class JmhStage:
         except PluginFault as fault:
             raise (fault if fault.hung else ToolError(f"JMH {fault}")) from None
         return {
-            result["params"]["subject"]: Samples(
+            score["params"]["subject"]: Samples(
                 batch=_BATCH,
                 overhead=0,
-                readings=[round(_BATCH * time) for time in result["primaryMetric"]["rawData"][0]],
+                readings=[round(_BATCH * time) for time in score["primaryMetric"]["rawData"][0]],
             )
-            for result in json.loads(out.read_text())
+            for score in json.loads(out.read_text())
         }

@@ -4,69 +4,70 @@ import json
 import random
 import shutil
 import struct
-from collections.abc import Callable, Mapping
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from kembench.bench.statistics import BLOCKS
 from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
 from kembench.measurements import Samples, Schedule
 from kembench.workspace import Workspace
 
-# For each entrant and each operation or kernel: one Samples for each process.
-Results = dict[int, dict[str, list[Samples]]]
-# The entrants of a process, given its number and its folder.
-Field = Callable[[int, Path], Mapping[int, Binary]]
+# For each plug-in, by its number, and each operation or kernel: one Samples for each process.
+SamplesByPlugin = dict[int, dict[str, list[Samples]]]
 
+BLOCK_SECONDS = 0.25  # a shorter race may fall wholly into one burst of a neighbour's work
 _NOBODY = 0xFFFFFFFF
 
 
-class Disqualified(Exception):
-    def __init__(self, entrant: int, cause: PluginFault | ToolError) -> None:
-        self.entrant, self.cause = entrant, cause
+class FailureInRace(Exception):
+    def __init__(self, plugin: int, cause: PluginFault | ToolError) -> None:
+        self.plugin, self.cause = plugin, cause
 
 
-class Racer:
+def in_blocks(processes: range, block_seconds: float = BLOCK_SECONDS) -> Iterator[range]:
+    """Yields the processes block by block, and pauses where a block would start early."""
+    start, count = time.monotonic(), len(processes)
+    for block in range(BLOCKS):
+        time.sleep(max(start + block * block_seconds - time.monotonic(), 0))
+        yield processes[count * block // BLOCKS : count * (block + 1) // BLOCKS]
+
+
+class RaceRunner:
     def __init__(self, workspace: Workspace, program: Path, counter: str) -> None:
         self._workspace, self._program, self._counter = workspace, program, counter
 
-    def race(self, entrants: Field, subject: str, schedule: Schedule, first: int = 0) -> Results:
-        """`subject` is "operations" or "kernels". Processes are numbered from `first`."""
-        results: Results = {}
-        with (
-            self._workspace.phase(f"Timing {subject}", schedule.processes) as advance,
-            self._workspace.children.new_folder() as folder,
-        ):
-            # The copies stay until the end; else the next ones would get the same physical pages.
-            for process in range(first, first + schedule.processes):
-                own = Path(folder, str(process))
-                own.mkdir()
-                seed = self._workspace.seed_for("race", subject, process)
-                self._one_process(entrants(process, own), subject, schedule, seed, own, results)
-                advance()
-        return results
-
-    def _one_process(
+    def run_process(
         self,
-        entrants: Mapping[int, Binary],
+        binaries: Mapping[int, Binary],
         subject: str,
         schedule: Schedule,
-        seed: int,
-        folder: Path,
-        results: Results,
+        process: int,
+        race_folder: Path,
+        results: SamplesByPlugin,
     ) -> None:
-        order = random.Random(seed).sample(list(entrants), len(entrants))
+        """Adds one process's samples to `results`. `subject` is "operations" or "kernels".
+
+        The caller keeps `race_folder` until the race ends. Otherwise the next copies of the
+        libraries would get the same physical pages.
+        """
+        seed = self._workspace.seed_for("race", subject, process)
+        folder = Path(tempfile.mkdtemp(dir=race_folder))
+        order = random.Random(seed).sample(list(binaries), len(binaries))
         out, track = folder / "samples.json", folder / "track"
         track.write_bytes(struct.pack("<I", _NOBODY))
         command: list[str | int | Path] = [self._program, out, track, self._counter, seed]
         command += [schedule.rounds, schedule.block, subject]
-        for entrant in order:
-            binary = entrants[entrant]
+        for plugin in order:
+            binary = binaries[plugin]
             source = binary.kernel_library if subject == "kernels" else binary.library
             assert source is not None
-            # Loading one path twice would give the same code, so each entrant gets its own copy.
-            command += binary.arguments(shutil.copyfile(source, folder / f"{entrant}.so"))
+            # Loading one path twice would give the same code, so each plugin gets its own copy.
+            command += binary.arguments(shutil.copyfile(source, folder / f"{plugin}.so"))
 
-        finished = self._workspace.children.run(command, self._workspace.deadline * len(entrants))
+        finished = self._workspace.children.run(command, self._workspace.deadline * len(binaries))
         try:
             finished.require_success()
             if not out.exists():
@@ -75,7 +76,7 @@ class Racer:
             (position,) = struct.unpack("<I", track.read_bytes())
             if position == _NOBODY:
                 raise ToolError(f"the timing harness failed: {error}") from None
-            raise Disqualified(order[position], error) from None
+            raise FailureInRace(order[position], error) from None
 
         output = json.loads(out.read_text())
         for comparison in output["comparisons"]:
@@ -83,5 +84,5 @@ class Racer:
                 samples = Samples(
                     batch=comparison["batch"], overhead=output["overhead"], readings=readings
                 )
-                own = results.setdefault(order[int(position)], {})
-                own.setdefault(comparison["name"], []).append(samples)
+                timed = results.setdefault(order[int(position)], {})
+                timed.setdefault(comparison["name"], []).append(samples)

@@ -7,10 +7,11 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from kembench.bench import statistics
-from kembench.bench.race import Racer
+from kembench.bench.race import RaceRunner, SamplesByPlugin, in_blocks
 from kembench.build import Binary
-from kembench.measurements import OPERATIONS, Ratio, Samples, Schedule
+from kembench.measurements import OPERATIONS, Ratio, Schedule
 from kembench.verdict import Status, Verdict
+from kembench.workspace import Workspace
 
 NAME = "speed"
 ROUND_TRIP = "round trip"
@@ -48,13 +49,20 @@ def decide(sample: Callable[[], Iterator[Look]], limit: float) -> tuple[Status, 
     return (status if status is Status.FAIL else Status.NOT_CHECKED), [first, second]
 
 
-class Duel:
+class SpeedGate:
     """Every process gets both sides in a link order of their own, so layout is in the interval."""
 
     def __init__(
-        self, racer: Racer, relink: Relink, base: Binary, head: Binary, plan: Schedule
+        self,
+        workspace: Workspace,
+        runner: RaceRunner,
+        relink: Relink,
+        base: Binary,
+        head: Binary,
+        schedule: Schedule,
     ) -> None:
-        self._racer, self._relink, self._sides, self._plan = racer, relink, (base, head), plan
+        self._workspace, self._runner, self._relink = workspace, runner, relink
+        self._sides, self._schedule = (base, head), schedule
         self._processes = 0
 
     def verdict(self, threshold: float, plugins: int) -> Verdict:
@@ -65,7 +73,7 @@ class Duel:
         last = looks[-1]
         worst = last.slower[0] if last.slower else max(MEASURES, key=lambda m: last.ratios[m].high)
         measure = ROUND_TRIP if status is Status.PASS else worst
-        outcome = {
+        finding = {
             Status.PASS: f"no operation is slower by more than {threshold:g} %",
             Status.FAIL: f"slower by more than {threshold:g} %, and again in a second sample",
             Status.NOT_CHECKED: f"inconclusive against the threshold of {threshold:g} %",
@@ -74,7 +82,7 @@ class Duel:
         return Verdict(
             name=NAME,
             status=status,
-            summary=f"{outcome}; {measure} {change(last.ratios[measure])}",
+            summary=f"{finding}; {measure} {change(last.ratios[measure])}",
             details=[
                 f"{look.processes} processes: "
                 + ", ".join(f"{m} {change(r)}" for m, r in look.ratios.items())
@@ -83,31 +91,35 @@ class Duel:
             data={"ratios": data, "processes": [look.processes for look in looks]},
         )
 
-    def _entrants(self, process: int, folder: Path) -> dict[int, Binary]:
-        return {
-            i: self._relink(side, 2 * process + i, folder / f"relinked-{i}.so")
+    def _add_process(self, folder: Path, samples: SamplesByPlugin) -> None:
+        process = self._processes
+        relinked = {
+            i: self._relink(side, 2 * process + i, folder / f"relinked-{process}-{i}.so")
             for i, side in enumerate(self._sides)
         }
+        self._runner.run_process(relinked, "operations", self._schedule, process, folder, samples)
+        self._processes += 1
 
     def _sample(self, limit: float, confidence: float) -> Iterator[Look]:
-        samples: list[dict[str, list[Samples]]] = [{op: [] for op in OPERATIONS} for _ in range(2)]
+        samples: SamplesByPlugin = {}
         for before, processes in zip((0, *LOOKS), LOOKS, strict=False):
-            batch = self._plan.model_copy(update={"processes": processes - before})
-            results = self._racer.race(self._entrants, "operations", batch, self._processes)
-            self._processes += batch.processes
-            for side, own in enumerate(samples):
-                for operation in OPERATIONS:
-                    own[operation] += results[side][operation]
-            times = {
-                measure: [[statistics.times(samples[side][op]) for op in ops] for side in (1, 0)]
-                for measure, ops in MEASURES.items()
-            }
-            ratios = {m: statistics.paired_ratio(head, base) for m, (head, base) in times.items()}
-            wide = {
-                m: statistics.paired_ratio(head, base, confidence)
-                for m, (head, base) in times.items()
-            }
-            yield Look(processes, ratios, [m for m, ratio in wide.items() if ratio.low > limit])
+            with self._workspace.children.new_folder() as folder:
+                for block in in_blocks(range(before, processes)):
+                    for _ in block:
+                        self._add_process(Path(folder), samples)
+            yield look_at(samples, limit, confidence)
+
+
+def look_at(samples: SamplesByPlugin, limit: float, confidence: float) -> Look:
+    """The base is plug-in 0 and the head is 1. `confidence` is that of the widened intervals."""
+    ratios, slower = {}, []
+    for measure, operations in MEASURES.items():
+        base = [statistics.times(samples[0][name]) for name in operations]
+        head = [statistics.times(samples[1][name]) for name in operations]
+        ratios[measure] = statistics.paired_ratio(head, base)
+        if statistics.paired_ratio(head, base, confidence).low > limit:
+            slower.append(measure)
+    return Look(len(samples[0]["keypair"]), ratios, slower)
 
 
 def change(ratio: Ratio) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from kembench import bench, ct, kat
 from kembench.bench import instructions
 from kembench.bench.profile import profile
-from kembench.bench.race import Disqualified, Racer
+from kembench.bench.race import FailureInRace, RaceRunner
 from kembench.bench.stage import plan
 from kembench.build import Binary, Builder, BuildFailure, Toolchain
 from kembench.build.macros import MacroScan
@@ -52,7 +52,7 @@ class _Comparer:
         self._kat = kat.KatStage(workspace, self._programs)
         self._ct = ct.CtStage(workspace, self.built, toolchain)
         self.counter = choose_counter(workspace, self._programs["calibrate"])
-        self._racer = Racer(workspace, self._programs["bench"], self.counter.name)
+        self._runner = RaceRunner(workspace, self._programs["bench"], self.counter.name)
 
     def compare(self, base: Binary, head: Binary, plugins: int) -> list[Verdict]:
         gates_of: dict[str, Callable[[], list[Verdict]]] = {
@@ -91,11 +91,13 @@ class _Comparer:
             [(base, before), (head, after)],
         )
         schedule = plan([before.round_trip_seconds, after.round_trip_seconds], None)
-        duel = speed.Duel(self._racer, self._builder.relink, base, head, schedule)
+        gate = speed.SpeedGate(
+            self._workspace, self._runner, self._builder.relink, base, head, schedule
+        )
         try:
-            timed = duel.verdict(self._limits.time, plugins)
-        except Disqualified as out:
-            cause = out.cause if out.entrant else ToolError(f"the base does not work: {out.cause}")
+            timed = gate.verdict(self._limits.time, plugins)
+        except FailureInRace as out:
+            cause = out.cause if out.plugin else ToolError(f"the base does not work: {out.cause}")
             timed = Verdict.of_error(speed.NAME, cause)
         stack = gates.stack(before.footprint, after.footprint, self._limits.stack)
         return [timed, stack, gates.instructions(*counts)]

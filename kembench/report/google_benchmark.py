@@ -16,20 +16,19 @@ def _results(
     label = ", ".join(f"{stage}: {entry.stage_status(stage).value}" for stage in STAGES)
     common = {"run_name": name, "repetitions": len(times), "threads": 1, "label": label}
 
-    def result(count: float, **own: object) -> dict[str, object]:
+    def result(count: float, **fields: object) -> dict[str, object]:
         time = round(count * 1e9 / per_second, 2)
-        return (
-            common | own | {"real_time": time, "cpu_time": time, "time_unit": "ns", "count": count}
-        )
+        figures = {"real_time": time, "cpu_time": time, "time_unit": "ns", "count": count}
+        return common | fields | figures
 
     for index, (time, samples) in enumerate(zip(times, timing.samples, strict=True)):
         calls = len(samples.readings) * samples.batch
-        own = {"name": name, "run_type": "iteration", "repetition_index": index}
-        yield result(round(float(time), 1), iterations=calls, **own)
+        kind = {"name": name, "run_type": "iteration", "repetition_index": index}
+        yield result(round(float(time), 1), iterations=calls, **kind)
     for aggregate in ("mean", "median"):
-        own = {"name": f"{name}_{aggregate}", "run_type": "aggregate", "aggregate_name": aggregate}
+        kind = {"name": f"{name}_{aggregate}", "run_type": "aggregate", "aggregate_name": aggregate}
         yield result(
-            getattr(timing, aggregate), iterations=len(times), aggregate_unit="time", **own
+            getattr(timing, aggregate), iterations=len(times), aggregate_unit="time", **kind
         )
 
 
