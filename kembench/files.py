@@ -1,9 +1,9 @@
 """Reading files as people save them, and writing them atomically."""
 
-import codecs
 import functools
 import gzip
 import hashlib
+import io
 import json
 import os
 import secrets
@@ -18,8 +18,11 @@ from kembench.paths import shown
 MIB = 1 << 20
 
 
-def read_text(path: Path, limit: int) -> str:
-    """The text of a file of at most `limit` bytes, gzipped or not, with LF line ends."""
+def read_text(path: Path, limit: int, *, errors: str = "strict") -> str:
+    """The text of a UTF-8 file of at most `limit` bytes, gzipped or not, with LF line ends.
+
+    `errors="replace"` is for other people's files, whose comments may hold a stray byte.
+    """
     try:
         with path.open("rb") as file:
             compressed = file.peek(2)[:2] == b"\x1f\x8b"
@@ -28,15 +31,14 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{shown(path)}: {getattr(error, 'strerror', None) or error}") from None
     if len(raw) > limit:
         raise InputError(f"{shown(path)}: larger than the limit of {limit // MIB} MiB")
+    if b"\0" in raw:
+        raise InputError(f"{shown(path)}: has zero bytes, as UTF-16 has; save it as UTF-8 text")
     try:
-        wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{shown(path)}: not a text file")
-    # DOS tools end a file with Ctrl-Z.
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+        return io.TextIOWrapper(io.BytesIO(raw), "utf-8-sig", errors).read()
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        cause = f"the byte {error.object[error.start]:#04x} is not UTF-8; save the file as UTF-8"
+        raise InputError(f"{shown(path)}:{line}: {cause}") from None
 
 
 class Printed(float):

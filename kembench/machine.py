@@ -3,36 +3,9 @@
 import functools
 import os
 import platform
-from dataclasses import dataclass
 from pathlib import Path
 
-
-@dataclass(frozen=True)
-class Feature:
-    flag: str  # for the compiler
-    cpuinfo: str
-    in_valgrind: bool = True
-
-
-FEATURES = {
-    "ssse3": Feature("-mssse3", "ssse3"),
-    "sse4.1": Feature("-msse4.1", "sse4_1"),
-    "sse4.2": Feature("-msse4.2", "sse4_2"),
-    "popcnt": Feature("-mpopcnt", "popcnt"),
-    "avx": Feature("-mavx", "avx"),
-    "avx2": Feature("-mavx2", "avx2"),
-    "fma": Feature("-mfma", "fma"),
-    "bmi1": Feature("-mbmi", "bmi1"),
-    "bmi2": Feature("-mbmi2", "bmi2"),
-    "aes": Feature("-maes", "aes"),
-    "pclmul": Feature("-mpclmul", "pclmulqdq"),
-    "sha": Feature("-msha", "sha_ni", in_valgrind=False),
-    "vaes": Feature("-mvaes", "vaes", in_valgrind=False),
-    "vpclmulqdq": Feature("-mvpclmulqdq", "vpclmulqdq", in_valgrind=False),
-    "avx512f": Feature("-mavx512f", "avx512f", in_valgrind=False),
-    "avx512bw": Feature("-mavx512bw", "avx512bw", in_valgrind=False),
-    "avx512vl": Feature("-mavx512vl", "avx512vl", in_valgrind=False),
-}
+from kembench.features import ARCHITECTURES, FEATURES
 
 
 def _read(path: str) -> str:
@@ -48,9 +21,16 @@ def _cpuinfo() -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in lines}
 
 
+def architecture() -> str:
+    return platform.machine()
+
+
 def features() -> list[str]:
-    flags = _cpuinfo().get("flags", "").split() if platform.machine() == "x86_64" else []
-    return [name for name, feature in FEATURES.items() if feature.cpuinfo in flags]
+    here = architecture()
+    if here not in ARCHITECTURES:
+        return []
+    words = set(_cpuinfo().get(ARCHITECTURES[here].cpuinfo, "").split())
+    return [name for name, f in FEATURES.items() if f.architecture == here and f.cpuinfo in words]
 
 
 def has_header(name: str) -> bool:

@@ -7,7 +7,8 @@ other stage sees one more runner of the byte protocol.
 import functools
 from dataclasses import dataclass
 
-from kembench import system
+from kembench import machine, system
+from kembench.features import FEATURES
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,17 @@ class Target:
     flags: tuple[str, ...] | None = None  # in place of those of a shared library
     commands: tuple[str, ...] = ("list", "build", "kat", "bench")
     emulated: bool = False  # and so too slow for the longest comparisons
+
+    @property
+    def architecture(self) -> str:
+        return machine.architecture() if self is NATIVE else self.name
+
+    @property
+    def features(self) -> list[str]:
+        """An emulator has every feature of its architecture."""
+        if self is NATIVE:
+            return machine.features()
+        return [name for name, feature in FEATURES.items() if feature.architecture == self.name]
 
     @functools.cached_property
     def missing_packages(self) -> list[str]:

@@ -7,6 +7,7 @@ import pytest
 from conftest import ROOT
 
 from kembench import machine
+from kembench.features import compiler_flags
 
 COMMON = ROOT / "schemes" / "common"
 RACE_TEST = ROOT / "tests/native/race_test.cc"
@@ -23,7 +24,7 @@ def test_common(tmp_path, backend):
         "-fno-sanitize-recover=all",
         f"-I{COMMON.parent}",
     ]
-    flags += [machine.FEATURES[feature].flag for feature in FEATURES[backend]]
+    flags += [*compiler_flags(FEATURES[backend])]
     sources = [file for file in ROOT.glob("tests/native/*.cc") if file != RACE_TEST]
     sources += [*COMMON.glob("*.c"), *COMMON.glob(f"{backend}/*.c")]
 

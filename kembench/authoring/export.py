@@ -13,6 +13,7 @@ from kembench.catalog import Plugin
 from kembench.catalog.importers.supercop import GOALS
 from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
 from kembench.errors import InputError
+from kembench.features import ARCHITECTURES, FEATURES
 from kembench.paths import data_root
 
 _PRELUDE = "kembench_parameters.h"
@@ -43,7 +44,7 @@ def require_exportable(plugin: Plugin) -> None:
     causes = {
         "is no KEM": plugin.scheme.encrypts,
         "is a prebuilt library": plugin.library,
-        "is imported from a folder already": plugin.port,
+        "is imported from a folder already": plugin.imported,
         "has a generator of its own": plugin.entry.randombytes,
     }
     for cause in (cause for cause, applies in causes.items() if applies):
@@ -117,6 +118,14 @@ class _Flattener:
         return _INCLUDE.sub(rewrite, file.read_text("utf-8-sig", "surrogateescape"))
 
 
+def _architectures(plugin: Plugin) -> str:
+    """SUPERCOP's name for it, and the features that vector code does not get as a rule."""
+    (name,) = plugin.architectures
+    spellings = ARCHITECTURES[name].aliases if name in ARCHITECTURES else ()
+    features = [f for f in plugin.entry.features if FEATURES[f].in_names or not FEATURES[f].usual]
+    return " ".join([spellings[0] if spellings else name, *features]) + "\n"
+
+
 def supercop_files(plugin: Plugin, names: Iterable[str]) -> dict[str, str]:
     """`names` are the plug-in's global symbols."""
     flattener = _Flattener(plugin)
@@ -127,6 +136,6 @@ def supercop_files(plugin: Plugin, names: Iterable[str]) -> dict[str, str]:
         "api.h": "".join(f"#define {SIZE_MACROS[part]} {size}\n" for part, size in sizes),
         _PRELUDE: _prelude(plugin, names),
     }
-    if features := plugin.entry.features:
-        files["architectures"] = "amd64 avx2\n" if "avx2" in features else "amd64\n"
-    return files | (dict.fromkeys(GOALS, "") if plugin.entry.constant_time else {})
+    if plugin.architectures:
+        files["architectures"] = _architectures(plugin)
+    return files | (dict.fromkeys(GOALS, "") if plugin.constant_time else {})

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kembench.analyze import Parameters, analyze
 from kembench.catalog import Catalog, Plugin, Scheme
-from kembench.catalog.catalog import MANIFEST_NAME, source_name
+from kembench.catalog.catalog import MANIFEST_NAME
+from kembench.catalog.plugin import source_name
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root
 

@@ -8,7 +8,7 @@ from kembench import system
 from kembench.bench.profile import Profile
 from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
-from kembench.machine import FEATURES
+from kembench.features import FEATURES
 from kembench.measurements import OPERATIONS
 from kembench.prefixes import under_valgrind
 from kembench.workspace import Workspace

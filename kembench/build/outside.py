@@ -8,7 +8,8 @@ from pathlib import Path
 from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
-from kembench.catalog.port import Port
+from kembench.catalog.backends import backend_for, load_backends
+from kembench.catalog.build_plan import BuildPlan
 from kembench.catalog.relinking import with_our_permutation
 from kembench.files import write_if_changed
 from kembench.paths import data_root, short_digest
@@ -32,7 +33,8 @@ def yielding_generator(graph: Graph, name: str = "randombytes") -> list[str]:
     # As a system header, since clang would warn in each file that lacks the function.
     lines = "#ifndef __ASSEMBLER__\n#pragma GCC system_header\n#pragma weak randombytes\n#endif\n"
     header = _generated(graph, {"weak.h": lines}) / "weak.h"
-    return [*[f"-D{name}=randombytes"] * (name != "randombytes"), "-include", str(header)]
+    renaming = [] if name == "randombytes" else [f"-D{name}=randombytes"]
+    return [*renaming, "-include", str(header)]
 
 
 def compile_source(
@@ -50,11 +52,11 @@ def compile_source(
     return graph.compile(toolchain, [*flags, f"-I{source.parent}"], source, included)
 
 
-def compile_port(
-    graph: Graph, plugin: Plugin, port: Port, toolchain: Toolchain, code_flags: Sequence[str]
+def compile_plan(
+    graph: Graph, plugin: Plugin, plan: BuildPlan, toolchain: Toolchain, code_flags: Sequence[str]
 ) -> list[str]:
     objects = []
-    for unit in port.units:
+    for unit in plan.units:
         folders = [*([_generated(graph, unit.headers)] if unit.headers else []), *unit.include]
         flags = [
             *unit.flags,
@@ -65,14 +67,15 @@ def compile_port(
             f"-idirafter{data_root() / 'schemes'}",
         ]
         for file in unit.sources:
-            language = ["-xc++"] * (unit.c_as_cxx and file.suffix == ".c")
+            language = ["-xc++"] if unit.c_as_cxx and file.suffix == ".c" else []
             objects.append(compile_source(graph, plugin, toolchain, [*language, *flags], file))
     return objects
 
 
 def optional_libraries(graph: Graph, plugin: Plugin, objects: Sequence[str]) -> list[str]:
     """Link flags for libraries that the code may or may not call."""
-    names = [*plugin.port().libraries] if plugin.port else []
+    plan = plugin.build_plan
+    names = [*plan.libraries] if plan else []
     if any(graph.steps[output].inputs[0].endswith((".cc", ".cpp")) for output in objects):
         names.append("stdc++")
     return ["-Wl,--as-needed", *(f"-l{name}" for name in (*names, "m"))]
@@ -80,9 +83,8 @@ def optional_libraries(graph: Graph, plugin: Plugin, objects: Sequence[str]) -> 
 
 def keccak_sources(plugin: Plugin) -> list[Path]:
     """What a relinked plug-in needs of ours."""
-    common = data_root() / "schemes" / "common"
-    return [
-        data_root() / "harness" / "imports" / "permutations.c",
-        common / "keccak_f1600.c",
-        *[common / "avx2" / "keccak_f1600_x4.c"] * ("avx2" in plugin.entry.features),
-    ]
+    root = data_root()
+    backend = backend_for(plugin.entry.features, load_backends(root))
+    names = backend.shared["permutations"].files if backend else []
+    common = (root / "schemes" / "common" / name for name in names)
+    return [root / "harness" / "imports" / "permutations.c", *common]

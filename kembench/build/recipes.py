@@ -1,5 +1,6 @@
 """How a plug-in and a harness program are compiled and linked."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +11,8 @@ from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
 from kembench.catalog.manifest import SIZE_MACROS
 from kembench.children import Command
+from kembench.features import ARCHITECTURES, FEATURES, compiler_flags
 from kembench.files import write_if_changed
-from kembench.machine import FEATURES
 from kembench.paths import data_root, short_digest
 
 FUZZING_COMPILER = "clang-19"
@@ -71,7 +72,7 @@ def arguments(plugin: Plugin, library: Path) -> list[str | int | Path]:
 
 def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
     """The flags that shape a plug-in's code, as a run records them."""
-    isa = [FEATURES[feature].flag for feature in plugin.entry.features]
+    isa = compiler_flags(plugin.entry.features)
     return [*toolchain.base_flags, *isa, *plugin.entry.cflags, *toolchain.extra_flags]
 
 
@@ -84,7 +85,7 @@ def definitions(plugin: Plugin) -> list[str]:
     for name, value in plugin.scheme.parameters.items():
         suffix = f"_{value.upper()}=1" if isinstance(value, str) else f"={int(value)}"
         macros.append(f"PARAM_{name.upper()}{suffix}")
-    macros += [f"FEATURE_{name.upper().replace('.', '_')}=1" for name in plugin.entry.features]
+    macros += [f"FEATURE_{re.sub('[.-]', '_', name.upper())}=1" for name in plugin.entry.features]
     return [*size_definitions(plugin), *(f"-D{macro}" for macro in macros)]
 
 
@@ -96,49 +97,59 @@ def code_start(padding: int) -> str:
     return f"-Wl,--section-start=.init={0x100000 + padding:#x}"
 
 
+def _intrinsics_header(plugin: Plugin) -> str | None:
+    features = plugin.entry.features
+    return ARCHITECTURES[FEATURES[features[0]].architecture].header if features else None
+
+
 def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[list[str], str | None]:
     """The plug-in's objects, and that of its kernel table."""
     root = plugin.scheme.root
     ours = (
-        not plugin.port
+        not plugin.imported
         and plugin.manifest.is_relative_to(root)
         and not (root == data_root() and plugin.manifest.is_relative_to(graph.root))
     )
     shared = [*code_flags(plugin, toolchain), *_locations(graph, root)]
-    own = [*["-std=c11"] * ours, *shared, f"-I{plugin.manifest.parent}"]
+    standard = ["-std=c11"] if ours else []
+    family_flags = [*standard, *shared, f"-I{plugin.manifest.parent}"]
     if plugin.entry.randombytes:
-        own += outside.yielding_generator(graph, plugin.entry.randombytes)
+        family_flags += outside.yielding_generator(graph, plugin.entry.randombytes)
 
-    def compile_own(source: Path) -> str:
+    header = _intrinsics_header(plugin) if toolchain.precompiles else None
+
+    def compile_source(source: Path) -> str:
         macros, intrinsics = definitions(plugin), False
         # Other code may find its headers in ways that the scan does not follow.
         if ours and source.is_relative_to(plugin.manifest.parent) and not plugin.include:
             path = [root / "schemes", plugin.manifest.parent]
             macros = graph.macros.needed(macros, source, path)
-            intrinsics = "-mavx2" in shared and graph.macros.includes("immintrin.h", source, path)
+            intrinsics = header is not None and graph.macros.includes(header, source, path)
         searched = [f"-I{folder}" for folder in plugin.include]
         if original := plugin.replaced.get(source):
             searched.append(f"-iquote{original.parent}")
-        flags = [*own, *searched, *macros]
+        flags = [*family_flags, *searched, *macros]
         output = outside.compile_source(graph, plugin, toolchain, flags, source)
-        if intrinsics and toolchain.precompiles:  # that header is half of such a file's time
-            graph.preload(output, toolchain, ["-std=c11", *shared], "immintrin.h")
+        if header and intrinsics:  # that header is half of such a file's time
+            graph.preload(output, toolchain, ["-std=c11", *shared], header)
         return output
 
-    objects = [compile_own(source) for source in plugin.sources]
+    objects = [compile_source(source) for source in plugin.sources]
     common = [*plugin.common]
-    if port := plugin.port and plugin.port():
+    if plan := plugin.build_plan:
         flags = code_flags(plugin, toolchain)
-        objects += outside.compile_port(graph, plugin, port, toolchain, flags)
-        common += [root / "schemes" / "common" / name for name in port.common]
+        objects += outside.compile_plan(graph, plugin, plan, toolchain, flags)
+        common += [root / "schemes" / "common" / name for name in plan.common]
     common += outside.keccak_sources(plugin) if plugin.our_keccak else []
     objects += [graph.compile(toolchain, ["-std=c11", *shared], f) for f in dict.fromkeys(common)]
-    return objects, compile_own(plugin.kernels) if plugin.kernels else None
+    return objects, compile_source(plugin.kernels) if plugin.kernels else None
 
 
 def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     objects, table = add_objects(graph, plugin, toolchain)
-    exported = [*plugin.symbols, *["randombytes"] * bool(plugin.port or plugin.entry.randombytes)]
+    exported = [*plugin.symbols]
+    if plugin.imported or plugin.entry.randombytes:
+        exported.append("randombytes")
     exports = f"{{ global: {'; '.join(exported)}; kembench*; local: *; }};\n"
     script = f"exports/{short_digest(exports)}.map"
     write_if_changed(graph.root / script, exports)

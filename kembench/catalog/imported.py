@@ -4,20 +4,26 @@ import functools
 import itertools
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from kembench.catalog.found import Found
 from kembench.catalog.manifest import Claims, ImplementationEntry, SchemeEntry
 from kembench.catalog.plugin import Plugin, Scheme
+from kembench.features import FEATURES
 from kembench.schema import validate
 
-if TYPE_CHECKING:
-    from kembench.catalog.importers import Found
+
+def entries_of(found: Found) -> tuple[SchemeEntry, ImplementationEntry]:
+    place = found.folder / "api.h"
+    return (
+        validate(SchemeEntry, found.scheme_keys, place),
+        validate(ImplementationEntry, {"sources": ["*"], **found.implementation_keys}, place),
+    )
 
 
-def scheme_for(found: "Found", known: Mapping[str, Scheme], root: Path) -> Scheme:
+def scheme_for(found: Found, known: Mapping[str, Scheme], root: Path) -> Scheme:
     """Never a built-in scheme: a name proves nothing, so a taken one gets the layout as suffix."""
     place = found.folder / "api.h"
-    entry = validate(SchemeEntry, found.scheme_keys, place)
+    entry, _ = entries_of(found)
     numbers = itertools.chain([""], itertools.count(2))
     suffixed = (f"{found.scheme}-{found.layout}{number}" for number in numbers)
     for name in itertools.chain([found.scheme], suffixed):
@@ -29,9 +35,10 @@ def scheme_for(found: "Found", known: Mapping[str, Scheme], root: Path) -> Schem
     return Scheme(name, found.layout, place, entry, None, None, root, found.home, answers)
 
 
-def plugin_for(found: "Found", scheme: Scheme, known: Mapping[str, Plugin]) -> Plugin:
+def plugin_for(found: Found, scheme: Scheme, known: Mapping[str, Plugin]) -> Plugin:
     place = found.folder / "api.h"
-    entry = validate(ImplementationEntry, {"sources": ["*"], **found.implementation_keys}, place)
+    _, entry = entries_of(found)
+    implied = dict.fromkeys(FEATURES[name].architecture for name in entry.features)
     numbered = (f"{found.implementation}-{number}" for number in itertools.count(2))
     names = itertools.chain([found.implementation], numbered)
     return Plugin(
@@ -47,7 +54,8 @@ def plugin_for(found: "Found", scheme: Scheme, known: Mapping[str, Plugin]) -> P
         sources=(),
         common=(),
         kernels=None,
-        port=functools.cache(found.port),
+        architectures=tuple(found.architectures or implied),
+        planner=functools.cache(found.planner),
         vector_files=tuple(found.vector_files),
         obstacle=found.obstacle,
     )

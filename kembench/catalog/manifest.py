@@ -1,13 +1,16 @@
 """The format of scheme.toml; docs/plugins.md is its manual."""
 
+import os
 import re
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from kembench.errors import suggest
+from kembench.errors import InputError, suggest
+from kembench.features import FEATURES
 from kembench.files import MIB
-from kembench.machine import FEATURES
+from kembench.paths import shown
 from kembench.schema import Caseless, TomlTable
 
 FORMAT = 1
@@ -19,6 +22,14 @@ SIZE_MACROS = {
     "ss": "CRYPTO_BYTES",
     "m": "CRYPTO_MESSAGEBYTES",
 }
+
+
+def manifest_error(path: Path, key: str, cause: str) -> InputError:
+    return InputError(f"{shown(path)}: {key}: {cause}")
+
+
+def expanded(name: str) -> Path:
+    return Path(os.path.expanduser(name))
 
 
 def _matching(pattern: str, rule: str) -> AfterValidator:
@@ -60,6 +71,8 @@ Identifier = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a C 
 Line = Annotated[str, _matching(r"[^\x00-\x1f\x7f]{1,4096}", "should be one line of text")]
 LibraryName = Annotated[str, _matching(r"\w[\w.+-]*", "should be a name for -l, such as 'crypto'")]
 ClassName = Annotated[str, _matching(r"[A-Za-z_][\w.$]*", "should be the name of a Java class")]
+FeatureName = Annotated[Caseless[str], AfterValidator(_feature)]
+Parameter = Annotated[int | str, PlainValidator(_parameter)]
 Size = Annotated[int, Field(gt=0, le=MAX_SIZE)]
 Rejection = Literal["implicit", "explicit", "none", "unknown"]
 
@@ -98,9 +111,7 @@ class SchemeEntry(Claims):
     symmetric: Line | None = None
     sizes: Sizes
     public_in_sk: list[ByteRange] = Field(default_factory=list)
-    parameters: dict[Identifier, Annotated[int | str, PlainValidator(_parameter)]] = Field(
-        default_factory=dict
-    )
+    parameters: dict[Identifier, Parameter] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _sizes_fit(self) -> Self:
@@ -126,6 +137,18 @@ STANDARD_SYMBOLS = {
 }
 
 
+class Family(TomlTable):
+    """What the implementations that name a back end have in common."""
+
+    sources: list[Line] = Field(default_factory=list)
+    include: list[Line] = Field(default_factory=list)
+    common: list[Line] = Field(default_factory=list)
+    cflags: list[Line] = Field(default_factory=list)
+    kernels: Line | None = None
+    constant_time: bool | None = None
+    symmetric: Line | None = None
+
+
 class CodeLabel(TomlTable):
     """Which code a plug-in is, for the claims that name the code that they were measured on."""
 
@@ -136,6 +159,8 @@ class CodeLabel(TomlTable):
 class ImplementationEntry(CodeLabel):
     name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
+    backend: Name | None = None
+    choose: dict[Identifier, Parameter] = Field(default_factory=dict)  # for {names} in paths
     target: Caseless[Literal["cortex-m4", "aarch64", "jvm"]] | None = None  # the only one
     main_class: ClassName | None = None
     library: Line | None = None
@@ -152,7 +177,7 @@ class ImplementationEntry(CodeLabel):
     libraries: list[LibraryName] = Field(default_factory=list)
     headers: list[Line] = Field(default_factory=list)
     symbols: Symbols = Symbols()
-    features: list[Annotated[Caseless[str], AfterValidator(_feature)]] = Field(default_factory=list)
+    features: list[FeatureName] = Field(default_factory=list)
     constant_time: bool | None = None
     input_checks: bool | None = None
     symmetric: Line | None = None
@@ -164,16 +189,20 @@ class ImplementationEntry(CodeLabel):
     def _one_origin(self) -> Self:
         if self.replace and not self.like:
             raise ValueError("'replace' needs 'like', the plug-in whose files it replaces")
-        if not self.library and not self.sources and not self.like:
+        if not (self.library or self.sources or self.like or self.backend):
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
+        if self.backend and self.like:
+            raise ValueError("'backend' cannot go with 'like', which supplies it")
+        if self.choose and not self.backend:
+            raise ValueError("'choose' needs 'backend'")
         if self.build and not self.library:
             raise ValueError("'build' needs 'library', the file that the command makes")
         if (self.target == "jvm") != bool(self.main_class):
             raise ValueError("'main_class' and target = 'jvm' go together")
-        if self.target and (self.features or self.libraries or self.headers):
-            raise ValueError("'target' cannot go with 'features', 'libraries' or 'headers'")
+        if self.target and (self.libraries or self.headers):
+            raise ValueError("'target' cannot go with 'libraries' or 'headers'")
         compiling = ("sources", "exclude", "include", "randombytes", "like", "common", "kernels")
-        for key in (*compiling, "cflags", "libraries", "target"):
+        for key in (*compiling, "cflags", "libraries", "target", "backend"):
             if self.library and getattr(self, key):
                 raise ValueError(f"'library' cannot go with '{key}'")
         return self
@@ -191,9 +220,11 @@ class Manifest(TomlTable):
     paths: list[Line] = Field(default_factory=list, alias="from")
     waivers: list[Waiver] = Field(default_factory=list)
     imported: dict[Subject, CodeLabel] = Field(default_factory=dict)
+    not_constant_time: list[Caseless[Line]] = Field(default_factory=list)
     model: Line | None = None
     baseline: Caseless[Line] | None = None
     headline: list[Caseless[Line]] = Field(default_factory=list)
     covering: list[Caseless[Line]] = Field(default_factory=list)
     schemes: dict[Name, dict[str, object]] = Field(default_factory=dict)
+    family: Family = Field(default_factory=Family)
     implementations: dict[Name, ImplementationEntry] = Field(default_factory=dict)

@@ -1,10 +1,13 @@
 """Schemes and plug-ins as the later stages see them."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench import machine
+from kembench.catalog.backends import Backend
+from kembench.catalog.build_plan import BuildPlan
 from kembench.catalog.manifest import (
     Claims,
     CodeLabel,
@@ -13,8 +16,7 @@ from kembench.catalog.manifest import (
     Sizes,
     Waiver,
 )
-from kembench.catalog.port import Port
-from kembench.targets import NATIVE, Target
+from kembench.targets import NATIVE, TARGETS, Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +74,15 @@ class Plugin:
     target: Target = NATIVE  # where it is to run
     include: tuple[Path, ...] = ()
     replaced: Mapping[Path, Path] = field(default_factory=dict)  # each new file's original
-    port: Callable[[], Port] | None = None  # of imported code, in place of `sources`
+    backend: Backend | None = None
+    architectures: tuple[str, ...] = ()  # those that it is for; none for portable code
+    planner: Callable[[str], BuildPlan] | None = None  # of imported code, in place of `sources`
     vector_files: tuple[Path, ...] = ()  # those that came with it
     obstacle: str | None = None
     our_keccak: bool = False
+    # These lists grow as further manifests are read.
     waivers: list[Waiver] = field(default_factory=list)
+    leak_declared_in: list[Path] = field(default_factory=list)
     code_labels: list[CodeLabel] = field(default_factory=list)  # by the manifests that import it
 
     @property
@@ -91,9 +97,25 @@ class Plugin:
         return self.origin.parent.parent == self.scheme.root / "schemes"
 
     @property
+    def imported(self) -> bool:
+        return self.planner is not None
+
+    @property
+    def build_plan(self) -> BuildPlan | None:
+        """Of imported code. This chooses the subroutines, which a mere listing need not."""
+        return self.planner(self.target.architecture) if self.planner else None
+
+    @property
     def symmetric_code(self) -> str | None:
-        """For imported code this chooses the subroutines, which a mere listing need not."""
-        return self.symmetric or (self.port().symmetric if self.port else None)
+        if self.symmetric:
+            return self.symmetric
+        plan = self.build_plan
+        return plan.symmetric if plan else None
+
+    @property
+    def constant_time(self) -> bool | None:
+        """What somebody has declared. Only False makes a leak expected."""
+        return False if self.leak_declared_in else self.entry.constant_time
 
     @property
     def id(self) -> str:
@@ -102,18 +124,35 @@ class Plugin:
     @property
     def portable(self) -> bool:
         """C that asks nothing of the CPU or the system."""
-        entry = self.entry
-        needs = entry.target or entry.features or entry.libraries
-        return not (self.library or self.obstacle or needs)
+        return not (self.library or self.obstacle or self.architectures or self.entry.libraries)
+
+    @property
+    def foreign(self) -> bool:
+        """For another architecture than its target's."""
+        return bool(self.architectures) and self.target.architecture not in self.architectures
+
+    @property
+    def home(self) -> Target:
+        """The target that runs it: this machine, unless it is for the architecture of another."""
+        if NATIVE.architecture in self.architectures or self.library or self.entry.libraries:
+            return NATIVE
+        return next((TARGETS[name] for name in self.architectures if name in TARGETS), NATIVE)
 
     def runs_on(self, target: Target) -> bool:
-        if self.entry.target:
-            return self.entry.target == target.name
-        return target is NATIVE or (self.portable and target.language == "c")
+        """Whether it can be selected there. It may still be unavailable."""
+        if target is NATIVE:
+            # The listing of an imported tree accounts for each of its folders.
+            return self.home is NATIVE or self.imported
+        if self.architectures:
+            needs_host = self.library or self.entry.libraries
+            return target.architecture in self.architectures and not needs_host
+        return self.portable and target.language == "c"
 
     @property
     def missing_features(self) -> list[str]:
-        present = machine.features()
+        if not self.entry.features:
+            return []
+        present = self.target.features
         return [feature for feature in self.entry.features if feature not in present]
 
     @property
@@ -123,7 +162,7 @@ class Plugin:
     @property
     def available(self) -> bool:
         lacking = self.missing_features or self.missing_headers or self.target.missing_packages
-        return not (self.obstacle or lacking)
+        return not (self.obstacle or self.foreign or lacking)
 
     @property
     def why_unavailable(self) -> str:
@@ -131,6 +170,15 @@ class Plugin:
             return self.obstacle
         if self.target.missing_packages:
             return self.target.why_unavailable
+        if self.foreign and self.home is not NATIVE:
+            return f"it is for --target {self.home.name}"
+        if self.foreign:
+            return f"it is for {', '.join(self.architectures)}"
         if self.missing_features:
             return f"this CPU lacks {', '.join(self.missing_features)}"
         return f"this system lacks {', '.join(self.missing_headers)}"
+
+
+def source_name(plugin: Plugin, source: Path) -> str:
+    """As the plug-in's manifest would write it."""
+    return os.path.relpath(source, plugin.manifest.parent)

@@ -33,11 +33,11 @@ def with_our_permutation(source: Path) -> str | None:
 
 
 def _twin(plugin: Plugin) -> Plugin | None:
-    port = plugin.port() if plugin.port else None
-    sources = [file for unit in port.units for file in unit.sources] if port else plugin.sources
+    plan = plugin.build_plan
+    sources = [file for unit in plan.units for file in unit.sources] if plan else plugin.sources
     twin = replace(plugin, implementation=plugin.implementation + SUFFIX, our_keccak=True)
-    if port and (exchanged := port.with_our_fips202):
-        return replace(twin, port=lambda: exchanged)
+    if plan and (exchanged := plan.with_our_fips202):
+        return replace(twin, planner=lambda _: exchanged)
     # The four-way permutation alone would leave most of the hashing to their code.
     if any("our_keccak(" in (with_our_permutation(source) or "") for source in sources):
         return replace(twin, symmetric="kembench's Keccak permutation under its own sponge")
@@ -66,5 +66,11 @@ def relinked(catalog: Catalog, plugins: Sequence[Plugin], choice: str) -> list[P
             catalog.plugins[twin.id] = twin
         else:
             say(f"{plugin.id} keeps its own symmetric code: it lacks the usual fips202.c")
-    pairs = ([plugin, *filter(None, [twins.get(plugin)])] for plugin in plugins)
-    return [each for pair in pairs for each in (pair if choice == "both" else pair[-1:])]
+    chosen = []
+    for plugin in plugins:
+        twin = twins.get(plugin)
+        if twin is None or choice == "both":
+            chosen.append(plugin)
+        if twin:
+            chosen.append(twin)
+    return chosen

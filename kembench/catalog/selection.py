@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from kembench.catalog.catalog import Catalog
+from kembench.catalog.catalog import Catalog, homes
+from kembench.catalog.found import Unreadable
 from kembench.catalog.plugin import Plugin
 from kembench.errors import InputError, suggest
-from kembench.targets import NATIVE
 
 EVERYTHING = "*"
 
@@ -28,8 +28,7 @@ def select(
         word = selector.strip().lower()
         matches = _matches(catalog, word)
         if not matches and (others := _among(catalog.elsewhere.values(), word)):
-            homes = " or ".join(sorted({plugin.entry.target or NATIVE.name for plugin in others}))
-            raise InputError(f"'{selector}' is for --target {homes}")
+            raise InputError(f"'{selector}' is for --target {homes(others)}")
         if not matches:
             sets = [f"@{name}" for name in catalog.sets]
             pool = catalog.plugins if "/" in word else [*catalog.schemes, *sets, *other_words]
@@ -42,13 +41,43 @@ def select(
     return chosen
 
 
+def left_out(
+    catalog: Catalog, selectors: Sequence[str], default: str = EVERYTHING
+) -> list[Unreadable]:
+    """The unreadable folders that `select` might otherwise have chosen."""
+    if not selectors and catalog.outside:
+        return catalog.unreadable_outside
+    words = [selector.strip().lower() for selector in selectors or [default]]
+    patterns = [word.partition("/")[0] for word in words if word not in catalog.plugins]
+
+    def is_meant(unreadable: Unreadable) -> bool:
+        names = set(unreadable.schemes)
+        for scheme in catalog.schemes.values():
+            if scheme.home and unreadable.folder.is_relative_to(scheme.home):
+                names.add(scheme.name)
+        return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+    return list(filter(is_meant, catalog.unreadable))
+
+
 def with_stand_ins(catalog: Catalog, plugins: Sequence[Plugin]) -> list[Plugin]:
-    """Each plug-in that this CPU cannot run is followed by portable code for its scheme."""
+    """Each plug-in that this CPU cannot run is followed by the nearest one that it can."""
     chosen = []
     for plugin in plugins:
-        others = catalog.siblings(plugin) if plugin.missing_features else []
-        chosen += [plugin, *[other for other in others if other.portable][:1]]
+        chosen.append(plugin)
+        if plugin.missing_features and (stand_in := _stand_in(catalog, plugin)):
+            chosen.append(stand_in)
     return list(dict.fromkeys(chosen))
+
+
+def _stand_in(catalog: Catalog, plugin: Plugin) -> Plugin | None:
+    """Of the first back end that it falls back on, or else portable code."""
+    siblings = [other for other in catalog.siblings(plugin) if other.available]
+    for name in plugin.backend.chain if plugin.backend else ():
+        for other in siblings:
+            if other.backend and other.backend.name == name:
+                return other
+    return next((other for other in siblings if other.portable), None)
 
 
 def _matches(catalog: Catalog, word: str) -> list[Plugin]:

@@ -12,7 +12,7 @@ from kembench import kat
 from kembench.authoring import export, new
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, Plugin, select
-from kembench.catalog.importers.found import implementation_name, plain
+from kembench.catalog.importers.names import implementation_name, plain
 from kembench.catalog.importers.supercop import CHECKSUMS
 from kembench.cli.analyzing import parse_overrides
 from kembench.cli.common import print_json, require_packages, runnable
@@ -72,9 +72,15 @@ def _start(name: str, options: Options, catalog: Catalog) -> tuple[new.Files, li
     if options.family:
         return new.family(name, changes), [f"{name}/ref"]
     plugins = _parent(catalog, like)
-    usable = [p for p in plugins if p.available and p.implementation == "avx2"] or plugins
-    ids = [usable[0].id, f"{name}/{usable[0].implementation}"]
-    return new.variant(name, usable[0].scheme, changes), ids
+    shown_first = max(plugins, key=lambda plugin: _preference(plugin, catalog))
+    ids = [shown_first.id, f"{name}/{shown_first.implementation}"]
+    return new.variant(name, shown_first.scheme, changes), ids
+
+
+def _preference(plugin: Plugin, catalog: Catalog) -> int:
+    """Highest for the furthest back end that this machine can run."""
+    backend = catalog.backends.get(plugin.implementation)
+    return len(backend.chain) if backend and plugin.available else 0
 
 
 def start(options: Options) -> int:

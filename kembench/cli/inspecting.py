@@ -37,7 +37,7 @@ def _describe(plugin: Plugin, catalog: Catalog) -> dict[str, object]:
         **{f"{name}_bytes": size for name, size in plugin.scheme.sizes},
         **dict(plugin.claims),
         "rejection": plugin.scheme.entry.rejection,
-        "constant_time": plugin.entry.constant_time,
+        "constant_time": plugin.constant_time,
         "symmetric": plugin.symmetric,
         "sets": _sets(plugin, catalog),
     }

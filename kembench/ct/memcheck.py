@@ -11,7 +11,7 @@ from kembench.build import Binary
 from kembench.children import Command
 from kembench.ct.instructions import mnemonic
 from kembench.errors import ToolError
-from kembench.machine import FEATURES
+from kembench.features import FEATURES
 from kembench.places import Place, locate
 from kembench.prefixes import under_valgrind
 from kembench.workspace import Workspace

@@ -20,7 +20,7 @@ LOOPS = 8
 
 
 def leak_status(binary: Binary) -> Status:
-    return Status.EXPECTED if binary.plugin.entry.constant_time is False else Status.FAIL
+    return Status.EXPECTED if binary.plugin.constant_time is False else Status.FAIL
 
 
 class Taint:

@@ -35,7 +35,7 @@ def read_json_vectors(text: str, path: Path, limit: int) -> VectorFile:
     # ACVP keeps the answers to prompt.json in a file beside it.
     if "prompt" in path.name.lower():
         beside = path.with_name(path.name.lower().replace("prompt", "expectedResults"))
-        results = _document(read_text(beside, limit), beside)
+        results = _document(read_text(beside, limit, errors="replace"), beside)
         answers = {str(test.get("tcid")): test for _, test in _tests(results, beside)}
 
     file = VectorFile(path)

@@ -15,7 +15,7 @@ LIMIT = 64 * MIB
 
 
 def read_vectors(path: Path) -> VectorFile:
-    text = read_text(path, LIMIT)
+    text = read_text(path, LIMIT, errors="replace")
     is_json = text.lstrip().startswith(("{", "["))
     file = read_json_vectors(text, path, LIMIT) if is_json else read_text_vectors(text, path)
     if not file.groups:

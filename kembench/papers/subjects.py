@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from kembench.catalog import Catalog
+from kembench.catalog.backends import backend_for
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root
 from kembench.results import Entry
-
-# Whether an implementation of this name is vectorised.
-_KINDS = {"ref": False, "avx2": True}
 
 
 @dataclass(frozen=True)
@@ -41,17 +39,18 @@ class Subjects:
         return known is not None and known.manifest.is_relative_to(data_root() / "schemes")
 
     def plugin(self, scheme: str, implementation: str) -> str | None:
-        """Code that a user brings has its own names, and fills `ref` or `avx2` by its features."""
+        """Code that a user brings has its own names, and fills a back end's row by features."""
         if (id := f"{scheme}/{implementation}") in self._features or id in self.catalog.elsewhere:
             return id
-        if self.is_ours(scheme) or implementation not in _KINDS:
+        backends = self.catalog.backends
+        if self.is_ours(scheme) or implementation not in backends:
             return None
         alike = (
             id
             for id, features in self._features.items()
             if scheme_of(id) == scheme
             and features is not None
-            and ("avx2" in features) == _KINDS[implementation]
+            and backend_for(features, backends) is backends[implementation]
         )
         return next(alike, None)
 

@@ -100,7 +100,7 @@ def describe(plugin: Plugin, toolchain: Toolchain | None, label: str) -> Entry:
         claims=Claims(
             **dict(plugin.claims),
             rejection=scheme.entry.rejection,
-            constant_time=plugin.entry.constant_time,
+            constant_time=plugin.constant_time,
         ),
         symmetric=plugin.symmetric_code,
         features=list(plugin.entry.features),

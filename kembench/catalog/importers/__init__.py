@@ -5,47 +5,65 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from kembench import machine
+from kembench.catalog.found import Found, Unreadable
+from kembench.catalog.imported import entries_of
 from kembench.catalog.importers import nist, pqclean, supercop
-from kembench.catalog.importers.found import Found
-from kembench.catalog.importers.sources import api_folders, text_of
+from kembench.catalog.importers.names import plain
+from kembench.catalog.importers.sources import text_of, walk
 from kembench.errors import InputError
 from kembench.paths import shown
-from kembench.progress import say
-
-__all__ = ["Found", "find"]
+from kembench.targets import Target
 
 
-def find(path: Path) -> list[Found]:
-    """The KEM implementations in and below a folder."""
+def find(path: Path, target: Target) -> tuple[list[Found], list[Unreadable]]:
+    """The KEM implementations in and below a folder, and what could not be read there."""
     # A link within a tree keeps its place there; one from outside leads into the tree.
     top = Path(os.path.abspath(path)) if "crypto_kem" in path.absolute().parts else path.resolve()
-    folders = api_folders(top / "crypto_kem" if (top / "crypto_kem").is_dir() else top)
-    if not folders:
-        raise InputError(
-            f"{shown(path)}: there is no scheme.toml in this folder, and no api.h in or below it, "
-            "as SUPERCOP, PQClean and NIST packages have. For other code, write a scheme.toml"
-        )
+    unreadable: list[Unreadable] = []
 
-    def attempt(folder: Path) -> Found | InputError:
+    def leave_out(folder: Path, message: str) -> Unreadable:
+        parts = (top.parent.name, top.name, *folder.relative_to(top).parts)
+        return Unreadable(folder, message, frozenset(map(plain, parts)))
+
+    def note(folder: Path, error: OSError) -> None:
+        unreadable.append(leave_out(folder, f"{shown(folder)}: {error.strerror}"))
+
+    def attempt(folder: Path) -> Found | Unreadable:
         try:
-            return _read(folder, top)
+            (folder / "api.h").read_bytes()
+            found = _read(folder, top, target)
+            entries_of(found)  # a size out of range concerns this folder alone
+        except OSError as error:
+            return leave_out(folder, f"{shown(Path(error.filename or folder))}: {error.strerror}")
         except InputError as error:
-            return error
+            return leave_out(folder, str(error))
+        return found
 
+    start = top / "crypto_kem" if (top / "crypto_kem").is_dir() else top
+    folders = [folder for folder, _ in walk(start, note) if os.path.lexists(folder / "api.h")]
+    folders = [folder for folder in folders if not _is_signature(folder)]
     with ThreadPoolExecutor(machine.cores()) as pool:  # some need the compiler for their sizes
         outcomes = list(pool.map(attempt, folders))
-    errors = list(dict.fromkeys(str(each) for each in outcomes if isinstance(each, InputError)))
-    found = [each for each in outcomes if isinstance(each, Found)]
-    if not found:
-        raise InputError(errors[0])
-    for error in errors:
-        say(f"Leaving out {error}")
-    return found
+    unreadable += [each for each in outcomes if isinstance(each, Unreadable)]
+    if found := [each for each in outcomes if isinstance(each, Found)]:
+        return found, unreadable
+    if unreadable:
+        raise InputError(unreadable[0].message)
+    raise InputError(
+        f"{shown(path)}: there is no scheme.toml in this folder, and no api.h of a KEM in or "
+        "below it, as SUPERCOP, PQClean and NIST packages have. For other code, write a scheme.toml"
+    )
 
 
-def _read(folder: Path, top: Path) -> Found:
+def _is_signature(folder: Path) -> bool:
+    """Some packages hold a signature scheme beside their KEM."""
+    api = text_of(folder / "api.h")
+    return "crypto_sign" in api and "crypto_kem" not in api and "CIPHERTEXTBYTES" not in api
+
+
+def _read(folder: Path, top: Path, target: Target) -> Found:
     if "PQCLEAN_" in text_of(folder / "api.h") and not supercop.has_checksums(folder.parent):
-        return pqclean.read(folder)
+        return pqclean.read(folder, target)
     if nist.package_of(folder) or not supercop.recognises(folder):
-        return nist.read(folder)
-    return supercop.read(folder, top)
+        return nist.read(folder, target)
+    return supercop.read(folder, top, target)

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kembench.catalog.build_plan import Unit
 from kembench.catalog.importers.sources import code_of
 from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
-from kembench.catalog.port import Unit
 from kembench.errors import InputError
 from kembench.paths import shown
+from kembench.targets import Target
 
 _PARTS = ("pk", "sk", "ct", "ss")
 _SECONDS = 30
@@ -38,7 +39,9 @@ def plain_sizes(folder: Path, prefix: str = "") -> dict[str, int] | None:
     return sizes
 
 
-def ask_compiler(folder: Path, unit: Unit, headers: Sequence[str], prefix: str = "") -> Api:
+def ask_compiler(
+    folder: Path, unit: Unit, target: Target, headers: Sequence[str], prefix: str = ""
+) -> Api:
     """Compiles the headers, and reads the values from the assembly. Nothing is run."""
     operands = ", ".join(f'"i"((int)({prefix}{SIZE_MACROS[part]}))' for part in _PARTS)
     names = ' " " '.join(f"KEMBENCH_TEXT({prefix}{name})" for name in STANDARD_SYMBOLS["kem"])
@@ -56,7 +59,7 @@ def ask_compiler(folder: Path, unit: Unit, headers: Sequence[str], prefix: str =
         for name, text in unit.headers.items():
             Path(generated, name).write_text(text, "utf-8")
         search = [f"-I{each}" for each in (generated, *unit.include)]
-        command = ["gcc", "-w", "-S", "-o-", *unit.flags, *search, "-x", language, "-"]
+        command = [target.compiler, "-w", "-S", "-o-", *unit.flags, *search, "-x", language, "-"]
         try:
             done = subprocess.run(
                 command,
@@ -69,7 +72,8 @@ def ask_compiler(folder: Path, unit: Unit, headers: Sequence[str], prefix: str =
                 check=False,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise InputError(f"{shown(folder / 'api.h')}: gcc cannot read it: {error}") from None
+            cause = f"{target.compiler} cannot read it: {error}"
+            raise InputError(f"{shown(folder / 'api.h')}: {cause}") from None
     answer = re.search(
         r"kembench_api (-?\d+) (-?\d+) (-?\d+) (-?\d+) (\w+) (\w+) (\w+)", done.stdout
     )

@@ -1,29 +1,35 @@
 """NIST's layout: a folder with api.h for each parameter set, and .rsp files somewhere nearby."""
 
 import contextlib
-import platform
 import re
 from pathlib import Path
 
+from kembench.catalog.build_plan import BuildPlan, Unit
+from kembench.catalog.found import Found
 from kembench.catalog.importers import supercop_headers
 from kembench.catalog.importers.api import Api, ask_compiler
-from kembench.catalog.importers.found import IMPLEMENTATION_WORD, Found, implementation_name, plain
+from kembench.catalog.importers.names import (
+    IMPLEMENTATION_WORD,
+    architectures_in,
+    implementation_name,
+    plain,
+)
 from kembench.catalog.importers.sources import (
     COMPILED,
     OUR_HEADERS,
     Survey,
     code_of,
     common_for,
+    target_for,
     text_of,
     walk,
 )
-from kembench.catalog.port import Port, Unit
 from kembench.errors import InputError
+from kembench.targets import Target
 
 _PART = re.compile(r"(reference|optimi[sz]ed|additional|alternat\w+)[_ -]implementations?", re.I)
 _PART_NAMES = {"ref": "ref", "opt": "opt"}
 _FILLER = ("crypto_kem", "kem", "src")
-_ARM = re.compile(r"(?<![a-z])(aarch64|arm(v\d|64)?|neon|cortex|m4)(?![a-z])")
 _MAIN = re.compile(r"^\s*(?:int\s+|void\s+)?main\s*\([^;{]*\{", re.MULTILINE)
 
 
@@ -71,22 +77,25 @@ def _unit(folder: Path, survey: Survey) -> Unit:
     )
 
 
-def _api(folder: Path, unit: Unit) -> Api:
+def _api(folder: Path, unit: Unit, target: Target) -> Api:
     if (folder / "kem.h").is_file():  # some rename their functions there
         with contextlib.suppress(InputError):
-            return ask_compiler(folder, unit, ["api.h", "kem.h"])
-    return ask_compiler(folder, unit, ["api.h"])
+            return ask_compiler(folder, unit, target, ["api.h", "kem.h"])
+    return ask_compiler(folder, unit, target, ["api.h"])
 
 
-def _names(folder: Path, package: Path | None, api: Api) -> tuple[str, str]:
+def _names(folder: Path, package: Path | None) -> tuple[str | None, str]:
+    """Of the scheme, if a folder gives it, and of the implementation."""
     part, *parts = folder.relative_to(package).parts if package else ("", folder.name)
     parts = [name for name in parts if name.lower() not in _FILLER]
     how = [name for name in parts if IMPLEMENTATION_WORD.fullmatch(name)]
     which = [name for name in parts if name not in how]
     kind = _PART_NAMES.get(part[:3].lower())
     words = [kind, *(w for w in how if not w.lower().startswith(kind))] if kind else how
-    scheme = which[-1] if which else api.title or (package or folder.parent).name
-    return plain(scheme), implementation_name([*words, *which[:-1]] or ["additional" * bool(part)])
+    words += which[:-1]
+    if part and not words:
+        words = ["additional"]
+    return which[-1] if which else None, implementation_name(words)
 
 
 def _title(file: Path) -> str:
@@ -118,14 +127,16 @@ def _vector_files(folder: Path, package: Path | None, scheme: str, api: Api) -> 
     return apart or chosen[:1]
 
 
-def read(folder: Path) -> Found:
+def read(folder: Path, target: Target) -> Found:
     package, survey = package_of(folder), Survey.of(folder)
     unit = _unit(folder, survey)
-    api = _api(folder, unit)
-    scheme, name = _names(folder, package, api)
+    named, name = _names(folder, package)
+    architectures = architectures_in(name)
+    target = target_for(architectures, target)
+    api = _api(folder, unit, target)
+    scheme = plain(named or api.title or (package or folder.parent).name)
     common = common_for(survey.foreign)
     words = ", ".join(["its own code", *(f"kembench's {Path(file).stem}" for file in common)])
-    elsewhere = _ARM.search(name) and platform.machine() != "aarch64"
     return Found(
         layout="nist",
         folder=folder,
@@ -133,12 +144,9 @@ def read(folder: Path) -> Found:
         scheme=scheme,
         implementation=name,
         scheme_keys={"sizes": api.sizes, "title": api.title},
-        implementation_keys={"features": survey.features(name), "symbols": api.symbols},
-        port=lambda: Port((unit,), words, common, tuple(survey.libraries)),
+        implementation_keys={"features": survey.features(name, target), "symbols": api.symbols},
+        planner=lambda _: BuildPlan((unit,), words, common, tuple(survey.libraries)),
+        architectures=architectures,
         vector_files=_vector_files(folder, package, scheme, api),
-        obstacle="it is for ARM"
-        if elsewhere
-        else None
-        if unit.sources
-        else "it has no source file",
+        obstacle=None if unit.sources else "it has no source file",
     )

@@ -1,54 +1,70 @@
 """PQClean's layout: crypto_kem/SCHEME/IMPLEMENTATION/, with META.yml and a shared common/."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kembench import machine
+from kembench.catalog.build_plan import BuildPlan, Unit
+from kembench.catalog.found import Found
 from kembench.catalog.importers.api import ask_compiler, plain_sizes
-from kembench.catalog.importers.found import Found, implementation_name, is_this_architecture, plain
+from kembench.catalog.importers.names import architectures_in, implementation_name, plain
 from kembench.catalog.importers.pqclean_meta import Meta, read_meta
 from kembench.catalog.importers.sources import (
     OUR_HEADERS,
     Survey,
     code_of,
+    target_for,
     text_of,
     top_level_sources,
 )
 from kembench.catalog.manifest import STANDARD_SYMBOLS
-from kembench.catalog.port import Port, Unit
 from kembench.errors import InputError, suggest
+from kembench.features import FEATURES, architecture_named, feature_named
 from kembench.paths import shown
+from kembench.targets import Target
 
 _OUR_FIPS202 = OUR_HEADERS.with_name("fips202")
-_FLAG_NAMES = {"bmi": "bmi1", "pclmulqdq": "pclmul", "sse4_1": "sse4.1", "sse4_2": "sse4.2"}
 _FOUR_WAY = "KeccakP1600times4_PermuteAll_24rounds"
 _SECURITY = {"ind-cca2": "cca", "ind-cca": "cca", "ind-cpa": "cpa"}
 
 
-def _requirements(folder: Path, meta: Meta | None) -> tuple[list[str], str | None]:
-    """The instruction sets of META.yml and the Makefile, and why it cannot run here."""
-    words = re.findall(r"(?<!\S)-m([\w.]+)", text_of(folder / "Makefile"))
-    words = [word for word in words if _FLAG_NAMES.get(word, word) in machine.FEATURES]
-    entries = [e for e in meta.implementations if e.name == folder.name.lower()] if meta else []
+@dataclass(frozen=True)
+class _Requirements:
+    architectures: tuple[str, ...] = ()
+    features: list[str] = field(default_factory=list)
+    obstacle: str | None = None
+
+
+def _requirements(folder: Path, meta: Meta | None, target: Target) -> _Requirements:
+    """As META.yml and the Makefile state them."""
+    name = folder.name.lower()
+    entries = [entry for entry in meta.implementations if entry.name == name] if meta else []
     if meta and not entries:
         hint = suggest(folder.name, (entry.name for entry in meta.implementations))
-        return [], f"META.yml does not list it.{hint}".rstrip(".")
-    if platforms := [platform for entry in entries for platform in entry.supported_platforms]:
-        here = [
-            platform
-            for platform in platforms
-            if is_this_architecture(platform.architecture)
-            and "linux" in (platform.operating_systems or ["linux"])
-        ]
-        if not here:
-            named = (" ".join([p.architecture, *(p.operating_systems or [])]) for p in platforms)
-            return [], f"it is for {', '.join(named)}"
-        words += here[0].required_flags
-    features = list(dict.fromkeys(_FLAG_NAMES.get(word, word) for word in words))
-    if unknown := [feature for feature in features if feature not in machine.FEATURES]:
-        return [], f"it needs {', '.join(unknown)}, which kembench does not know"
-    return features, None
+        return _Requirements(obstacle=f"META.yml does not list it.{hint}".rstrip("."))
+    platforms = [platform for entry in entries for platform in entry.supported_platforms]
+    required = {
+        architecture_named(platform.architecture): platform.required_flags
+        for platform in platforms
+        if "linux" in (platform.operating_systems or ["linux"])
+    }
+    if platforms and not required:
+        named = (" ".join([p.architecture, *(p.operating_systems or [])]) for p in platforms)
+        return _Requirements(obstacle=f"it is for {', '.join(named)}")
+
+    architectures = tuple(required) or architectures_in(name)
+    architecture = target_for(architectures, target).architecture
+    if architectures and architecture not in architectures:
+        return _Requirements(architectures)
+    by_flag = {known.flag: feature for feature, known in FEATURES.items()}
+    flags = re.findall(r"(?<!\S)-m[\w.]+", text_of(folder / "Makefile"))
+    features = [by_flag[flag] for flag in flags if flag in by_flag]
+    for word in required.get(architecture, ()):
+        if (feature := feature_named(word, architecture)) is None:
+            obstacle = f"it needs {word}, which kembench does not know"
+            return _Requirements(architectures, obstacle=obstacle)
+        features.append(feature)
+    return _Requirements(architectures, list(dict.fromkeys(features)))
 
 
 def _shared_sources(survey: Survey, common: Path) -> list[Path]:
@@ -65,28 +81,28 @@ def _shared_sources(survey: Survey, common: Path) -> list[Path]:
     return sources
 
 
-def _port(folder: Path, own: Unit, common: Path | None) -> Port:
+def _plan(folder: Path, unit: Unit, common: Path | None) -> BuildPlan:
     survey = Survey.of(folder)
     shared = _shared_sources(survey, common) if common else []
 
-    def port(sources: list[Path], first: tuple[Path, ...], words: str, *files: str) -> Port:
-        units = (replace(own, include=(*first, *own.include)), Unit(tuple(sources), own.flags))
-        return Port(units, words, files)
+    def plan(sources: list[Path], first: tuple[Path, ...], words: str, *files: str) -> BuildPlan:
+        units = (replace(unit, include=(*first, *unit.include)), Unit(tuple(sources), unit.flags))
+        return BuildPlan(units, words, files)
 
     others = [source for source in shared if source.name != "fips202.c"]
     words = "kembench's Keccak behind the fips202 interface"
-    ours = port(others, (_OUR_FIPS202,), words, "keccak_f1600.c")
+    ours = plan(others, (_OUR_FIPS202,), words, "keccak_f1600.c")
     if "fips202.h" not in survey.foreign:
-        return port(shared, (), "PQClean's common/" if shared else "its own code")
+        return plan(shared, (), "PQClean's common/" if shared else "its own code")
     if others == shared:
         return ours
     # A file of common/ that includes fips202.h would get the header beside it, not ours.
     exchangeable = "fips202.h" not in Survey.of_files(others).included
-    theirs = port(shared, (), "PQClean's common/")
+    theirs = plan(shared, (), "PQClean's common/")
     return replace(theirs, with_our_fips202=ours if exchangeable else None)
 
 
-def read(folder: Path) -> Found:
+def read(folder: Path, target: Target) -> Found:
     meta_file = next((f for f in folder.parent.glob("*") if f.name.lower() == "meta.yml"), None)
     meta = read_meta(meta_file) if meta_file else None
     named = re.search(r"\b(PQCLEAN_\w+_)CRYPTO_PUBLICKEYBYTES", code_of(folder / "api.h"))
@@ -95,12 +111,16 @@ def read(folder: Path) -> Found:
     prefix = named[1]
     commons = (up / "common" for up in folder.parents[1:3])
     common = next((c for c in commons if (c / "randombytes.h").is_file()), None)
-    own = Unit(
+    unit = Unit(
         top_level_sources(folder),
         ("-DPQCLEAN_randombytes=randombytes",),
         (folder, OUR_HEADERS, *filter(None, [common]), OUR_HEADERS.with_name("pqclean")),
     )
-    sizes = plain_sizes(folder, prefix) or ask_compiler(folder, own, ["api.h"], prefix).sizes
+    needs = _requirements(folder, meta, target)
+    target = target_for(needs.architectures, target)
+    sizes = (
+        plain_sizes(folder, prefix) or ask_compiler(folder, unit, target, ["api.h"], prefix).sizes
+    )
 
     keys: dict[str, object] = {"sizes": sizes}
     answers: list[dict[str, object]] = []
@@ -116,7 +136,6 @@ def read(folder: Path) -> Found:
             {"method": "nist", "origin": "folder", "source": "nistkat-sha256 of META.yml"}
             | {"records": 1, "generator": meta.generator, "digests": {"first_record": meta.digest}}
         )
-    features, obstacle = _requirements(folder, meta)
     symbols = zip(("keypair", "enc", "dec"), STANDARD_SYMBOLS["kem"], strict=True)
     return Found(
         layout="pqclean",
@@ -126,10 +145,11 @@ def read(folder: Path) -> Found:
         implementation=name,
         scheme_keys=keys,
         implementation_keys={
-            "features": features,
+            "features": needs.features,
             "symbols": {op: prefix + symbol for op, symbol in symbols},
         },
-        port=lambda: _port(folder, own, common),
+        planner=lambda _: _plan(folder, unit, common),
+        architectures=needs.architectures,
         answers=answers,
-        obstacle=obstacle,
+        obstacle=needs.obstacle,
     )

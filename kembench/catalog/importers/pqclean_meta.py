@@ -79,7 +79,7 @@ def _content(root: yaml.Node, path: Path) -> object:
 
 def read_meta(path: Path) -> Meta:
     try:
-        root = yaml.compose(read_text(path, MIB), yaml.BaseLoader)
+        root = yaml.compose(read_text(path, MIB, errors="replace"), yaml.BaseLoader)
         content = _content(root, path) if root else {}
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""

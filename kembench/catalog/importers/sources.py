@@ -3,12 +3,14 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from kembench import machine
+from kembench.features import ARCHITECTURES, FEATURES
 from kembench.paths import data_root
+from kembench.targets import NATIVE, Target
 
 COMPILED = (".c", ".cc", ".cpp", ".s", ".S")
 OUR_HEADERS = data_root() / "harness" / "imports" / "include"
@@ -17,14 +19,10 @@ _READ = (*COMPILED, ".h", ".hpp", ".inc", ".i", ".macros")
 _DEPTH = 8
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([^">\n]+)')
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
-_VECTOR_SETS = ("avx2", "bmi1", "bmi2", "popcnt", "aes", "pclmul")
-_SIGNS = {
-    "vector": (b"intrin.h", b"%ymm"),
-    "fma": (b"_fmadd_", b"_fnmadd_", b"_fmsub_"),
-    "sha": (b"_mm_sha",),
-    "vaes": (b"_mm256_aes",),
-    "vpclmulqdq": (b"_mm256_clmul", b"_mm512_clmul"),
-}
+_SIGNS = [
+    *(sign for architecture in ARCHITECTURES.values() for sign in architecture.vector_signs),
+    *(sign for feature in FEATURES.values() for sign in feature.signs),
+]
 _LIBRARIES = {"openssl/": "crypto", "gmp": "gmp", "NTL/": "ntl"}
 # What the headers of harness/imports/include/ need from schemes/common/.
 _COMMON = {
@@ -47,20 +45,29 @@ def _bytes_of(file: Path) -> bytes:
 
 
 def text_of(file: Path) -> str:
-    return _bytes_of(file).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    try:
+        return file.read_text("utf-8-sig", "replace")
+    except OSError:  # it is optional, or the compiler will say what is wrong
+        return ""
 
 
 def code_of(file: Path) -> str:
     return _COMMENT.sub(" ", text_of(file))
 
 
-def walk(folder: Path, above: tuple[int, ...] = ()) -> Iterator[tuple[Path, list[str]]]:
+def walk(
+    folder: Path,
+    on_error: Callable[[Path, OSError], None] | None = None,
+    above: tuple[int, ...] = (),
+) -> Iterator[tuple[Path, list[str]]]:
     """Each folder with its files. Links are followed, but not in a circle."""
     try:
         status = folder.stat()
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         entries = [entry for entry in entries if not entry.name.startswith(".")]
-    except OSError:
+    except OSError as error:
+        if on_error:
+            on_error(folder, error)
         return
     # The sticky bit is how a folder is switched off in SUPERCOP.
     if status.st_ino in above or len(above) > _DEPTH or (above and status.st_mode & stat.S_ISVTX):
@@ -68,7 +75,7 @@ def walk(folder: Path, above: tuple[int, ...] = ()) -> Iterator[tuple[Path, list
     yield folder, [entry.name for entry in entries if os.path.isfile(entry)]
     for entry in entries:
         if os.path.isdir(entry):
-            yield from walk(folder / entry.name, (*above, status.st_ino))
+            yield from walk(folder / entry.name, on_error, (*above, status.st_ino))
 
 
 def api_folders(top: Path) -> list[Path]:
@@ -99,14 +106,14 @@ class Survey:
         files, included, signs = tuple(some), set[bytes](), set[str]()
         for content in map(_bytes_of, files):
             included.update(_INCLUDE.findall(content))
-            signs.update(s for s, marks in _SIGNS.items() if any(m in content for m in marks))
+            signs.update(sign for sign in _SIGNS if sign.encode() in content)
         return cls(files, frozenset(map(os.fsdecode, included)), frozenset(signs))
 
     @property
     def foreign(self) -> list[str]:
         """The included headers that the folder does not have."""
-        own = {file.name for file in self.files}
-        return sorted(name for name in self.included if name not in own)
+        present = {file.name for file in self.files}
+        return sorted(name for name in self.included if name not in present)
 
     @property
     def libraries(self) -> list[str]:
@@ -116,13 +123,26 @@ class Survey:
             if any(h.startswith(start) and machine.has_header(h) for h in self.foreign)
         ]
 
-    def features(self, name: str, stated: Iterable[str] = ()) -> list[str]:
+    def features(self, name: str, target: Target, stated: Iterable[str] = ()) -> list[str]:
         """In place of -march=native: what the name demands, and what vector code may want."""
-        demanded = [*stated, *["avx2"] * ("avx" in name.lower())]
-        demanded += ["avx512f", "avx512bw", "avx512vl"] * ("avx512" in name.lower())
-        wanted = [*_VECTOR_SETS, *self.signs] if demanded or "vector" in self.signs else []
-        present = machine.features()
-        return [f for f in machine.FEATURES if f in demanded or (f in wanted and f in present)]
+        demanded = set(stated)
+        for feature, known in FEATURES.items():
+            if known.in_names and known.in_names in name.lower():
+                demanded.add(feature)
+        wanted = set()
+        if architecture := ARCHITECTURES.get(target.architecture):
+            is_vector = self.signs.intersection(architecture.vector_signs)
+            if is_vector or demanded.intersection(target.features):
+                wanted = {f for f in target.features if self._wants(f)}
+        return [feature for feature in FEATURES if feature in demanded | wanted]
+
+    def _wants(self, feature: str) -> bool:
+        return FEATURES[feature].usual or not self.signs.isdisjoint(FEATURES[feature].signs)
+
+
+def target_for(architectures: Sequence[str], target: Target) -> Target:
+    """Whose compiler and features to read a folder with: the target's, if it says it is for it."""
+    return target if target.architecture in architectures else NATIVE
 
 
 def common_for(headers: Iterable[str]) -> tuple[str, ...]:

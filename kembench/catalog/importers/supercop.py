@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench import machine
+from kembench.catalog.build_plan import BuildPlan, Unit
+from kembench.catalog.found import Found
 from kembench.catalog.importers import supercop_headers as generated
 from kembench.catalog.importers.api import ask_compiler, plain_sizes
-from kembench.catalog.importers.found import (
+from kembench.catalog.importers.names import (
     IMPLEMENTATION_WORD,
-    Found,
+    architectures_in,
     implementation_name,
-    is_this_architecture,
     plain,
 )
 from kembench.catalog.importers.sources import (
@@ -20,13 +21,15 @@ from kembench.catalog.importers.sources import (
     Survey,
     api_folders,
     common_for,
+    target_for,
     text_of,
     top_level_sources,
 )
-from kembench.catalog.port import Port, Unit
 from kembench.errors import InputError
+from kembench.features import architecture_named, feature_named
 from kembench.files import MIB, read_text
 from kembench.paths import shown
+from kembench.targets import Target
 
 CHECKSUMS = {"small": "checksumsmall", "big": "checksumbig"}
 GOALS = ("goal-constbranch", "goal-constindex")
@@ -34,7 +37,6 @@ GOALS = ("goal-constbranch", "goal-constindex")
 _SUBROUTINE = re.compile(r"crypto_([a-z]+)_([a-z0-9]+)(?:_publicinputs)?\.h")
 _INTEGERS = re.compile(r"crypto_(u?int\d+)\.h")
 _OUTSIDE_LIBRARY = re.compile(r"(cryptopp|libkeccak\.a\.headers|openssl|NTL)/|gmp|s2n")
-_FEATURE_WORDS = {"sse41": "sse4.1", "sse42": "sse4.2", "aesni": "aes", "pclmulqdq": "pclmul"}
 # SUPERCOP times all implementations of a subroutine. This order of names stands in for that.
 _PREFERRED = (
     *("avx2", "avx", "avx2useint32", "blocksplusavx", "dolbeau-aesenc-int"),
@@ -69,13 +71,14 @@ class Implementation:
     primitive: str
     name: str
     folder: Path
+    target: Target
 
     @functools.cached_property
     def survey(self) -> Survey:
         return Survey.of(self.folder)
 
     @property
-    def constant_time(self) -> bool:
+    def claims_constant_time(self) -> bool:
         return all(
             (self.folder / goal).is_symlink() or (self.folder / goal).exists() for goal in GOALS
         )
@@ -86,26 +89,31 @@ class Implementation:
 
     @property
     def prefix(self) -> str:
-        kind = "constbranchindex" if self.constant_time else "timingleaks"
+        kind = "constbranchindex" if self.claims_constant_time else "timingleaks"
         return re.sub(r"\W", "_", f"{self.path}/{kind}")
 
     @functools.cached_property
-    def _platforms(self) -> list[list[str]]:
+    def _platforms(self) -> dict[str, list[str]]:
         """Each line is an architecture, which instruction sets may follow."""
-        lines = text_of(self.folder / "architectures").lower().splitlines()
-        return [words for line in lines if (words := line.split())]
+        lines = map(str.split, text_of(self.folder / "architectures").lower().splitlines())
+        platforms: dict[str, list[str]] = {}
+        for architecture, *words in filter(None, lines):
+            platforms.setdefault(architecture_named(architecture), words)
+        return platforms
+
+    @property
+    def architectures(self) -> tuple[str, ...]:
+        return tuple(self._platforms) or architectures_in(self.name)
 
     @functools.cached_property
     def features(self) -> list[str]:
-        here = next((words for words in self._platforms if is_this_architecture(words[0])), [])
-        stated = (_FEATURE_WORDS.get(word, word) for word in here[1:])
-        return self.survey.features(self.name, [f for f in stated if f in machine.FEATURES])
+        target = target_for(self.architectures, self.target)
+        words = self._platforms.get(target.architecture, ())
+        stated = (feature_named(word, target.architecture) for word in words)
+        return self.survey.features(self.name, target, filter(None, stated))
 
     @property
     def obstacle(self) -> str | None:
-        names = dict.fromkeys(words[0] for words in self._platforms)
-        if names and not any(map(is_this_architecture, names)):
-            return f"it is for {', '.join(names)}"
         if (self.folder / "Cargo.toml").exists():
             return "it is written in Rust"
         return None if top_level_sources(self.folder) else "it has no source file"
@@ -115,7 +123,7 @@ class Implementation:
         return generated.for_callers(self.operation, self.primitive, self.prefix, api, self.path)
 
     def unit(self, tree: Path | None, headers: dict[str, str]) -> Unit:
-        own = generated.for_itself(self.operation, self.primitive, text_of(self.folder / "api.h"))
+        api = text_of(self.folder / "api.h")
         integers = _cryptoint(tree)
         shared = [*filter(None, [integers]), OUR_HEADERS, *([tree / "include"] if tree else [])]
         sources = top_level_sources(self.folder)
@@ -127,7 +135,7 @@ class Implementation:
             headers=({} if integers else generated.integer_headers())
             | headers
             | self.headers_for_callers()
-            | own,
+            | generated.for_itself(self.operation, self.primitive, api),
         )
 
 
@@ -138,20 +146,21 @@ def _cryptoint(tree: Path | None) -> Path | None:
 class _Linker:
     """Chooses an implementation of each subroutine that a KEM includes, and of theirs in turn."""
 
-    def __init__(self, kem: Implementation, tree: Path | None) -> None:
-        self._kem, self._tree = kem, tree
+    def __init__(self, kem: Implementation, tree: Path | None, architecture: str) -> None:
+        self._kem, self._tree, self._architecture = kem, tree, architecture
         self._chosen: dict[tuple[str, ...], Implementation | None] = {}
 
     def _rank(self, candidate: Implementation) -> tuple[bool, bool, int, str]:
         outside = any(map(_OUTSIDE_LIBRARY.match, candidate.survey.foreign))
         place = (*_PREFERRED, candidate.name).index(candidate.name)
-        return not candidate.constant_time, outside, place, candidate.name
+        return not candidate.claims_constant_time, outside, place, candidate.name
 
     def _fits(self, candidate: Implementation) -> bool:
         """Portable code gets portable subroutines, so that its row is what it says."""
         headers = filter(_OUTSIDE_LIBRARY.match, candidate.survey.foreign)
         return (
             not candidate.obstacle
+            and (not candidate.architectures or self._architecture in candidate.architectures)
             and set(candidate.features) <= set(self._kem.features)
             and all(machine.has_header(h) or (OUR_HEADERS / h).is_file() for h in headers)
         )
@@ -162,14 +171,14 @@ class _Linker:
             return None
         if (key := (match[1], match[2])) not in self._chosen:
             home = self._tree / f"crypto_{key[0]}" / key[1]
-            candidates = (
-                Implementation(*key, implementation_name(folder.relative_to(home).parts), folder)
-                for folder in api_folders(home)
-            )
+            candidates = []
+            for folder in api_folders(home):
+                name = implementation_name(folder.relative_to(home).parts)
+                candidates.append(Implementation(*key, name, folder, self._kem.target))
             self._chosen[key] = min(filter(self._fits, candidates), key=self._rank, default=None)
         return self._chosen[key]
 
-    def port(self) -> Port:
+    def plan(self) -> BuildPlan:
         kem = self._kem
         self._chosen[kem.operation, kem.primitive] = kem
         members, units, unmet = [kem], [], set[str]()
@@ -178,14 +187,15 @@ class _Linker:
             for header in member.survey.foreign:
                 if subroutine := self._subroutine(header):
                     headers |= subroutine.headers_for_callers()
-                    members += [subroutine] * (subroutine not in members)
+                    if subroutine not in members:
+                        members.append(subroutine)
                 else:
                     unmet.add(header)
             units.append(member.unit(self._tree, headers))
-        if integers := _cryptoint(self._tree):
+        integers = _cryptoint(self._tree)
+        if integers and any(map(_INTEGERS.fullmatch, unmet)):
             blockers = sorted(integers.glob("*int[0-9]*_optblocker.c"))
-            used = any(map(_INTEGERS.fullmatch, unmet))
-            units.append(Unit(tuple(blockers * used), include=(integers,)))
+            units.append(Unit(tuple(blockers), include=(integers,)))
 
         common = common_for(unmet)
         symmetric = ("hash", "hashblocks", "xof", "stream", "rng", "aead")
@@ -193,7 +203,7 @@ class _Linker:
         borrowed += [f"kembench's {Path(file).stem}" for file in common]
         libraries = dict.fromkeys(name for m in members for name in m.survey.libraries)
         words = ", ".join(["its own code", *borrowed])
-        return Port(tuple(units), words, common, tuple(libraries))
+        return BuildPlan(tuple(units), words, common, tuple(libraries))
 
 
 def _answers(primitive: Path) -> list[dict[str, object]]:
@@ -209,16 +219,19 @@ def _answers(primitive: Path) -> list[dict[str, object]]:
 
 
 def _sizes(kem: Implementation, tree: Path | None) -> dict[str, int]:
-    return plain_sizes(kem.folder) or ask_compiler(kem.folder, kem.unit(tree, {}), ["api.h"]).sizes
+    if sizes := plain_sizes(kem.folder):
+        return sizes
+    target = target_for(kem.architectures, kem.target)
+    return ask_compiler(kem.folder, kem.unit(tree, {}), target, ["api.h"]).sizes
 
 
-def read(folder: Path, top: Path) -> Found:
+def read(folder: Path, top: Path, target: Target) -> Found:
     within_one = folder.parent == top or IMPLEMENTATION_WORD.fullmatch(folder.name)
     lone = folder.parent if within_one and not has_checksums(folder) else folder
     home = _primitive_of(folder) or lone
     tree = home.parent.parent if home.parent.name == "crypto_kem" else None
     name = implementation_name(folder.relative_to(home).parts)
-    kem = Implementation("kem", plain(home.name), name, folder)
+    kem = Implementation("kem", plain(home.name), name, folder, target)
 
     goals = [kind for kind in ("cca2", "cpa") if (home / f"goal-ind{kind}").exists()]
     return Found(
@@ -230,10 +243,12 @@ def read(folder: Path, top: Path) -> Found:
         scheme_keys={"sizes": _sizes(kem, tree), "security": goals[0][:3] if goals else None},
         implementation_keys={
             "features": kem.features,
-            "constant_time": kem.constant_time,
+            # Without the goal files nobody has declared a leak, so that one is a finding.
+            "constant_time": True if kem.claims_constant_time else None,
             "symbols": {op: f"{kem.prefix}_{op}" for op in ("keypair", "enc", "dec")},
         },
-        port=lambda: _Linker(kem, tree).port(),
+        planner=lambda architecture: _Linker(kem, tree, architecture).plan(),
+        architectures=kem.architectures,
         answers=_answers(home),
         obstacle=kem.obstacle,
     )

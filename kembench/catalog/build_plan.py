@@ -17,9 +17,9 @@ class Unit:
 
 
 @dataclass(frozen=True)
-class Port:
+class BuildPlan:
     units: tuple[Unit, ...]
     symmetric: str
     common: tuple[str, ...] = ()  # files of schemes/common/
     libraries: tuple[str, ...] = ()  # linked only if the code does call them
-    with_our_fips202: "Port | None" = None  # where the whole interface can be exchanged
+    with_our_fips202: "BuildPlan | None" = None  # where the whole interface can be exchanged
