@@ -11,6 +11,7 @@ import forked
 import pytest
 from hypothesis import settings
 
+from kembench import machine
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, select
 from kembench.paths import build_root
@@ -101,6 +102,18 @@ def passes(kembench):
         return result
 
     return run
+
+
+@pytest.fixture
+def host(monkeypatch):
+    """Makes this process see another machine, with these words in /proc/cpuinfo."""
+
+    def become(architecture, words):
+        line = "Features" if architecture == "aarch64" else "flags"
+        monkeypatch.setattr(machine, "architecture", lambda: architecture)
+        monkeypatch.setattr(machine, "_cpuinfo", lambda: {line: words})
+
+    return become
 
 
 @pytest.fixture

@@ -15,10 +15,12 @@ from kembench.catalog import Catalog
 from kembench.catalog.importers.sources import OUR_HEADERS, Survey
 from kembench.catalog.importers.supercop_headers import integer_headers
 from kembench.errors import InputError
+from kembench.features import FEATURES
 from kembench.kat.generators import HqcPrng, nist_seeds
 from kembench.kat.methods import Supercop, nist_digests, nist_records, rsp_file
 from kembench.kat.session import Session
 from kembench.runner import Model
+from kembench.targets import AARCH64, NATIVE
 
 FOREIGN = ROOT / "tests" / "foreign"
 KEM, FIPS202, FIPS202_H = ((FOREIGN / n).read_text() for n in ("kem.c", "fips202.c", "fips202.h"))
@@ -190,7 +192,7 @@ def test_a_supercop_tree_passes_and_is_only_read(supercop, passes):
         "against toy/deep-linked": "pass",
     }
     assert "crypto_xof/shake256/ref" in entries["toy/ref"]["symmetric"]
-    assert [e["claims"]["constant_time"] for e in result.json] == [False, True]
+    assert [e["claims"]["constant_time"] for e in result.json] == [None, True]
     assert entries["toy/ref"]["claims"]["security"] == "cca"
     assert "toy/other: it is for no_such_cpu" in result.stderr
     assert state(supercop) == before
@@ -276,6 +278,125 @@ def test_a_nist_package_passes_its_own_file_and_no_other(nist, passes, kembench)
     result = kembench("kat", "--from", nist / "Optimized_Implementation" / "Toy+", "--json")
     assert result.status == 1
     assert "1 failed, 2 passed" in result.verdicts()["Toy+/PQCkemKAT_64.rsp"]["summary"]
+
+
+@pytest.mark.parametrize("layout", ["supercop", "pqclean", "nist"])
+def test_no_layout_excuses_a_leak(layout, request):
+    plugins = Catalog.load([request.getfixturevalue(layout)]).outside
+    assert {plugin.constant_time for plugin in plugins} <= {True, None}
+
+
+def test_a_leak_without_goal_files_is_a_finding_until_somebody_declares_it(supercop, kembench):
+    def taint():
+        result = kembench("ct", "--from", supercop, "toy/deep-linked", "--no-dudect", "--json")
+        return result.status, result.verdicts()["taint"]["status"]
+
+    assert taint() == (1, "fail")
+    write(supercop, {"kembench.toml": 'from = ["crypto_kem"]\nnot_constant_time = ["toy/deep*"]'})
+    assert taint() == (0, "expected leak")
+    assert Catalog.load([supercop]).plugins["toy/ref"].constant_time is True
+
+
+def test_an_unreadable_folder_ends_in_2_unless_there_is_a_finding(supercop, kembench):
+    write(supercop, {"crypto_kem/toy/deep/linked/api.h": "#error damaged\n"})
+    result = kembench("kat", "--from", supercop, "--json")
+    assert (result.status, statuses(result, "toy/ref")) == (2, {"SUPERCOP checksums": "pass"})
+    assert "linked/api.h: does not give a KEM's four sizes: #error damaged" in result.stderr
+    (supercop / "crypto_kem/toy/checksumsmall").write_text("0" * 64)
+    assert kembench("kat", "--from", supercop).status == 1
+
+
+@pytest.mark.parametrize("damage", ["no sizes", "size of 0", "dead link", "bad checksum"])
+def test_an_unreadable_folder_counts_where_it_might_have_been_selected(place, kembench, damage):
+    good, bad = place / "crypto_kem/good/ref", place / "crypto_kem/bad/ref"
+    for folder in good, bad:
+        write(folder, {"api.h": api(), "kem.c": ""})
+    if damage == "dead link":
+        (bad / "api.h").unlink()
+        (bad / "api.h").symlink_to("gone")
+    elif damage == "bad checksum":
+        write(bad.parent, {"checksumsmall": "xyz"})
+    else:
+        write(bad, {"api.h": api().replace("64", "0") if damage == "size of 0" else ""})
+    write(place, {"project/scheme.toml": 'from = [".."]'})
+    for path in place, place / "project":
+        result = kembench("list", "--from", path, "--json")
+        assert (result.status, [entry["id"] for entry in result.json]) == (2, ["good/ref"])
+    for selector, status in {"*/ref": 2, "good": 0, "good/ref": 0}.items():
+        assert kembench("list", "--from", place, selector).status == status, selector
+
+
+def test_stray_bytes_in_comments_do_not_stop_an_import(pqclean, nist, passes):
+    def add(file, line):
+        file.write_bytes(line.encode("cp1252") + file.read_bytes().replace(b"\n", b"\r\n"))
+
+    add(pqclean / "crypto_kem/toy-1/META.yml", "principal-submitters: [Stehlé]\n")
+    add(pqclean / "crypto_kem/toy-1/clean/api.h", "/* Stehlé */\n")
+    add(nist / "KAT/Toy+/PQCkemKAT_64.rsp", "# Toy+ ©\n")
+    assert "toy1/clean" in Catalog.load([pqclean / "crypto_kem"]).plugins
+    result = passes("kat", "--from", nist / "Optimized_Implementation")
+    assert statuses(result, None) == {"Toy+/PQCkemKAT_64.rsp": "pass"}
+
+
+NEON_XOF = """
+    #include <arm_neon.h>
+    static void xof(unsigned char *out, unsigned long n, const unsigned char *in, unsigned long k) {
+        shake256(out, n, in, k);
+        uint8x16_t first = vld1q_u8(out);
+        vst1q_u8(out, veor3q_u8(first, first, first));
+    }
+"""
+
+
+@pytest.fixture(params=["supercop", "pqclean", "nist"])
+def arm_code(request):
+    """A tree in each layout with an implementation in NEON, and that plug-in's name."""
+    tree = request.getfixturevalue(request.param)
+    if request.param == "supercop":
+        home, name = tree / "crypto_kem/toy", "toy/fast"
+        folder = shutil.copytree(home / "deep/linked", home / "fast")
+        write(folder, {"architectures": "aarch64\narmeabi\narm\n"})
+    elif request.param == "pqclean":
+        home, name = tree / "crypto_kem/toy-1", "toy1/aarch64"
+        folder = shutil.copytree(home / "clean", home / "aarch64", dirs_exist_ok=True)
+        meta = (home / "META.yml").read_text()
+        arm = "arm_8\n        required_flags: [asimd, sha3]"
+        write(home, {"META.yml": meta.replace("no_such_cpu", arm)})
+    else:
+        folder, name = tree / "Additional_Implementation/aarch64/Toy+", "toyplus/aarch64"
+        shutil.copytree(tree / "Optimized_Implementation/Toy+", folder)
+    text = (folder / "glue.h").read_text().replace("XOF shake256", "XOF xof")
+    write(folder, {"glue.h": text + NEON_XOF})
+    return tree, name
+
+
+def test_imported_arm_code_can_be_selected_on_an_arm_host_alone(arm_code, host):
+    tree, name = arm_code
+    host("aarch64", "fp asimd sha3")
+    plugin = Catalog.load([tree]).plugins[name]
+    assert (plugin.available, plugin.entry.features) == (True, ["neon", "arm-sha3"])
+    host("x86_64", "avx2")
+    plugin = Catalog.load([tree]).plugins[name]
+    assert (plugin.available, plugin.why_unavailable) == (False, "it is for --target aarch64")
+
+
+@pytest.mark.skipif(bool(AARCH64.missing_packages), reason=AARCH64.why_unavailable)
+def test_imported_arm_code_runs_under_the_emulator(arm_code, passes):
+    tree, name = arm_code
+    if name == "toy/fast":  # its subroutine is C++, and the big checksum is slow there
+        shutil.rmtree(tree / "crypto_xof")
+        (tree / "crypto_kem/toy/checksumbig").unlink()
+    verdicts = statuses(passes("kat", "--from", tree, "--target", "aarch64", name), name)
+    assert (len(verdicts), set(verdicts.values())) == (2, {"pass"})
+
+
+def test_a_subroutine_for_this_machine_is_not_built_for_another(supercop, host):
+    host("x86_64", "")
+    files = {"api.h": "", "xof.c": "", "architectures": "amd64\n"}
+    write(supercop / "crypto_xof/shake256/bits64", files)
+    for target, chosen in (NATIVE, "bits64"), (AARCH64, "ref"):
+        plugin = Catalog.load([supercop], target).plugins["toy/ref"]
+        assert plugin.symmetric_code == f"its own code, crypto_xof/shake256/{chosen}"
 
 
 def test_an_unknown_folder_is_explained(tmp_path):
@@ -423,7 +544,8 @@ def test_the_headers_that_we_lend_are_right(tmp_path):
     ("call", "feature"), [("_mm256_fmadd_ps", "fma"), ("_mm512_clmulepi64_epi128", "vpclmulqdq")]
 )
 def test_an_instruction_set_comes_with_its_intrinsics(tmp_path, monkeypatch, call, feature):
-    monkeypatch.setattr(machine, "features", lambda: list(machine.FEATURES))
+    monkeypatch.setattr(machine, "features", lambda: list(FEATURES))
+    monkeypatch.setattr(machine, "architecture", lambda: "x86_64")
     for text, expected in ((call, True), ("_mm256_add_epi16", False)):
         (tmp_path / "kem.c").write_text(f"#include <immintrin.h>\n{text}")
-        assert (feature in Survey.of(tmp_path).features("fast")) == expected
+        assert (feature in Survey.of(tmp_path).features("fast", NATIVE)) == expected

@@ -41,12 +41,12 @@ def load(tmp_path):
     [
         PEER.replace("\n", "\r\n"),
         PEER.encode("utf-8-sig"),
-        PEER.encode("utf-16"),
-        "# Müller's\n".encode("cp1252") + PEER.encode(),
+        PEER.replace("\n", "\r"),
+        "# Müller's\n" + PEER,
         "\n\n" + PEER.replace("\n", "  \n\n"),
         re.sub(r"sizes|pk|library|implicit|avx2|schemes.peer", lambda m: m[0].upper(), PEER),
     ],
-    ids=["crlf", "bom", "utf-16", "cp1252", "blank lines", "letter case"],
+    ids=["crlf", "bom", "cr", "umlaut", "blank lines", "letter case"],
 )
 def test_a_manifest_reads_alike_however_it_was_saved(load, saved):
     (plugin,), (clean,) = load(saved), load(PEER)
@@ -84,6 +84,20 @@ def test_a_manifest_reads_alike_however_it_was_saved(load, saved):
 def test_a_bad_manifest_names_the_file_the_key_and_the_cause(load, old, new, message):
     with pytest.raises(InputError, match=f"scheme.toml: .*{message}"):
         load(PEER.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (PEER.encode("utf-16"), "scheme.toml: has zero bytes, as UTF-16 has; save it as UTF-8"),
+        ("\n\n# Müller\n".encode("cp1252"), "scheme.toml:3: the byte 0xfc is not UTF-8"),
+        (b"\xef\xbb\xbf\r\n\xfc", "scheme.toml:2: the byte 0xfc is not UTF-8"),
+    ],
+    ids=["utf-16", "cp1252", "after a bom"],
+)
+def test_another_encoding_is_named_and_not_guessed(load, saved, message):
+    with pytest.raises(InputError, match=message):
+        load(saved)
 
 
 def test_a_huge_manifest_is_refused(load):
@@ -126,6 +140,21 @@ def test_a_variant_is_a_few_lines(load, passes, tmp_path):
     assert passes("kat", "--from", tmp_path).verdicts()["against the model"]["status"] == "pass"
     with pytest.raises(InputError, match=r"parameters.eat1: .* Did you mean 'eta1'"):
         load(text.replace("eta1", "eat1"))
+
+
+def test_one_manifest_may_declare_a_variant_and_replace_a_kernel_of_it(load, tmp_path):
+    (tmp_path / "mine.c").touch()
+    plugins = load("""
+        [schemes.wide]
+        like = "kyber512"
+        [implementations.mixed]
+        like = "wide/avx2"
+        replace = { "avx2/ntt.c" = "mine.c" }
+    """)
+    assert [plugin.id for plugin in plugins] == ["wide/ref", "wide/avx2", "wide/mixed"]
+    _, original, mixed = plugins
+    assert set(mixed.sources) - set(original.sources) == {tmp_path / "mine.c"}
+    assert (mixed.common, mixed.entry.features) == (original.common, original.entry.features)
 
 
 def test_selectors():

@@ -50,7 +50,7 @@ CCTV = "".join(f"{name} = {value}\n" for name, value in HEX.items())
 AS_SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
-    "utf-16": lambda text: text.encode("utf-16"),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
     "blank lines": lambda text: ("\n" + text.replace("\n", " \n\n")).encode(),
     "no final newline": lambda text: text.rstrip().encode(),

@@ -166,14 +166,14 @@ class Plugin:
 
     @property
     def why_unavailable(self) -> str:
-        if self.obstacle:
-            return self.obstacle
-        if self.target.missing_packages:
-            return self.target.why_unavailable
         if self.foreign and self.home is not NATIVE:
             return f"it is for --target {self.home.name}"
         if self.foreign:
             return f"it is for {', '.join(self.architectures)}"
+        if self.obstacle:
+            return self.obstacle
+        if self.target.missing_packages:
+            return self.target.why_unavailable
         if self.missing_features:
             return f"this CPU lacks {', '.join(self.missing_features)}"
         return f"this system lacks {', '.join(self.missing_headers)}"

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from kembench import system
 from kembench.catalog import Catalog, Plugin, select
 from kembench.catalog.relinking import relinked
-from kembench.catalog.selection import EVERYTHING, with_stand_ins
+from kembench.catalog.selection import EVERYTHING, left_out, with_stand_ins
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
 from kembench.errors import InputError, ToolError
 from kembench.files import prepare_folder
-from kembench.paths import Output
+from kembench.paths import Output, shown
 from kembench.progress import say
 from kembench.results import Run
 from kembench.verdict import Status, combine
@@ -20,18 +20,25 @@ def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
 
 
-def selection(options: Options, catalog: Catalog) -> list[Plugin]:
-    quick = options.command in (MAIN_JOB, "bench")
+def _default_selector(options: Options) -> str:
+    if options.command in (MAIN_JOB, "bench"):
+        return "@headline"
     costly = options.matrix or options.sanitize or options.fuzz  # these need further builds
+    return "@covering" if costly else EVERYTHING
+
+
+def selection(options: Options, catalog: Catalog) -> list[Plugin]:
     chosen = select(
         catalog,
         options.words,
-        "@headline" if quick else "@covering" if costly else EVERYTHING,
+        _default_selector(options),
         repeats=options.command == "bench",
         other_words=list(COMMANDS) if options.command == MAIN_JOB else (),
     )
     chosen = relinked(catalog, chosen, options.symmetric)
-    headline = quick and not options.words and not options.sources
+    headline = (
+        _default_selector(options) == "@headline" and not options.words and not options.sources
+    )
     return with_stand_ins(catalog, chosen) if headline else chosen
 
 
@@ -70,6 +77,16 @@ def prepare(options: Options, output: Output) -> None:
     files = (file.parent for file in (options.junit, options.summary) if file)
     for folder in filter(None, (output.results, output.reports, *files, options.write_rsp)):
         prepare_folder(folder)
+
+
+def unless_left_out(status: int, options: Options, catalog: Catalog) -> int:
+    """Selected code that could not be read has no verdict, which only a finding outweighs."""
+    unread = left_out(catalog, options.words, _default_selector(options))
+    if status != 0 or not unread:
+        return status
+    folders = ", ".join(dict.fromkeys(shown(each.folder) for each in unread))
+    say(f"kembench: no verdict on what could not be read: {folders}")
+    return 2
 
 
 def exit_status(runs: Iterable[Run]) -> int:

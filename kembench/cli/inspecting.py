@@ -4,7 +4,7 @@ from kembench import system
 from kembench.build import Binary, Builder, toolchains
 from kembench.build.builder import in_order
 from kembench.catalog import Catalog, Plugin
-from kembench.cli.common import print_json, require_packages, runnable, selection
+from kembench.cli.common import print_json, require_packages, runnable, selection, unless_left_out
 from kembench.cli.parser import MAIN_JOB, Options
 from kembench.counter import UNITS, try_counter
 from kembench.errors import ToolError
@@ -48,7 +48,7 @@ def list_plugins(options: Options) -> int:
     plugins = selection(options, catalog)
     if options.json:
         print_json([_describe(plugin, catalog) for plugin in plugins])
-        return 0
+        return unless_left_out(0, options, catalog)
     columns = ["plug-in", "level", "pk", "sk", "ct", "ss or m", "sets", "available"]
     table = Table("Plug-ins, with sizes in bytes", columns, range(1, 6))
     for plugin in plugins:
@@ -59,11 +59,12 @@ def list_plugins(options: Options) -> int:
     if options.target is NATIVE and not options.words and not options.sources:
         table.notes.append(f"For other plug-ins, add --target {', '.join(_OTHER_TARGETS)}.")
     Terminal().table(table)
-    return 0
+    return unless_left_out(0, options, catalog)
 
 
 def build(options: Options) -> int:
-    plugins = runnable(selection(options, Catalog.load(options.sources, options.target)), options)
+    catalog = Catalog.load(options.sources, options.target)
+    plugins = runnable(selection(options, catalog), options)
     require_packages(options)
     with Workspace() as workspace, workspace.exclusive():
         chains = toolchains(workspace.children, options.cc, options.cflags, options.target)
@@ -85,7 +86,8 @@ def build(options: Options) -> int:
         print_json(objects)
     else:
         Terminal().table(table)
-    return 0 if all(result["library"] for result in objects) else 2
+    status = 0 if all(result["library"] for result in objects) else 2
+    return unless_left_out(status, options, catalog)
 
 
 def _counters(workspace: Workspace) -> dict[str, str]:

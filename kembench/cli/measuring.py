@@ -10,7 +10,7 @@ from kembench.build import toolchains
 from kembench.catalog import Catalog, Plugin
 from kembench.check import Extent
 from kembench.cli import presenting
-from kembench.cli.common import exit_status, prepare, runnable, selection
+from kembench.cli.common import exit_status, prepare, runnable, selection, unless_left_out
 from kembench.cli.parser import MAIN_JOB, Options
 from kembench.ct.matrix import matrix_toolchains
 from kembench.errors import InputError
@@ -121,4 +121,4 @@ def run(options: Options) -> int:
     make = _several_runs if options.command == "all" or options.tables else _one_run
     stored = make(options, catalog, output)
     presenting.present(stored, options, catalog, output)
-    return exit_status(made for made, _ in stored)
+    return unless_left_out(exit_status(made for made, _ in stored), options, catalog)

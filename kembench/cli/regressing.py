@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kembench.build import toolchains
 from kembench.catalog import Catalog, Plugin, select
-from kembench.cli.common import exit_status, prepare, print_json, runnable
+from kembench.cli.common import exit_status, prepare, print_json, runnable, unless_left_out
 from kembench.cli.parser import Options
 from kembench.errors import InputError
 from kembench.files import write_atomically
@@ -57,4 +57,4 @@ def run(options: Options) -> int:
         terminal.verdicts(made.entries, problems_only=True)
         terminal.table(regressions.table([made]))
         terminal.line(f"Summary: {shown(page)}")
-    return exit_status([made])
+    return unless_left_out(exit_status([made]), options, trees.head)
