@@ -1,8 +1,9 @@
 /* SHA-3 and SHAKE (FIPS 202).
  *
  * An operation describes all its hashes as jobs of one batch, with their dependencies, and runs
- * the batch once. The portable back end takes them in turn; the AVX2 one keeps four sponges of any
- * rate and length in flight. Lengths, and the number of blocks a sink takes, must be public. */
+ * the batch once. The portable back end takes them in turn; a vector one keeps KECCAK_WAYS sponges
+ * of any rate and length in flight. Lengths, and the number of blocks a sink takes, must be public.
+ */
 #ifndef KEMBENCH_KECCAK_H
 #define KEMBENCH_KECCAK_H
 

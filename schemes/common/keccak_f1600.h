@@ -2,9 +2,10 @@
 #ifndef KEMBENCH_KECCAK_F1600_H
 #define KEMBENCH_KECCAK_F1600_H
 
+#include <stdalign.h>
 #include <stdint.h>
 
-enum { KECCAK_WORDS = 25, KECCAK_WAYS = 4 };
+enum { KECCAK_WORDS = 25 };
 
 /* The state is the first 25 words. The rest is scratch, held here so that one wipe clears both. */
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
 
 /* Four states, interleaved: word i of way w is words[4i + w]. */
 typedef struct {
-    _Alignas(32) uint64_t words[2 * KECCAK_WORDS * KECCAK_WAYS];
+    alignas(32) uint64_t words[2 * KECCAK_WORDS * 4];
 } keccak_state_x4;
 
 void keccak_f1600(keccak_state *state);

@@ -14,6 +14,9 @@
 /* SHAKE128 has the largest rate. */
 enum { KECCAK_BLOCK_BYTES = SHAKE128_RATE + KECCAK_SINK_SLACK };
 
+/* Room for such a block in whole vectors of up to 64 bytes. */
+typedef uint8_t keccak_block[(KECCAK_BLOCK_BYTES + 63) / 64 * 64];
+
 typedef struct {
     keccak_job rest; /* the input not yet absorbed and the output not yet written */
     bool padded;

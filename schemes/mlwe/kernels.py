@@ -22,6 +22,9 @@ def find_kernel(pke: Pke, name: str) -> Kernel | None:
         return _ntt_study(pke, 0, 1).get("base_mul")
     if match := re.fullmatch(r"(\w+)_q(\d+)_d(\d+)", name):
         return _compression(Ring(256, int(match[2])), int(match[3])).get(match[1])
+    if match := re.fullmatch(r"keccak_x(\d+)", name):
+        sizes = [200] * int(match[1])
+        return lambda states: b"".join(map(keccak_f, split("the states", bytes(states), *sizes)))
     return _scheme(pke).get(name)
 
 
@@ -45,9 +48,6 @@ def _scheme(pke: Pke) -> dict[str, Kernel]:
 
     return _compression(ring, pke.du) | {
         "keccak": lambda state: keccak_f(bytes(state)),
-        "keccak_x4": lambda states: b"".join(
-            map(keccak_f, split("the states", bytes(states), 200, 200, 200, 200))
-        ),
         "ntt": lambda f: ntt.forward(poly(f)),
         "inverse_ntt": lambda f_hat: ntt.inverse(poly(f_hat)),
         "base_mul": lambda a_hat, b_hat: pke.dot(vector(a_hat), vector(b_hat)),

@@ -3,6 +3,7 @@
 #include "common/kem.h"
 
 #include "common/ct.h"
+#include "common/keccak_ways.h"
 #include "pke.h"
 
 enum {
@@ -14,8 +15,8 @@ enum {
 };
 
 /* Decapsulation needs H3(key, c) or H3(s, c). It chooses first and hashes once, unless both can
- * ride in the free Keccak ways beside the long stream of ternary noise. */
-#if defined(FEATURE_AVX2) && defined(PARAM_HASH_SHA3) && defined(PARAM_PRG_SHAKE) &&               \
+ * ride in free Keccak ways beside the two streams of noise, of which the ternary one is long. */
+#if KECCAK_WAYS >= 4 && defined(PARAM_HASH_SHA3) && defined(PARAM_PRG_SHAKE) &&                    \
     defined(PARAM_PLAINTEXT_PT2POLY)
 enum { HASHES_BOTH = 1 };
 #else

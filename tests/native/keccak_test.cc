@@ -6,8 +6,55 @@
 #include <vector>
 
 extern "C" {
+#include "common/ct.h"
 #include "common/keccak.h"
+#include "common/keccak_sponge.h"
 }
+
+// Toy back ends for the scheduler. Their wide permutation is single ones in turn, and is counted.
+
+template <size_t WAYS>
+struct ToyState {
+    uint64_t words[2 * KECCAK_WORDS * WAYS];
+};
+
+static unsigned wide_permutations;
+
+template <size_t WAYS>
+static void keccak_f1600_wide(ToyState<WAYS> *state) {
+    wide_permutations++;
+    for (size_t way = 0; way < WAYS; way++) {
+        keccak_state single;
+        for (size_t i = 0; i < KECCAK_WORDS; i++) {
+            single.words[i] = state->words[i * WAYS + way];
+        }
+        keccak_f1600(&single);
+        for (size_t i = 0; i < KECCAK_WORDS; i++) {
+            state->words[i * WAYS + way] = single.words[i];
+        }
+    }
+    memset(state->words + KECCAK_WORDS * WAYS, 0xA5, sizeof state->words / 2); // the scratch
+}
+
+// NOLINTBEGIN(readability-duplicate-include)
+namespace two_ways {
+constexpr size_t KECCAK_WAYS = 2, KECCAK_WIDE_FROM = 2;
+using keccak_wide_state = ToyState<KECCAK_WAYS>;
+#include "common/keccak_scheduler.h"
+} // namespace two_ways
+
+namespace eight_ways {
+constexpr size_t KECCAK_WAYS = 8, KECCAK_WIDE_FROM = 1;
+using keccak_wide_state = ToyState<KECCAK_WAYS>;
+#include "common/keccak_scheduler.h"
+} // namespace eight_ways
+
+namespace eight_ways_from_three {
+constexpr size_t KECCAK_WAYS = 8, KECCAK_WIDE_FROM = 3;
+using keccak_wide_state = ToyState<KECCAK_WAYS>;
+#include "common/keccak_scheduler.h"
+} // namespace eight_ways_from_three
+// NOLINTEND(readability-duplicate-include)
 
 namespace {
 
@@ -78,9 +125,9 @@ bool take(void *context, const uint8_t *block) {
 }
 
 // Jobs of any function and length, some of which hash the output of an earlier one.
-TEST(Keccak, RandomBatches) {
+void check_random_batches(void (*run)(keccak_batch *), unsigned trials) {
     std::mt19937 random(2);
-    for (unsigned trial = 0; trial < 400; trial++) {
+    for (unsigned trial = 0; trial < trials; trial++) {
         std::deque<Bytes> inputs;
         std::deque<Sink> outputs;
         std::vector<Bytes> expected;
@@ -111,11 +158,52 @@ TEST(Keccak, RandomBatches) {
             ASSERT_EQ(keccak_add(&batch, job), keccak_jobs{1} << i);
             expected.push_back(reference(function, a, chained ? expected[parent] : b, length));
         }
-        keccak_run(&batch);
+        run(&batch);
         for (size_t i = 0; i < expected.size(); i++) {
             ASSERT_EQ(outputs[i].taken, expected[i]) << "trial " << trial << ", job " << i;
         }
     }
+}
+
+TEST(Keccak, RandomBatches) {
+    check_random_batches(keccak_run, 400);
+}
+
+TEST(Keccak, RandomBatchesAtOtherWidths) {
+    check_random_batches(two_ways::keccak_run, 100);
+    check_random_batches(eight_ways::keccak_run, 100);
+    check_random_batches(eight_ways_from_three::keccak_run, 100);
+}
+
+// The wide permutations for `count` jobs of five blocks, which may all wait for one of two blocks.
+unsigned steps(void (*run)(keccak_batch *), size_t count, bool after_a_seed = false) {
+    const Bytes none;
+    Bytes seed(2 * SHAKE128_RATE);
+    std::vector<Bytes> outputs(count, Bytes(5 * SHAKE128_RATE));
+    keccak_batch batch;
+    keccak_begin(&batch);
+    const keccak_jobs after =
+        after_a_seed ? keccak_add(&batch, job_for(FUNCTIONS[0], none, none, seed)) : 0;
+    for (Bytes &out : outputs) {
+        keccak_job job = job_for(FUNCTIONS[0], none, none, out);
+        job.after = after;
+        keccak_add(&batch, job);
+    }
+    wide_permutations = 0;
+    run(&batch);
+    return wide_permutations;
+}
+
+TEST(Keccak, TheWidePermutationRunsOnlyWhereItPays) {
+    EXPECT_EQ(steps(two_ways::keccak_run, 1), 0U);
+    EXPECT_EQ(steps(two_ways::keccak_run, 5), 10U);
+    EXPECT_EQ(steps(eight_ways::keccak_run, 1), 5U);
+    EXPECT_EQ(steps(eight_ways::keccak_run, 8), 5U);
+    EXPECT_EQ(steps(eight_ways::keccak_run, 9, true), 12U);
+    EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 2), 0U);
+    EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 3), 5U);
+    EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 10, true), 5U);
+    EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 11), 10U);
 }
 
 } // namespace
