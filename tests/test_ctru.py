@@ -2,10 +2,11 @@
 
 import random
 import re
+import subprocess
 
 import numpy as np
 import pytest
-from conftest import available
+from conftest import ROOT, available
 
 from kembench.catalog import Catalog
 from kembench.runner import Coins, Model, Runner
@@ -47,7 +48,8 @@ def kernel(runner, name, *operands):
 def scheme_of(file):
     """The scheme that a vector file is named after."""
     if match := re.fullmatch(r"(\w+)-(mixed|unified)-(sha2|sha3)(-retry)?", file.stem):
-        return match[1] + "-unified" * (match[2] == "unified") + "-sha2" * (match[3] == "sha2")
+        suffixes = [word for word in (match[2], match[3]) if word in ("unified", "sha2")]
+        return "-".join([match[1], *suffixes])
     if file.stem in SCHEMES:
         return file.stem
     name = file.stem.partition("-")[0]
@@ -65,6 +67,59 @@ def test_outside_vectors(name, vectors, passes):
     records = sum(file.read_text().count("count = ") for file in files)
     passed = {e["id"]: sum(v["data"]["passed"] for v in e["verdicts"]["kat"]) for e in result.json}
     assert passed == dict.fromkeys(available(name), records)
+
+
+PRINT_TABLES = """
+#include <stdio.h>
+#include "residues.h"
+#include "twiddles.h"
+int main(void) {
+    fwrite(&FORWARD_TWIDDLES, sizeof FORWARD_TWIDDLES, 1, stdout);
+    fwrite(&INVERSE_TWIDDLES, sizeof INVERSE_TWIDDLES, 1, stdout);
+    fwrite(OMEGAS, sizeof OMEGAS, 1, stdout);
+}
+"""
+
+
+def table_exponents(residues):
+    """The powers of zeta in each row of the three tables, by the recurrence of docs/ctru.md."""
+    order = 3 * residues
+    blocks, forward, squares = [order // 6, 5 * order // 6], [], []
+    for level in range(2, 9):
+        radix = residues // 128 if level == 8 else 2
+        if radix == 1:
+            break
+        twiddles = [e // radix for e in blocks]
+        if level <= 4:
+            forward += [[e] * 16 for e in twiddles]
+        else:
+            forward += np.reshape(twiddles, (16, -1)).T.tolist()
+        if radix == 3:
+            squares = [[2 * e for e in row] for row in forward[-8:]]
+        blocks = [e + i * order // radix for e in twiddles for i in range(radix)]
+    inverse = [[-e for e in row] for row in forward + squares]
+    return forward + squares + inverse + np.reshape(blocks, (16, -1)).T.tolist()
+
+
+# The rings of the schemes, and those of the two second primes.
+@pytest.mark.parametrize(
+    ("q", "zeta", "residues"), [(3457, 5, 384), (3457, 55, 128), (7681, 20, 256), (10753, 6, 256)]
+)
+def test_the_tables_hold_their_powers_of_zeta(q, zeta, residues, tmp_path):
+    macros = {"PARAM_N": 768, "PARAM_Q": 3457, "RING_INPUT": 4096}
+    macros |= {"RING_Q": q, "RING_ZETA": zeta, "RING_RESIDUES": residues}
+    flags = [f"-D{name}={value}" for name, value in macros.items()]
+    flags += [f"-I{ROOT}/schemes", f"-I{ROOT}/schemes/ctru", "-o", tmp_path / "print"]
+    subprocess.run(["gcc", *flags, "-xc", "-"], input=PRINT_TABLES, text=True, check=True)
+    printed = subprocess.run([tmp_path / "print"], capture_output=True, check=True).stdout
+    factors, companions = (
+        np.frombuffer(printed, "<i2").astype(int).reshape(-1, 2, 16).swapaxes(0, 1)
+    )
+
+    expected = [[pow(zeta, e, q) * 2**16 % q for e in row] for row in table_exponents(residues)]
+    assert (factors % q).tolist() == expected
+    assert (2 * abs(factors) < q).all()
+    assert ((companions * q - factors) % 2**16 == 0).all()
 
 
 def octets(rng, q2, count):
@@ -153,7 +208,8 @@ def test_unreduced_fields_stand_for_their_residues(name, runners):
     honest = outcome(model, "enc", pk=pk)
     accepted = {"ss": honest["ss"]}
     # The first 33 bytes of the public key may be hashed as they are.
-    loose_pk = unreduced(pk, scheme, keep=33 * (scheme.parameters["transform"] == "prefix"))
+    hashed = 33 if scheme.parameters["transform"] == "prefix" else 0
+    loose_pk = unreduced(pk, scheme, keep=hashed)
     loose_sk = sk.replace(pk, loose_pk)
     if name == "nttru768":
         loose_sk = unreduced(sk[: len(pk)], scheme) + loose_pk

@@ -61,8 +61,7 @@ static ALWAYS_INLINE lanes e8_decode(const lanes v[8]) {
     }
     const e8_candidate a = e8_decode_coset(w, 0);
     const e8_candidate b = e8_decode_coset(w, 1);
-    return lanes_xor(a.nibble,
-                     lanes_and(lanes_less(b.cost, a.cost), lanes_xor(a.nibble, b.nibble)));
+    return lanes_select(lanes_less(b.cost, a.cost), b.nibble, a.nibble);
 }
 
 #endif

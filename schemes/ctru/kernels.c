@@ -5,8 +5,8 @@
 
 #include "codec.h"
 #include "common/keccak_kernels.h"
+#include "lanes.h"
 #include "pke.h"
-#include "ring.h"
 
 #define BYTES(count) {(count), 0, 255}
 #define ANY {N, INT16_MIN, INT16_MAX}

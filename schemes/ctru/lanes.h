@@ -1,22 +1,18 @@
-/* Code that treats all coefficients alike is written once, over the type `lanes`: one int16_t in
- * portable C, sixteen in AVX2. Sums wrap, a mask is 0 or -1, and the modulus is RING_Q. */
+/* The vocabulary of common/simd/lanes.h at the modulus RING_Q, and polynomials as rows of it. */
 #ifndef CTRU_LANES_H
 #define CTRU_LANES_H
 
-#include <stdbool.h>
-
-#include "poly.h"
-
-#ifdef FEATURE_AVX2
-#include "avx2/lane_ops.h"
-#else
-#include "ref/lane_ops.h"
-#endif
+#include "common/simd/lanes.h"
+#include "ring.h"
 
 enum { VECTORS = N / LANES };
 
 #define WRITE(a) ((lanes *)(a)->c)
 #define READ(a) ((const lanes *)(a)->c)
+
+/* Where entry i of a list of residues is kept. The list is cut into LANES runs, each with a lane
+ * of its own, so that the later levels of the NTT need no shuffle. */
+#define RESIDUE_POSITION(i) ((i) % VECTORS * LANES + (i) / VECTORS)
 
 /* A factor of lanes_scale. */
 typedef struct {
@@ -26,7 +22,7 @@ typedef struct {
 
 /* a w / R, at most SCALED in magnitude for any a. */
 static ALWAYS_INLINE lanes lanes_scale(lanes a, twiddle w) {
-    return lanes_sub(lanes_high(a, w.factor), lanes_high(lanes_low(a, w.companion), splat(RING_Q)));
+    return lanes_mod_multiply(a, w.factor, w.companion, RING_Q);
 }
 
 /* a b / R, at most |a b| / R + q/2 in magnitude. */
@@ -38,12 +34,17 @@ static ALWAYS_INLINE lanes lanes_multiply(lanes a, lanes b) {
 #define CONSTANT_TWIDDLE(x)                                                                        \
     ((twiddle){splat(MONTGOMERY(x, RING_Q)), splat(MONTGOMERY(x, RING_Q) * RING_Q_INVERSE)})
 
-/* For a condition that is known at compile time; `?:` would widen a scalar to int. */
-static ALWAYS_INLINE lanes lanes_choose(bool condition, lanes a, lanes b) {
-    if (condition) {
-        return a;
-    }
-    return b;
+/* The sum of a[-i] b[i] for i < count, over R. */
+static ALWAYS_INLINE lanes lanes_convolve(const lanes *a, const lanes *b, int count) {
+    return lanes_mod_convolve(a, b, count, RING_Q, RING_Q_INVERSE);
+}
+
+static ALWAYS_INLINE lanes lanes_compress(lanes x, int d, int32_t factor) {
+    return lanes_mod_compress(x, d, RING_Q, factor);
+}
+
+static ALWAYS_INLINE lanes lanes_reduce(lanes x) {
+    return lanes_mod_reduce(x, RING_Q, RING_BARRETT);
 }
 
 static ALWAYS_INLINE lanes lanes_reduce_if(bool needed, lanes x) {
@@ -52,7 +53,7 @@ static ALWAYS_INLINE lanes lanes_reduce_if(bool needed, lanes x) {
 
 /* Any x to [0, q). */
 static ALWAYS_INLINE lanes lanes_canonical(lanes x) {
-    return lanes_nonnegative(lanes_reduce(x));
+    return lanes_mod_nonnegative(lanes_reduce(x), RING_Q);
 }
 
 #endif

@@ -11,18 +11,10 @@ enum { N = PARAM_N, Q = PARAM_Q, Q_BITS = 12 + (Q > 4096) };
 _Static_assert(N == 512 || N == 768 || N == 1024, "n must be 512, 768 or 1024");
 _Static_assert(2048 < Q && Q < 8192, "q must have 12 or 13 bits");
 
-/* Coefficients in their natural order, or residues in the back end's. */
+/* Coefficients in their natural order, or residues in that of RESIDUE_POSITION. */
 typedef struct {
     _Alignas(32) int16_t c[N];
 } poly;
-
-/* Where a back end keeps entry i of the list of residues. AVX2 gives each sixteenth of the list a
- * lane of its own, so that nothing below level 4 of the NTT needs a shuffle. */
-#ifdef FEATURE_AVX2
-#define RESIDUE_POSITION(i) ((i) % (N / 16) * 16 + (i) / (N / 16))
-#else
-#define RESIDUE_POSITION(i) (i)
-#endif
 
 /* ntt_*.c. The two polynomials must be distinct. */
 

@@ -2,7 +2,7 @@
  *
  * Inversion finds for each residue a an adjugate, whose product with a is a scalar norm, and then
  * inverts all norms with one exponentiation. It reads every value as being in Montgomery form. */
-#include "residues.h"
+#include "residues.h" /* kernel code */
 
 #include "common/ct.h"
 

@@ -1,23 +1,26 @@
 /* Products of residues modulo x^k - omega. A "group" is k consecutive `lanes`: one residue in
- * portable C, sixteen in AVX2. */
+ * each lane. */
 #ifndef CTRU_RESIDUES_H
 #define CTRU_RESIDUES_H
 
+#include "common/repeat.h"
 #include "roots.h"
 
 enum { GROUPS = RING_RESIDUES / LANES, LANE_RESIDUES = RING_RESIDUES / ROW_LANES };
 
-/* The roots of the residues of block v: its twiddle times each LAST_RADIX-th root of unity. */
-#define OMEGA(lane, v, unit) TIMES(LAST_TWIDDLE(lane, v, F), unit)
+/* The roots of the residues of block v of a lane: its
+ * twiddle times each LAST_RADIX-th root of unity. */
+#define OMEGA_ROW(v, unit) ROW(unit, TWIDDLE_8, v, 8)
 #if LAST_RADIX == 1
-#define OMEGA_ROWS(v, f) ROW(f, v, 1)
+#define OMEGA_ROWS(v) OMEGA_ROW(v, 1)
 #elif LAST_RADIX == 2
-#define OMEGA_ROWS(v, f) ROW(f, v, 1), ROW(f, v, RING_Q - 1)
+#define OMEGA_ROWS(v) OMEGA_ROW(v, 1), OMEGA_ROW(v, RING_Q - 1)
 #else
-#define OMEGA_ROWS(v, f) ROW(f, v, 1), ROW(f, v, RHO_F), ROW(f, v, RHO_I)
+#define OMEGA_ROWS(v) OMEGA_ROW(v, 1), OMEGA_ROW(v, ROOT_3), OMEGA_ROW(v, SQUARE(ROOT_3))
 #endif
 
-static const row OMEGAS[LANE_RESIDUES] = {EACH_OF_8(OMEGA_ROWS, OMEGA)};
+/* Residue i is modulo x^k - omega, with omega in row i % LANE_RESIDUES, lane i / LANE_RESIDUES. */
+static const row OMEGAS[LANE_RESIDUES] = {REPEAT_8(OMEGA_ROWS, 0)};
 
 static ALWAYS_INLINE twiddle group_omega(int group) {
     return row_twiddle(&OMEGAS[group % LANE_RESIDUES], group / LANE_RESIDUES * LANES);

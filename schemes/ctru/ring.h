@@ -43,37 +43,43 @@ enum {
 };
 
 /* A forward level adds `growth` to its unmultiplied operand, which it first reduces if it must. */
-#define FORWARD_LEVEL(l, before, growth)                                                           \
-    FORWARD_REDUCES_##l = (before) + (growth) > INT16_MAX,                                         \
-    FORWARD_##l = (FORWARD_REDUCES_##l ? REDUCED : (before)) + (growth)
+#define FORWARD_MUST_REDUCE(before, growth) ((before) + (growth) > INT16_MAX)
+#define AFTER_FORWARD(before, growth)                                                              \
+    ((FORWARD_MUST_REDUCE(before, growth) ? REDUCED : (before)) + (growth))
 
 /* An inverse level adds `radix` values, and reduces the sum if the next level could not take it. */
-#define INVERSE_LEVEL(l, before, radix)                                                            \
-    INVERSE_REDUCES_##l = 2 * (radix) * (before) > INT16_MAX,                                      \
-    INVERSE_##l = MAX(INVERSE_REDUCES_##l ? REDUCED : (radix) * (before), SCALED)
+#define INVERSE_MUST_REDUCE(before, radix) (2 * (radix) * (before) > INT16_MAX)
+#define AFTER_INVERSE(before, radix)                                                               \
+    MAX(INVERSE_MUST_REDUCE(before, radix) ? REDUCED : (radix) * (before), SCALED)
 
-#define LEVEL_SET(f)                                                                               \
-    (f##2 << 2 | f##3 << 3 | f##4 << 4 | f##5 << 5 | f##6 << 6 | f##7 << 7 | f##8 << 8)
-
+/* The magnitudes after each level. Bit l of the two sets says whether level l reduces. */
 enum {
     FORWARD_1 = 2 * RING_INPUT + SCALED,
-    FORWARD_LEVEL(2, FORWARD_1, SCALED),
-    FORWARD_LEVEL(3, FORWARD_2, SCALED),
-    FORWARD_LEVEL(4, FORWARD_3, SCALED),
-    FORWARD_LEVEL(5, FORWARD_4, SCALED),
-    FORWARD_LEVEL(6, FORWARD_5, SCALED),
-    FORWARD_LEVEL(7, FORWARD_6, SCALED),
-    FORWARD_LEVEL(8, FORWARD_7, (LAST_RADIX - 1) * SCALED),
-    FORWARD_REDUCES = LEVEL_SET(FORWARD_REDUCES_),
+    FORWARD_2 = AFTER_FORWARD(FORWARD_1, SCALED),
+    FORWARD_3 = AFTER_FORWARD(FORWARD_2, SCALED),
+    FORWARD_4 = AFTER_FORWARD(FORWARD_3, SCALED),
+    FORWARD_5 = AFTER_FORWARD(FORWARD_4, SCALED),
+    FORWARD_6 = AFTER_FORWARD(FORWARD_5, SCALED),
+    FORWARD_7 = AFTER_FORWARD(FORWARD_6, SCALED),
+    FORWARD_REDUCES_8 = FORWARD_MUST_REDUCE(FORWARD_7, (LAST_RADIX - 1) * SCALED),
+    FORWARD_REDUCES =
+        FORWARD_MUST_REDUCE(FORWARD_1, SCALED) << 2 | FORWARD_MUST_REDUCE(FORWARD_2, SCALED) << 3 |
+        FORWARD_MUST_REDUCE(FORWARD_3, SCALED) << 4 | FORWARD_MUST_REDUCE(FORWARD_4, SCALED) << 5 |
+        FORWARD_MUST_REDUCE(FORWARD_5, SCALED) << 6 | FORWARD_MUST_REDUCE(FORWARD_6, SCALED) << 7 |
+        FORWARD_REDUCES_8 << 8,
 
-    INVERSE_LEVEL(8, INVERSE_INPUT, LAST_RADIX),
-    INVERSE_LEVEL(7, INVERSE_8, 2),
-    INVERSE_LEVEL(6, INVERSE_7, 2),
-    INVERSE_LEVEL(5, INVERSE_6, 2),
-    INVERSE_LEVEL(4, INVERSE_5, 2),
-    INVERSE_LEVEL(3, INVERSE_4, 2),
-    INVERSE_LEVEL(2, INVERSE_3, 2),
-    INVERSE_REDUCES = LEVEL_SET(INVERSE_REDUCES_),
+    INVERSE_8 = AFTER_INVERSE(INVERSE_INPUT, LAST_RADIX),
+    INVERSE_7 = AFTER_INVERSE(INVERSE_8, 2),
+    INVERSE_6 = AFTER_INVERSE(INVERSE_7, 2),
+    INVERSE_5 = AFTER_INVERSE(INVERSE_6, 2),
+    INVERSE_4 = AFTER_INVERSE(INVERSE_5, 2),
+    INVERSE_3 = AFTER_INVERSE(INVERSE_4, 2),
+    INVERSE_REDUCES_8 = INVERSE_MUST_REDUCE(INVERSE_INPUT, LAST_RADIX),
+    INVERSE_REDUCES =
+        INVERSE_MUST_REDUCE(INVERSE_3, 2) << 2 | INVERSE_MUST_REDUCE(INVERSE_4, 2) << 3 |
+        INVERSE_MUST_REDUCE(INVERSE_5, 2) << 4 | INVERSE_MUST_REDUCE(INVERSE_6, 2) << 5 |
+        INVERSE_MUST_REDUCE(INVERSE_7, 2) << 6 | INVERSE_MUST_REDUCE(INVERSE_8, 2) << 7 |
+        INVERSE_REDUCES_8 << 8,
 };
 
 _Static_assert(RING_RESIDUES == 128 || RING_RESIDUES == 256 || RING_RESIDUES == 384,

@@ -1,102 +1,111 @@
-/* The roots of unity of the NTT, as constant expressions.
+/* The roots of unity of the NTT, as constant expressions. twiddles.h and residues.h make their
+ * tables from these formulas, so the compiler computes them for any q and zeta.
  *
- * After level l, block b of 2^l is a residue modulo x^(n / 2^l) - zeta^EXPONENT(l, b). Each of the
- * 16 blocks after level 4 is a "lane". Below it, a root is the product of a part that depends on
- * the lane alone and a "step" that does not, so the tables are rows of 16 lanes. */
+ * After level l, the polynomial is a list of 2^l blocks. Block b is its residue modulo
+ * x^(n / 2^l) - zeta^e(l, b), where with N the order of zeta
+ *
+ *   e(1, 0) = N/6,  e(1, 1) = 5N/6,  e(l, 2b) = e(l - 1, b) / 2,  e(l, 2b + 1) = e(l, 2b) + N/2.
+ *
+ * A level of radix r splits block b with the twiddle zeta^(e(l - 1, b) / r). That exponent is a sum
+ * with one term for each bit of b, so the twiddle is a product with one factor for each. */
 #ifndef CTRU_ROOTS_H
 #define CTRU_ROOTS_H
 
 #include "lanes.h"
 
+#define TIMES(a, b) ((a) * (b) % RING_Q)
+#define SQUARE(a) TIMES(a, a)
+#define FIFTH_POWER(a) TIMES(a, SQUARE(SQUARE(a)))
+/* a^LAST_RADIX. An absent level 8 counts as one of radix 1. */
+#define LAST_POWER(a) TIMES(TIMES(a, LAST_RADIX > 1 ? (a) : 1), LAST_RADIX > 2 ? (a) : 1)
+
+/* ROOT_m = zeta^(N / m) has order m. LAST_ROOT_m = zeta^(N / (m LAST_RADIX)) serves level 8. */
+enum {
+    LAST_ROOT_384 = RING_ZETA,
+    LAST_ROOT_128 = TIMES(LAST_ROOT_384, SQUARE(LAST_ROOT_384)),
+    LAST_ROOT_64 = SQUARE(LAST_ROOT_128),
+    LAST_ROOT_32 = SQUARE(LAST_ROOT_64),
+    LAST_ROOT_16 = SQUARE(LAST_ROOT_32),
+    LAST_ROOT_8 = SQUARE(LAST_ROOT_16),
+    LAST_ROOT_4 = SQUARE(LAST_ROOT_8),
+    LAST_ROOT_2 = SQUARE(LAST_ROOT_4),
+    LAST_ROOT_1 = SQUARE(LAST_ROOT_2),
+    LAST_ROOT_1_INVERSE = LAST_RADIX == 3 ? SQUARE(LAST_ROOT_1) : LAST_ROOT_1,
+    LAST_ROOT_384_FIFTH = FIFTH_POWER(LAST_ROOT_384),
+
+    ROOT_384 = LAST_POWER(LAST_ROOT_384),
+    ROOT_192 = SQUARE(ROOT_384),
+    ROOT_96 = SQUARE(ROOT_192),
+    ROOT_48 = SQUARE(ROOT_96),
+    ROOT_24 = SQUARE(ROOT_48),
+    ROOT_12 = SQUARE(ROOT_24),
+    ROOT_6 = SQUARE(ROOT_12),
+    ROOT_3 = SQUARE(ROOT_6),
+
+    ROOT_64 = LAST_POWER(LAST_ROOT_64),
+    ROOT_32 = SQUARE(ROOT_64),
+    ROOT_16 = SQUARE(ROOT_32),
+    ROOT_8 = SQUARE(ROOT_16),
+    ROOT_4 = SQUARE(ROOT_8),
+};
+
+_Static_assert(SQUARE(ROOT_6) == ROOT_6 - 1, "zeta must have order 3 residues modulo q");
+
+#define IF_BIT(b, bit, root) ((b) >> (bit) & 1 ? (root) : 1)
+
+/* The twiddle of block b in level l, for l = 2 to 7. The top bit of b, which is bit l - 2, chooses
+ * between ROOT_(3 2^l) and its fifth power. Each lower bit j brings a factor ROOT_(4 2^j). */
+#define TWIDDLE_2(b) TIMES(ROOT_12, IF_BIT(b, 0, ROOT_3))
+#define TWIDDLE_3(b) TIMES(TIMES(ROOT_24, IF_BIT(b, 1, ROOT_6)), LOW_BITS_1(b))
+#define TWIDDLE_4(b) TIMES(TIMES(ROOT_48, IF_BIT(b, 2, ROOT_12)), LOW_BITS_2(b))
+#define TWIDDLE_5(b) TIMES(TIMES(ROOT_96, IF_BIT(b, 3, ROOT_24)), LOW_BITS_3(b))
+#define TWIDDLE_6(b) TIMES(TIMES(ROOT_192, IF_BIT(b, 4, ROOT_48)), LOW_BITS_4(b))
+#define TWIDDLE_7(b) TIMES(TIMES(ROOT_384, IF_BIT(b, 5, ROOT_96)), LOW_BITS_5(b))
+
+#define LOW_BITS_1(b) IF_BIT(b, 0, ROOT_4)
+#define LOW_BITS_2(b) TIMES(LOW_BITS_1(b), IF_BIT(b, 1, ROOT_8))
+#define LOW_BITS_3(b) TIMES(LOW_BITS_2(b), IF_BIT(b, 2, ROOT_16))
+#define LOW_BITS_4(b) TIMES(LOW_BITS_3(b), IF_BIT(b, 3, ROOT_32))
+#define LOW_BITS_5(b) TIMES(LOW_BITS_4(b), IF_BIT(b, 4, ROOT_64))
+
+/* The same for level 8, of radix LAST_RADIX. */
+#define TWIDDLE_8(b)                                                                               \
+    (((b) >> 6 & 1 ? LAST_ROOT_384_FIFTH : LAST_ROOT_384) * IF_BIT(b, 0, LAST_ROOT_2) % RING_Q *   \
+     IF_BIT(b, 1, LAST_ROOT_4) % RING_Q * IF_BIT(b, 2, LAST_ROOT_8) % RING_Q *                     \
+     IF_BIT(b, 3, LAST_ROOT_16) % RING_Q * IF_BIT(b, 4, LAST_ROOT_32) % RING_Q *                   \
+     IF_BIT(b, 5, LAST_ROOT_64) % RING_Q)
+
+/* The 16 blocks after level 4 each have a lane, so tables are rows of 16 factors. */
 enum { ROW_LANES = 16 };
 
-/* Factors for mod_multiply. */
+/* For lanes_scale: R x, centred, and that times 1/q modulo 2^16. */
 typedef struct {
     _Alignas(32) int16_t factor[ROW_LANES];
     int16_t companion[ROW_LANES];
 } row;
 
-/* `lane` is a multiple of LANES. */
-static ALWAYS_INLINE twiddle row_twiddle(const row *r, int lane) {
-    return (twiddle){*(const lanes *)&r->factor[lane], *(const lanes *)&r->companion[lane]};
-}
+#define FACTOR(x) MONTGOMERY(x, RING_Q)
+#define COMPANION(x) (int16_t)(FACTOR(x) * RING_Q_INVERSE)
 
-#define TIMES(a, b) ((a) * (b) % RING_Q)
-
-enum {
-    ZETA_1 = RING_ZETA,
-    ZETA_2 = TIMES(ZETA_1, ZETA_1),
-    ZETA_4 = TIMES(ZETA_2, ZETA_2),
-    ZETA_8 = TIMES(ZETA_4, ZETA_4),
-    ZETA_16 = TIMES(ZETA_8, ZETA_8),
-    ZETA_32 = TIMES(ZETA_16, ZETA_16),
-    ZETA_64 = TIMES(ZETA_32, ZETA_32),
-    ZETA_128 = TIMES(ZETA_64, ZETA_64),
-    ZETA_256 = TIMES(ZETA_128, ZETA_128),
-    ZETA_512 = TIMES(ZETA_256, ZETA_256),
-    ZETA_1024 = TIMES(ZETA_512, ZETA_512),
-};
-
-#define IF_BIT(e, bit) ((e) & (bit) ? ZETA_##bit : 1)
-#define POWER(e)                                                                                   \
-    (IF_BIT(e, 1) * IF_BIT(e, 2) % RING_Q * IF_BIT(e, 4) % RING_Q * IF_BIT(e, 8) % RING_Q *        \
-     IF_BIT(e, 16) % RING_Q * IF_BIT(e, 32) % RING_Q * IF_BIT(e, 64) % RING_Q * IF_BIT(e, 128) %   \
-     RING_Q * IF_BIT(e, 256) % RING_Q * IF_BIT(e, 512) % RING_Q * IF_BIT(e, 1024) % RING_Q)
-
-/* Declares name_F = zeta^e for the forward transform, and name_I = zeta^-e for the inverse. */
-#define ROOT(name, e)                                                                              \
-    name##_E = (e), name##_F = POWER(name##_E), name##_I = POWER(ZETA_ORDER - name##_E)
-
-/* Level 1 gives the exponents order/6 and 5 order/6, and each later level turns e into e/2 and
- * e/2 + order/2. These are for l <= 4, and for three more levels within a lane. */
-#define FRACTION(b) (ZETA_ORDER / 8 * (((b) & 1) << 2 | ((b) & 2) | ((b) & 4) >> 2))
-#define EXPONENT(l, b)                                                                             \
-    ((ZETA_ORDER / 6 * (1 + 4 * ((b) >> ((l) - 1))) >> ((l) - 1)) +                                \
-     FRACTION((b) % (1 << ((l) - 1))))
-
-#define EACH_OF_8(f, ...)                                                                          \
-    f(0, __VA_ARGS__), f(1, __VA_ARGS__), f(2, __VA_ARGS__), f(3, __VA_ARGS__), f(4, __VA_ARGS__), \
-        f(5, __VA_ARGS__), f(6, __VA_ARGS__), f(7, __VA_ARGS__)
-#define EACH_LANE(f, ...)                                                                          \
-    f(0, __VA_ARGS__), f(1, __VA_ARGS__), f(2, __VA_ARGS__), f(3, __VA_ARGS__), f(4, __VA_ARGS__), \
-        f(5, __VA_ARGS__), f(6, __VA_ARGS__), f(7, __VA_ARGS__), f(8, __VA_ARGS__),                \
-        f(9, __VA_ARGS__), f(10, __VA_ARGS__), f(11, __VA_ARGS__), f(12, __VA_ARGS__),             \
-        f(13, __VA_ARGS__), f(14, __VA_ARGS__), f(15, __VA_ARGS__)
-
-/* A level of radix r splits a block with the r-th root of that block's root. For block v of a lane,
- * this is LANE_level_lane STEP_v. An absent level 8 counts as one of radix 1. */
-#define OUTER_ROOT(b, l) ROOT(OUTER_##l##_##b, EXPONENT((l) - 1, (b) % (1 << ((l) - 1))) / 2)
-#define LANE_ROOT(lane, l, divisor) ROOT(LANE_##l##_##lane, EXPONENT(4, lane) / (divisor))
-#define STEP_ROOT(v, name, radix) ROOT(name##_##v, FRACTION(v) / (radix))
-
-enum {
-    ROOT(SIXTH, ZETA_ORDER / 6),
-    ROOT(RHO, ZETA_ORDER / 3),
-    EACH_OF_8(OUTER_ROOT, 2),
-    EACH_OF_8(OUTER_ROOT, 3),
-    EACH_OF_8(OUTER_ROOT, 4),
-    EACH_LANE(LANE_ROOT, 5, 2),
-    EACH_LANE(LANE_ROOT, 6, 4),
-    EACH_LANE(LANE_ROOT, 7, 8),
-    EACH_LANE(LANE_ROOT, 8, 8 * LAST_RADIX),
-    EACH_OF_8(STEP_ROOT, STEP, 2),
-    EACH_OF_8(STEP_ROOT, LAST_STEP, LAST_RADIX),
-};
-
-_Static_assert(TIMES(SIXTH_F, SIXTH_F) == SIXTH_F - 1, "zeta must have order 3 residues modulo q");
-
-/* The row whose lane i multiplies by f(i, ...) in [0, q). */
-#define ROW_FACTOR(lane, f, ...) MONTGOMERY(f(lane, __VA_ARGS__), RING_Q)
-#define ROW_COMPANION(lane, f, ...) (int16_t)(ROW_FACTOR(lane, f, __VA_ARGS__) * RING_Q_INVERSE)
-#define ROW(...)                                                                                   \
+/* The row whose lane i multiplies by unit f(first + i step). */
+#define ROW(unit, f, first, step)                                                                  \
     {                                                                                              \
-        {EACH_LANE(ROW_FACTOR, __VA_ARGS__)}, {                                                    \
-            EACH_LANE(ROW_COMPANION, __VA_ARGS__)                                                  \
+        {ROW_OF(FACTOR, unit, f, first, step)}, {                                                  \
+            ROW_OF(COMPANION, unit, f, first, step)                                                \
         }                                                                                          \
     }
+#define ROW_OF(form, unit, f, first, step)                                                         \
+    FOUR_OF(form, unit, f, first, step, 0), FOUR_OF(form, unit, f, first, step, 4),                \
+        FOUR_OF(form, unit, f, first, step, 8), FOUR_OF(form, unit, f, first, step, 12)
+#define FOUR_OF(form, unit, f, first, step, i)                                                     \
+    form(TIMES(unit, f((first) + (i) * (step)))),                                                  \
+        form(TIMES(unit, f((first) + ((i) + 1) * (step)))),                                        \
+        form(TIMES(unit, f((first) + ((i) + 2) * (step)))),                                        \
+        form(TIMES(unit, f((first) + ((i) + 3) * (step))))
 
-#define EVERY_LANE(lane, x) (x)
-#define LAST_TWIDDLE(lane, v, direction)                                                           \
-    TIMES(LANE_8_##lane##_##direction, LAST_STEP_##v##_##direction)
+/* `lane` is a multiple of LANES. */
+static ALWAYS_INLINE twiddle row_twiddle(const row *r, int lane) {
+    return (twiddle){lanes_load(r->factor + lane), lanes_load(r->companion + lane)};
+}
 
 #endif

@@ -1,16 +1,16 @@
-/* Arithmetic on the 128 residues modulo x^d - gamma_i (sections 6.1 and 6.2), written once for any
- * lane type. The includer defines `lane`, which holds WIDTH slots, and these functions of it:
- * load, store, constant, add, subtract; multiply, which divides by R; reduce, as mod_reduce; and
- * has_zero, which tells without a branch whether a slot is 0. */
+/* Arithmetic on the 128 residues modulo x^d - gamma_i (sections 6.1 and 6.2), with one slot in each
+ * lane. The includer defines two functions on `lanes`, which each back end tunes to its compiler's
+ * habits: multiply, which divides by R, and reduce, as mod_reduce. */
 #ifndef NEV_RESIDUES_H
 #define NEV_RESIDUES_H
 
 #include "common/ct.h"
 #include "common/repeat.h"
+#include "common/simd/lanes.h"
 #include "ntt.h"
 
 enum {
-    COLUMNS = SLOTS / WIDTH,
+    COLUMNS = SLOTS / LANES,
 
     R_SQUARED = MONTGOMERY(65536 % Q, Q),
 };
@@ -28,36 +28,36 @@ static const _Alignas(32) int16_t GAMMAS[SLOTS] = {REPEAT_128(GAMMA, 0)};
 
 /* product_N gives the 2N - 1 coefficients of a b / R, for operands of N coefficients. */
 
-static ALWAYS_INLINE void product_1(lane *p, const lane *a, const lane *b) {
+static ALWAYS_INLINE void product_1(lanes *p, const lanes *a, const lanes *b) {
     p[0] = multiply(a[0], b[0]);
 }
 
-static ALWAYS_INLINE void add_halves(lane *sum, const lane *a, int half) {
+static ALWAYS_INLINE void add_halves(lanes *sum, const lanes *a, int half) {
     UNROLL
     for (int i = 0; i < half; i++) {
-        sum[i] = add(a[i], a[half + i]);
+        sum[i] = lanes_add(a[i], a[half + i]);
     }
 }
 
 /* p holds the products of the low and of the high halves, and `middle` that of their sums. */
-static ALWAYS_INLINE void karatsuba_join(lane *p, lane *middle, int half) {
+static ALWAYS_INLINE void karatsuba_join(lanes *p, lanes *middle, int half) {
     UNROLL
     for (int i = 0; i < 2 * half - 1; i++) {
-        middle[i] = subtract(middle[i], add(p[i], p[2 * half + i]));
+        middle[i] = lanes_sub(middle[i], lanes_add(p[i], p[2 * half + i]));
     }
-    p[2 * half - 1] = constant(0);
+    p[2 * half - 1] = splat(0);
     UNROLL
     for (int i = 0; i < 2 * half - 1; i++) {
-        p[half + i] = add(p[half + i], middle[i]);
+        p[half + i] = lanes_add(p[half + i], middle[i]);
     }
 }
 
 /* A macro, because a recursive function cannot be inlined. */
 #define KARATSUBA(size, half)                                                                      \
-    static ALWAYS_INLINE void product_##size(lane *p, const lane *a, const lane *b) {              \
-        lane a_sum[half];                                                                          \
-        lane b_sum[half];                                                                          \
-        lane middle[(size) - 1];                                                                   \
+    static ALWAYS_INLINE void product_##size(lanes *p, const lanes *a, const lanes *b) {           \
+        lanes a_sum[half];                                                                         \
+        lanes b_sum[half];                                                                         \
+        lanes middle[(size) - 1];                                                                  \
         product_##half(p, a, b);                                                                   \
         product_##half(p + (size), a + (half), b + (half));                                        \
         add_halves(a_sum, a, half);                                                                \
@@ -71,32 +71,32 @@ KARATSUBA(4, 2)
 KARATSUBA(8, 4)
 
 /* Reduces a product modulo x^size - gamma, in place. */
-static ALWAYS_INLINE void wrap(lane *p, lane gamma, int size) {
+static ALWAYS_INLINE void wrap(lanes *p, lanes gamma, int size) {
     UNROLL
     for (int i = 0; i < size - 1; i++) {
-        p[i] = add(p[i], multiply(p[size + i], gamma));
+        p[i] = lanes_add(p[i], multiply(p[size + i], gamma));
     }
 }
 
 void poly_multiply(poly *restrict a, const poly *restrict b) {
-    for (int t = 0; t < SLOTS; t += WIDTH) {
-        lane x[8];
-        lane y[8];
-        lane p[15];
+    for (int t = 0; t < SLOTS; t += LANES) {
+        lanes x[8];
+        lanes y[8];
+        lanes p[15];
         UNROLL
         for (int s = 0; s < D; s++) {
-            x[s] = load(a->c + s * SLOTS + t);
-            y[s] = multiply(load(b->c + s * SLOTS + t), constant(R_SQUARED));
+            x[s] = lanes_load(a->c + s * SLOTS + t);
+            y[s] = multiply(lanes_load(b->c + s * SLOTS + t), splat(R_SQUARED));
         }
         if (D == 4) {
             product_4(p, x, y);
         } else {
             product_8(p, x, y);
         }
-        wrap(p, load(GAMMAS + t), D);
+        wrap(p, lanes_load(GAMMAS + t), D);
         UNROLL
         for (int s = 0; s < D; s++) {
-            store(a->c + s * SLOTS + t, p[s]);
+            lanes_store(a->c + s * SLOTS + t, p[s]);
         }
     }
 }
@@ -104,17 +104,17 @@ void poly_multiply(poly *restrict a, const poly *restrict b) {
 /* Inversion by halving. With z = x^2 and f = f0(z) + x f1(z), 1/f = (f0 - x f1) / (f0^2 - z f1^2).
  * A tower holds a residue and its successive norms: the one of `size` coefficients starts at index
  * `size`. All are reduced, and carry a factor R on the way down but none on the way up. */
-typedef lane tower[2 * D];
+typedef lanes tower[2 * D];
 
 /* Of f0 (part 0) or f1 (part 1): its square, or its product by the level below. */
-static ALWAYS_INLINE void part_product(lane p[7], const tower f, int half, int part, bool square,
-                                       lane gamma) {
-    lane x[4];
+static ALWAYS_INLINE void part_product(lanes p[7], const tower f, int half, int part, bool square,
+                                       lanes gamma) {
+    lanes x[4];
     UNROLL
     for (int i = 0; i < half; i++) {
         x[i] = f[2 * half + 2 * i + part];
     }
-    const lane *y = square ? x : f + half;
+    const lanes *y = square ? x : f + half;
     if (half == 1) {
         product_1(p, x, y);
     } else if (half == 2) {
@@ -126,34 +126,34 @@ static ALWAYS_INLINE void part_product(lane p[7], const tower f, int half, int p
 }
 
 /* Writes the norm of `half` coefficients. */
-static ALWAYS_INLINE void descend(tower f, int half, lane gamma) {
-    lane even[7];
-    lane odd[7];
+static ALWAYS_INLINE void descend(tower f, int half, lanes gamma) {
+    lanes even[7];
+    lanes odd[7];
     part_product(even, f, half, 0, true, gamma);
     part_product(odd, f, half, 1, true, gamma);
-    f[half] = reduce(subtract(even[0], multiply(odd[half - 1], gamma)));
+    f[half] = reduce(lanes_sub(even[0], multiply(odd[half - 1], gamma)));
     UNROLL
     for (int i = 1; i < half; i++) {
-        f[half + i] = reduce(subtract(even[i], odd[i - 1]));
+        f[half + i] = reduce(lanes_sub(even[i], odd[i - 1]));
     }
 }
 
 /* That norm has been replaced by its inverse; does the same for the level above. */
-static ALWAYS_INLINE void ascend(tower f, int half, lane gamma) {
-    lane even[7];
-    lane odd[7];
+static ALWAYS_INLINE void ascend(tower f, int half, lanes gamma) {
+    lanes even[7];
+    lanes odd[7];
     part_product(even, f, half, 0, false, gamma);
     part_product(odd, f, half, 1, false, gamma);
     UNROLL
     for (int i = 0; i < half; i++) {
         f[2 * half + 2 * i] = reduce(even[i]);
-        f[2 * half + 2 * i + 1] = reduce(subtract(constant(0), odd[i]));
+        f[2 * half + 2 * i + 1] = reduce(lanes_sub(splat(0), odd[i]));
     }
 }
 
 /* x^(q - 2), from x R. Starting from 1 and not from R drops the factor. */
-static ALWAYS_INLINE lane invert_lane(lane x) {
-    lane power = constant(1);
+static ALWAYS_INLINE lanes invert_lanes(lanes x) {
+    lanes power = splat(1);
     UNROLL
     for (int bit = 0; bit < Q_BITS; bit++) {
         if ((Q - 2) >> bit & 1) {
@@ -165,15 +165,15 @@ static ALWAYS_INLINE lane invert_lane(lane x) {
 }
 
 /* Inverts the leaves of a binary tree, from index COLUMNS on, by inverting only their product. */
-static ALWAYS_INLINE bool invert_leaves(lane tree[2 * COLUMNS]) {
+static ALWAYS_INLINE bool invert_leaves(lanes tree[2 * COLUMNS]) {
     for (int i = COLUMNS - 1; i >= 1; i--) {
         tree[i] = multiply(tree[2 * i], tree[2 * i + 1]);
     }
     /* A product lies strictly between -q and q, so 0 has one form. */
-    const bool invertible = !has_zero(tree[1]);
-    tree[1] = invert_lane(tree[1]);
+    const bool invertible = lanes_all_nonzero(tree[1]);
+    tree[1] = invert_lanes(tree[1]);
     for (int i = 1; i < COLUMNS; i++) {
-        const lane left = tree[2 * i];
+        const lanes left = tree[2 * i];
         tree[2 * i] = multiply(tree[i], tree[2 * i + 1]);
         tree[2 * i + 1] = multiply(tree[i], left);
     }
@@ -184,16 +184,16 @@ bool poly_invert(poly *a) {
     /* Like `a`, in rows of slots; row i is index i of the towers. */
     struct {
         _Alignas(32) int16_t norms[D][SLOTS];
-        lane tree[2 * COLUMNS];
+        lanes tree[2 * COLUMNS];
     } secret;
 
-    for (int t = 0; t < SLOTS; t += WIDTH) {
-        const lane gamma = load(GAMMAS + t);
+    for (int t = 0; t < SLOTS; t += LANES) {
+        const lanes gamma = lanes_load(GAMMAS + t);
         tower f;
         UNROLL
         for (int s = 0; s < D; s++) {
-            f[D + s] = multiply(load(a->c + s * SLOTS + t), constant(R_SQUARED));
-            store(a->c + s * SLOTS + t, f[D + s]);
+            f[D + s] = multiply(lanes_load(a->c + s * SLOTS + t), splat(R_SQUARED));
+            lanes_store(a->c + s * SLOTS + t, f[D + s]);
         }
         if (D == 8) {
             descend(f, D / 2, gamma);
@@ -202,20 +202,20 @@ bool poly_invert(poly *a) {
         descend(f, 1, gamma);
         UNROLL
         for (int i = 2; i < D; i++) {
-            store(secret.norms[i] + t, f[i]);
+            lanes_store(secret.norms[i] + t, f[i]);
         }
-        secret.tree[COLUMNS + t / WIDTH] = f[1];
+        secret.tree[COLUMNS + t / LANES] = f[1];
     }
 
     const bool invertible = invert_leaves(secret.tree);
 
-    for (int t = 0; t < SLOTS; t += WIDTH) {
-        const lane gamma = load(GAMMAS + t);
+    for (int t = 0; t < SLOTS; t += LANES) {
+        const lanes gamma = lanes_load(GAMMAS + t);
         tower f;
-        f[1] = secret.tree[COLUMNS + t / WIDTH];
+        f[1] = secret.tree[COLUMNS + t / LANES];
         UNROLL
         for (int i = 2; i < 2 * D; i++) {
-            f[i] = load(i < D ? secret.norms[i] + t : a->c + (i - D) * SLOTS + t);
+            f[i] = lanes_load(i < D ? secret.norms[i] + t : a->c + (i - D) * SLOTS + t);
         }
         ascend(f, 1, gamma);
         ascend(f, 2, gamma);
@@ -224,7 +224,7 @@ bool poly_invert(poly *a) {
         }
         UNROLL
         for (int s = 0; s < D; s++) {
-            store(a->c + s * SLOTS + t, f[D + s]);
+            lanes_store(a->c + s * SLOTS + t, f[D + s]);
         }
     }
     ct_wipe(&secret, sizeof secret);
@@ -234,24 +234,25 @@ bool poly_invert(poly *a) {
 /* x^256 moves each sub-polynomial up by B places, and negates what wraps around. */
 void poly_times_v(poly *restrict r, const poly *restrict a) {
     for (int start = 0; start < N; start += SLOTS) {
-        for (int i = start; i < start + B; i += WIDTH) {
-            store(r->c + i, add(load(a->c + i), load(a->c + i + SLOTS - B)));
+        for (int i = start; i < start + B; i += LANES) {
+            lanes_store(r->c + i,
+                        lanes_add(lanes_load(a->c + i), lanes_load(a->c + i + SLOTS - B)));
         }
-        for (int i = start + B; i < start + SLOTS; i += WIDTH) {
-            store(r->c + i, subtract(load(a->c + i), load(a->c + i - B)));
+        for (int i = start + B; i < start + SLOTS; i += LANES) {
+            lanes_store(r->c + i, lanes_sub(lanes_load(a->c + i), lanes_load(a->c + i - B)));
         }
     }
 }
 
 void poly_add(poly *restrict a, const poly *restrict b) {
-    for (int i = 0; i < N; i += WIDTH) {
-        store(a->c + i, add(load(a->c + i), load(b->c + i)));
+    for (int i = 0; i < N; i += LANES) {
+        lanes_store(a->c + i, lanes_add(lanes_load(a->c + i), lanes_load(b->c + i)));
     }
 }
 
 void poly_reduce(poly *a) {
-    for (int i = 0; i < N; i += WIDTH) {
-        store(a->c + i, reduce(load(a->c + i)));
+    for (int i = 0; i < N; i += LANES) {
+        lanes_store(a->c + i, reduce(lanes_load(a->c + i)));
     }
 }
 

@@ -3,11 +3,12 @@
 #define NTRUSVES_SPARSE_H
 
 #include "common/ct.h"
+#include "common/simd/lanes.h"
 #include "mgf1.h"
 #include "poly.h"
 
-/* A binary polynomial with D ones. */
-#ifdef FEATURE_AVX2
+/* A binary polynomial with D ones. Vector code multiplies by its bits, with no secret address. */
+#if LANES > 1
 typedef bits binary;
 #else
 typedef struct {

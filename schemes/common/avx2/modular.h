@@ -6,7 +6,7 @@
 
 #include "common/modular.h"
 
-enum { LANES = 16 };
+#define LANES 16
 
 static ALWAYS_INLINE __m256i splat(int value) {
     return _mm256_set1_epi16((int16_t)value);

@@ -3,7 +3,7 @@
 #include "avx2/transpose.h"
 #include "codec.h"
 #include "common/avx2/fields.h"
-#include "e8.h"
+#include "e8.h" /* kernel code */
 
 /* With fields of 4 bits or more, only the last two vectors come near the end of a string. */
 enum { BODY = VECTORS - 2, FAR_END = 32 };

@@ -41,8 +41,8 @@ static NEVER_INLINE void second_ntt(poly *r, const poly *a) {
 static ALWAYS_INLINE lanes recombine(lanes u, lanes v) {
     enum { W = MONTGOMERY(P_INVERSE, Q), HALF_P = Q / 2 * RING_Q };
     const lanes difference = lanes_add(lanes_sub(v, u), splat(HALF_P % Q));
-    const lanes t = mod_nonnegative16(
-        mod_multiply16(difference, splat(W), splat(W * (int)INVERSE_MOD_R(Q)), Q), Q);
+    const lanes t = lanes_mod_nonnegative(
+        lanes_mod_multiply(difference, splat(W), splat(W * (int)INVERSE_MOD_R(Q)), Q), Q);
     return lanes_sub(lanes_add(u, lanes_low(t, splat(RING_Q))), splat(HALF_P));
 }
 

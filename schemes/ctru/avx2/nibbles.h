@@ -2,8 +2,8 @@
 #ifndef CTRU_AVX2_NIBBLES_H
 #define CTRU_AVX2_NIBBLES_H
 
-#include "common/avx2/modular.h"
 #include "common/repeat.h"
+#include "common/simd/avx2.h"
 
 /* f of each byte, which must be below 16. The table is in a register, so no address
  * depends on x. */

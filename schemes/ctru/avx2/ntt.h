@@ -6,7 +6,7 @@
 #define CTRU_AVX2_NTT_H
 
 #include "avx2/transpose.h"
-#include "butterflies.h"
+#include "butterflies.h" /* kernel code */
 
 /* The twiddle for v[i], when v spans one half of the polynomial (level <= 4) or whole lanes. */
 static ALWAYS_INLINE twiddle vector_twiddle(const twiddle_table *table, int level, int half,
@@ -24,7 +24,7 @@ static ALWAYS_INLINE void forward_three(lanes v[8], int first, int half) {
         UNROLL
         for (int i = 0; i < 8; i++) {
             if ((i & gap) == 0) {
-                const twiddle w = vector_twiddle(&FORWARD, level, half, i);
+                const twiddle w = vector_twiddle(&FORWARD_TWIDDLES, level, half, i);
                 forward_butterfly(&v[i], &v[i + gap], w, level);
             }
         }
@@ -38,7 +38,7 @@ static ALWAYS_INLINE void inverse_three(lanes v[8], int first, int half) {
         UNROLL
         for (int i = 0; i < 8; i++) {
             if ((i & gap) == 0) {
-                const twiddle w = vector_twiddle(&INVERSE, level, half, i);
+                const twiddle w = vector_twiddle(&INVERSE_TWIDDLES, level, half, i);
                 inverse_butterfly(&v[i], &v[i + gap], w, level);
             }
         }

@@ -1,5 +1,5 @@
 /* The mixed-radix and radix-2 NTTs, on all n coefficients at once. */
-#include "avx2/ntt.h"
+#include "avx2/ntt.h" /* kernel code */
 
 void poly_ntt(poly *r, const poly *a) {
     ntt_forward(WRITE(r), READ(a), ALPHA);

@@ -1,6 +1,6 @@
 /* The unified NTT: with a = sum of x^j a_j(x^alpha), one 256-point transform of each a_j.
  * Once each sixteenth of a has a lane, a_j is every alpha-th vector, and so is its transform. */
-#include "avx2/ntt.h"
+#include "avx2/ntt.h" /* kernel code */
 #include "common/ct.h"
 
 _Static_assert(LAST_RADIX == 1, "the unified NTT has 128 residues");

@@ -2,9 +2,7 @@
 #ifndef CTRU_AVX2_TRANSPOSE_H
 #define CTRU_AVX2_TRANSPOSE_H
 
-#include <immintrin.h>
-
-#include "common/compiler.h"
+#include "common/simd/avx2.h"
 
 /* The 8 by 8 matrix in the low halves of v, and that in the high halves. */
 static ALWAYS_INLINE void transpose8(__m256i v[8]) {

@@ -1,5 +1,5 @@
 /* CNTR: c = Compress(h r) + (q2/2) Enc8(m). Rounding is its only noise. */
-#include "pke/e8_coded.h"
+#include "pke/e8_coded.h" /* kernel code */
 
 _Static_assert(Q2 != PARAM_Q, "CNTR needs a power of two as q2");
 

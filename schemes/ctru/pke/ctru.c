@@ -1,5 +1,5 @@
 /* CTRU: c = Compress(h r + e + ceil(q/2) Enc8(m)). */
-#include "pke/e8_coded.h"
+#include "pke/e8_coded.h" /* kernel code */
 
 _Static_assert(INVERSE_OUTPUT + ETA + Q <= INT16_MAX, "the sum overflows");
 

@@ -3,7 +3,7 @@
 #define CTRU_PKE_E8_CODED_H
 
 #include "pke.h"
-#include "pke/keys.h"
+#include "pke/keys.h" /* kernel code */
 
 /* Replaces h r, at most INVERSE_OUTPUT in magnitude, by c in [0, q2). `codeword` holds masks, and
  * `scratch` is wiped afterwards. */

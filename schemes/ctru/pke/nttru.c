@@ -1,6 +1,6 @@
 /* NTTRU: c = h r + m, sent as residues, and m = (c f modulo q, centred) modulo 3. */
 #include "pke.h"
-#include "pke/keys.h"
+#include "pke/keys.h" /* kernel code */
 
 /* NTTRU's fields run across vectors: in each block of `count` rows of 16 values, column l is one
  * bit string, cut into 16-bit words that again lie in column l. Blocks end on whole words. */

@@ -1,7 +1,9 @@
 /* The byte formats of CTRU and CNTR. */
+#include "common/simd/ref.h"
+
 #include "codec.h"
 #include "common/fields.h"
-#include "e8.h"
+#include "e8.h" /* kernel code */
 
 static ALWAYS_INLINE void pack(uint8_t *restrict out, const poly *a, int d) {
     for (int i = 0; i < N; i += 8, out += d) {

@@ -2,7 +2,9 @@
 #ifndef CTRU_REF_NTT_H
 #define CTRU_REF_NTT_H
 
-#include "butterflies.h"
+#include "common/simd/ref.h"
+
+#include "butterflies.h" /* kernel code */
 
 static ALWAYS_INLINE twiddle block_twiddle(const twiddle_table *table, int level, int block) {
     if (level <= 4) {
@@ -19,7 +21,7 @@ static ALWAYS_INLINE void ntt_forward(int16_t *a, int length) {
     for (int level = 2; level <= 7; level++) {
         const int half = length >> level;
         for (int block = 0; block < 1 << (level - 1); block++) {
-            const twiddle w = block_twiddle(&FORWARD, level, block);
+            const twiddle w = block_twiddle(&FORWARD_TWIDDLES, level, block);
             int16_t *x = a + 2 * half * block;
             for (int j = 0; j < half; j++) {
                 forward_butterfly(x + j, x + j + half, w, level);
@@ -43,7 +45,7 @@ static ALWAYS_INLINE void ntt_inverse(int16_t *a, int length) {
     for (int level = 7; level >= 2; level--) {
         const int half = length >> level;
         for (int block = 0; block < 1 << (level - 1); block++) {
-            const twiddle w = block_twiddle(&INVERSE, level, block);
+            const twiddle w = block_twiddle(&INVERSE_TWIDDLES, level, block);
             int16_t *x = a + 2 * half * block;
             for (int j = 0; j < half; j++) {
                 inverse_butterfly(x + j, x + j + half, w, level);

@@ -1,5 +1,5 @@
 /* The mixed-radix and radix-2 NTTs, on all n coefficients at once. */
-#include "ref/ntt.h"
+#include "ref/ntt.h" /* kernel code */
 
 void poly_ntt(poly *r, const poly *a) {
     *r = *a;

@@ -1,5 +1,5 @@
 /* The unified NTT: with a = sum of x^j a_j(x^alpha), one 256-point transform of each a_j. */
-#include "ref/ntt.h"
+#include "ref/ntt.h" /* kernel code */
 
 _Static_assert(LAST_RADIX == 1, "the unified NTT has 128 residues");
 

@@ -4,29 +4,29 @@
 #define MLWE_AVX2_COMPRESS_H
 
 #include "common/avx2/fields.h"
-#include "common/avx2/modular.h"
+#include "common/simd/avx2.h"
 #include "poly.h"
 
 /* Coefficients i to i + 15 of a polynomial packed at d bits. */
-static ALWAYS_INLINE void pack(uint8_t *out, int i, int d, __m256i x) {
+static ALWAYS_INLINE void pack(uint8_t *out, int i, int d, lanes x) {
     fields_pack16(out, i / 8 * d, N / 8 * d, d, x);
 }
 
-static ALWAYS_INLINE __m256i unpack(const uint8_t *in, int i, int d) {
+static ALWAYS_INLINE lanes unpack(const uint8_t *in, int i, int d) {
     return fields_unpack16(in, i / 8 * d, N / 8 * d, d);
 }
 
 static ALWAYS_INLINE void compress(uint8_t *out, const poly *a, int d, int16_t q, int32_t factor) {
     UNROLL
     for (int i = 0; i < N; i += LANES) {
-        pack(out, i, d, mod_compress16(load16(a->c + i), d, q, factor));
+        pack(out, i, d, lanes_mod_compress(lanes_load(a->c + i), d, q, factor));
     }
 }
 
 static ALWAYS_INLINE void decompress(poly *a, const uint8_t *in, int d, int16_t q) {
     UNROLL
     for (int i = 0; i < N; i += LANES) {
-        store16(a->c + i, mod_decompress16(unpack(in, i, d), d, q));
+        lanes_store(a->c + i, lanes_mod_decompress(unpack(in, i, d), d, q));
     }
 }
 

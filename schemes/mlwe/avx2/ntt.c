@@ -20,40 +20,40 @@
 /* A group of vectors stays in registers for all layers but the top one or two. */
 enum { GROUP = 8, TOP_LAYERS = OUTER_LAYERS - 3, HALF = VECTORS / 2 };
 
-static ALWAYS_INLINE void forward_butterfly(__m256i *x, __m256i *y, twiddle w, int layer) {
-    const __m256i a = reduce_if(FORWARD_REDUCES(layer), *x);
-    const __m256i t = multiply(*y, w);
-    *x = _mm256_add_epi16(a, t);
-    *y = _mm256_sub_epi16(a, t);
+static ALWAYS_INLINE void forward_butterfly(lanes *x, lanes *y, twiddle w, int layer) {
+    const lanes a = reduce_if(FORWARD_REDUCES(layer), *x);
+    const lanes t = multiply(*y, w);
+    *x = lanes_add(a, t);
+    *y = lanes_sub(a, t);
 }
 
-static ALWAYS_INLINE void inverse_butterfly(__m256i *x, __m256i *y, twiddle w, int layer) {
-    const __m256i difference = _mm256_sub_epi16(*y, *x);
-    *x = reduce_if(INVERSE_REDUCES(layer), _mm256_add_epi16(*x, *y));
+static ALWAYS_INLINE void inverse_butterfly(lanes *x, lanes *y, twiddle w, int layer) {
+    const lanes difference = lanes_sub(*y, *x);
+    *x = reduce_if(INVERSE_REDUCES(layer), lanes_add(*x, *y));
     *y = multiply(difference, w);
 }
 
 /* The shuffles act on the four pairs of neighbours among eight vectors. */
 
-static ALWAYS_INLINE void swap_halves(__m256i v[GROUP]) {
+static ALWAYS_INLINE void swap_halves(lanes v[GROUP]) {
     UNROLL
     for (int i = 0; i < GROUP; i += 2) {
-        const __m256i low = _mm256_inserti128_si256(v[i], _mm256_castsi256_si128(v[i + 1]), 1);
+        const lanes low = _mm256_inserti128_si256(v[i], _mm256_castsi256_si128(v[i + 1]), 1);
         v[i + 1] = _mm256_permute2x128_si256(v[i], v[i + 1], 0x31);
         v[i] = low;
     }
 }
 
-static ALWAYS_INLINE void interleave(__m256i v[GROUP]) {
+static ALWAYS_INLINE void interleave(lanes v[GROUP]) {
     UNROLL
     for (int i = 0; i < GROUP; i += 2) {
-        const __m256i low = _mm256_unpacklo_epi32(v[i], v[i + 1]);
+        const lanes low = _mm256_unpacklo_epi32(v[i], v[i + 1]);
         v[i + 1] = _mm256_unpackhi_epi32(v[i], v[i + 1]);
         v[i] = low;
     }
 }
 
-static ALWAYS_INLINE void deinterleave(__m256i v[GROUP]) {
+static ALWAYS_INLINE void deinterleave(lanes v[GROUP]) {
     UNROLL
     for (int i = 0; i < GROUP; i += 2) {
         const __m256 x = _mm256_castsi256_ps(v[i]);
@@ -63,10 +63,10 @@ static ALWAYS_INLINE void deinterleave(__m256i v[GROUP]) {
     }
 }
 
-static ALWAYS_INLINE void swap_lanes(__m256i v[GROUP]) {
+static ALWAYS_INLINE void swap_lanes(lanes v[GROUP]) {
     UNROLL
     for (int i = 0; i < GROUP; i += 2) {
-        const __m256i even = _mm256_blend_epi16(v[i], _mm256_slli_epi32(v[i + 1], 16), 0xAA);
+        const lanes even = _mm256_blend_epi16(v[i], _mm256_slli_epi32(v[i + 1], 16), 0xAA);
         v[i + 1] = _mm256_blend_epi16(_mm256_srli_epi32(v[i], 16), v[i + 1], 0xAA);
         v[i] = even;
     }
@@ -74,7 +74,7 @@ static ALWAYS_INLINE void swap_lanes(__m256i v[GROUP]) {
 
 /* Layers are numbered as the forward transform runs them. `v` starts at vector `first`. */
 
-static ALWAYS_INLINE void forward_outer(__m256i *v, int first, int count, int layer) {
+static ALWAYS_INLINE void forward_outer(lanes *v, int first, int count, int layer) {
     const int length = VECTORS >> layer;
     UNROLL
     for (int i = 0; i < count; i++) {
@@ -85,7 +85,7 @@ static ALWAYS_INLINE void forward_outer(__m256i *v, int first, int count, int la
     }
 }
 
-static ALWAYS_INLINE void inverse_outer(__m256i *v, int first, int count, int layer) {
+static ALWAYS_INLINE void inverse_outer(lanes *v, int first, int count, int layer) {
     const int length = VECTORS >> layer;
     UNROLL
     for (int i = 0; i < count; i++) {
@@ -96,7 +96,7 @@ static ALWAYS_INLINE void inverse_outer(__m256i *v, int first, int count, int la
     }
 }
 
-static ALWAYS_INLINE void forward_inner(__m256i v[GROUP], int first, int inner) {
+static ALWAYS_INLINE void forward_inner(lanes v[GROUP], int first, int inner) {
     UNROLL
     for (int i = 0; i < GROUP; i += 2) {
         const twiddle w = forward_twiddle(inner, (first + i) >> 1);
@@ -104,7 +104,7 @@ static ALWAYS_INLINE void forward_inner(__m256i v[GROUP], int first, int inner) 
     }
 }
 
-static ALWAYS_INLINE void inverse_inner(__m256i v[GROUP], int first, int inner) {
+static ALWAYS_INLINE void inverse_inner(lanes v[GROUP], int first, int inner) {
     UNROLL
     for (int i = 0; i < GROUP; i += 2) {
         const twiddle w = inverse_twiddle(inner, (first + i) >> 1);
@@ -112,15 +112,15 @@ static ALWAYS_INLINE void inverse_inner(__m256i v[GROUP], int first, int inner) 
     }
 }
 
-static ALWAYS_INLINE void copy_group(__m256i *to, const __m256i *from) {
+static ALWAYS_INLINE void copy_group(lanes *to, const lanes *from) {
     UNROLL
     for (int i = 0; i < GROUP; i++) {
         to[i] = from[i];
     }
 }
 
-static ALWAYS_INLINE void forward_group(__m256i *f, int first) {
-    __m256i v[GROUP];
+static ALWAYS_INLINE void forward_group(lanes *f, int first) {
+    lanes v[GROUP];
     copy_group(v, f + first);
     forward_outer(v, first, GROUP, TOP_LAYERS + 1);
     forward_outer(v, first, GROUP, TOP_LAYERS + 2);
@@ -141,8 +141,8 @@ static ALWAYS_INLINE void forward_group(__m256i *f, int first) {
     copy_group(f + first, v);
 }
 
-static ALWAYS_INLINE void inverse_group(__m256i *f, int first) {
-    __m256i v[GROUP];
+static ALWAYS_INLINE void inverse_group(lanes *f, int first) {
+    lanes v[GROUP];
     copy_group(v, f + first);
     swap_halves(v);
     deinterleave(v);
@@ -163,7 +163,7 @@ static ALWAYS_INLINE void inverse_group(__m256i *f, int first) {
     copy_group(f + first, v);
 }
 
-static void forward_part(__m256i *f) {
+static void forward_part(lanes *f) {
     forward_outer(f, 0, VECTORS, 1);
     if (TOP_LAYERS == 2) {
         forward_outer(f, 0, VECTORS, 2);
@@ -174,7 +174,7 @@ static void forward_part(__m256i *f) {
     }
 }
 
-static void inverse_part(__m256i *f) {
+static void inverse_part(lanes *f) {
     for (int first = 0; first < VECTORS; first += 2 * GROUP) {
         inverse_group(f, first);
         inverse_group(f, first + GROUP);
@@ -184,21 +184,21 @@ static void inverse_part(__m256i *f) {
     }
     UNROLL
     for (int i = 0; i < HALF; i++) {
-        const __m256i x = f[i];
-        const __m256i y = f[i + HALF];
-        f[i] = multiply(_mm256_add_epi16(x, y), constant_twiddle(SCALE));
-        f[i + HALF] = multiply(_mm256_sub_epi16(y, x), constant_twiddle(SCALE_ZETA));
+        const lanes x = f[i];
+        const lanes y = f[i + HALF];
+        f[i] = multiply(lanes_add(x, y), constant_twiddle(SCALE));
+        f[i + HALF] = multiply(lanes_sub(y, x), constant_twiddle(SCALE_ZETA));
     }
 }
 
 void poly_ntt(poly *a) {
     for (int part = 0; part < PARTS; part++) {
-        forward_part((__m256i *)(a->c + part * PART));
+        forward_part((lanes *)(a->c + part * PART));
     }
 }
 
 void poly_inverse_ntt(poly *a) {
     for (int part = 0; part < PARTS; part++) {
-        inverse_part((__m256i *)(a->c + part * PART));
+        inverse_part((lanes *)(a->c + part * PART));
     }
 }

@@ -1,45 +1,26 @@
 /* Addition, packing and compression. */
 #include "poly.h"
 
-#include "avx2/compress.h"
-
-void poly_add(poly *a, const poly *b) {
-    UNROLL
-    for (int i = 0; i < N; i += LANES) {
-        store16(a->c + i, _mm256_add_epi16(load16(a->c + i), load16(b->c + i)));
-    }
-}
-
-void poly_subtract(poly *a, const poly *b) {
-    UNROLL
-    for (int i = 0; i < N; i += LANES) {
-        store16(a->c + i, _mm256_sub_epi16(load16(a->c + i), load16(b->c + i)));
-    }
-}
-
-void poly_reduce(poly *a) {
-    UNROLL
-    for (int i = 0; i < N; i += LANES) {
-        store16(a->c + i, mod_reduce16(load16(a->c + i), Q, Q_BARRETT));
-    }
-}
+#include "avx2/compress.h" /* kernel code */
+#include "sums.h"          /* kernel code */
 
 void poly_encode(uint8_t out[POLY_BYTES], const poly *a) {
     UNROLL
     for (int i = 0; i < N; i += LANES) {
-        pack(out, i, Q_BITS, mod_nonnegative16(mod_reduce16(load16(a->c + i), Q, Q_BARRETT), Q));
+        pack(out, i, Q_BITS,
+             lanes_mod_nonnegative(lanes_mod_reduce(lanes_load(a->c + i), Q, Q_BARRETT), Q));
     }
 }
 
 void poly_decode(poly *a, const uint8_t in[POLY_BYTES]) {
     UNROLL
     for (int i = 0; i < N; i += LANES) {
-        store16(a->c + i, unpack(in, i, Q_BITS));
+        lanes_store(a->c + i, unpack(in, i, Q_BITS));
     }
 }
 
 bool poly_encoding_is_reduced(const uint8_t in[POLY_BYTES]) {
-    __m256i largest = _mm256_setzero_si256();
+    lanes largest = _mm256_setzero_si256();
     UNROLL
     for (int i = 0; i < N; i += LANES) {
         largest = _mm256_max_epi16(largest, unpack(in, i, Q_BITS));

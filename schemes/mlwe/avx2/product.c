@@ -26,7 +26,7 @@ void poly_prepare(poly_factor *factor, const poly *a) {
     const __m256i zero = _mm256_setzero_si256();
     pair_map *maps = (pair_map *)factor->c;
     for (int i = 0; i < VECTORS; i++) {
-        const __m256i b = multiply(load16(a->c + i * LANES), constant_twiddle(PREPARE));
+        const __m256i b = multiply(lanes_load(a->c + i * LANES), constant_twiddle(PREPARE));
         maps[i].even = _mm256_blend_epi16(b, zero, 0xAA);
         maps[i].odd = _mm256_blend_epi16(zero, b, 0xAA);
     }
@@ -52,7 +52,7 @@ void poly_prepare(poly_factor *factor, const poly *a) {
         const twiddle gamma = table_twiddle(GAMMAS[0], GAMMAS[1], i);
         UNROLL
         for (int part = 0; part < PARTS; part++) {
-            const __m256i b = load16(a->c + part * PART + i * LANES);
+            const __m256i b = lanes_load(a->c + part * PART + i * LANES);
             const __m256i swapped = swap_neighbours(b);
             const __m256i even = multiply(b, gamma);
             maps[PARTS - 1 + part] = (pair_map){even, multiply(swapped, constant_twiddle(PREPARE))};
@@ -79,13 +79,13 @@ void poly_dot(poly *r, const poly a[K], const poly_factor b[K]) {
                 for (size_t from = 0; from < PARTS; from++) {
                     const pair_map *map =
                         (const pair_map *)b[j].c + i * MAPS + (PARTS - 1 + to - from);
-                    const __m256i x = load16(a[j].c + from * PART + i * LANES);
+                    const __m256i x = lanes_load(a[j].c + from * PART + i * LANES);
                     even = _mm256_add_epi32(even, _mm256_madd_epi16(x, map->even));
                     odd = _mm256_add_epi32(odd, _mm256_madd_epi16(x, map->odd));
                 }
             }
             const __m256i sum = mod_divide_by_r16(even, odd, Q, Q_INVERSE);
-            store16(r->c + to * PART + i * LANES, reduce_if(DOT_BOUND >= (int)Q, sum));
+            lanes_store(r->c + to * PART + i * LANES, reduce_if(DOT_BOUND >= (int)Q, sum));
         }
     }
 }

@@ -1,8 +1,8 @@
 /* Algorithms 7 and 8 of FIPS 203, after their hashing. */
 #include "common/avx2/fields.h"
-#include "common/avx2/modular.h"
 #include "common/bytes.h"
 #include "common/repeat.h"
+#include "common/simd/avx2.h"
 #include "poly.h"
 
 _Static_assert(ETA1 <= 14 && ETA_E <= 14 && ETA2 <= 14, "eta bits must fit in a field");
@@ -14,7 +14,7 @@ _Static_assert(ETA1 <= 14 && ETA_E <= 14 && ETA2 <= 14, "eta bits must fit in a 
 
 /* f of the low or the high nibble of each byte. */
 #define LOW(f, x) LOOKUP(f, _mm256_and_si256(x, _mm256_set1_epi8(15)))
-#define HIGH(f, x) LOW(f, _mm256_srli_epi16(x, 4))
+#define HIGH(f, x) LOW(f, lanes_shift_right(x, 4))
 
 /* With eta = 2, each nibble is one coefficient. */
 static ALWAYS_INLINE void sample_nibbles(poly *a, const uint8_t *in) {
@@ -24,10 +24,10 @@ static ALWAYS_INLINE void sample_nibbles(poly *a, const uint8_t *in) {
         const __m256i odd = HIGH(NIBBLE_NOISE, x);
         const __m256i low = _mm256_unpacklo_epi8(even, odd);
         const __m256i high = _mm256_unpackhi_epi8(even, odd);
-        store16(a->c + i, _mm256_cvtepi8_epi16(_mm256_castsi256_si128(low)));
-        store16(a->c + i + 16, _mm256_cvtepi8_epi16(_mm256_castsi256_si128(high)));
-        store16(a->c + i + 32, _mm256_cvtepi8_epi16(_mm256_extracti128_si256(low, 1)));
-        store16(a->c + i + 48, _mm256_cvtepi8_epi16(_mm256_extracti128_si256(high, 1)));
+        lanes_store(a->c + i, _mm256_cvtepi8_epi16(_mm256_castsi256_si128(low)));
+        lanes_store(a->c + i + 16, _mm256_cvtepi8_epi16(_mm256_castsi256_si128(high)));
+        lanes_store(a->c + i + 32, _mm256_cvtepi8_epi16(_mm256_extracti128_si256(low, 1)));
+        lanes_store(a->c + i + 48, _mm256_cvtepi8_epi16(_mm256_extracti128_si256(high, 1)));
     }
 }
 
@@ -36,8 +36,8 @@ static ALWAYS_INLINE void sample_bytes(poly *a, const uint8_t *in) {
     for (int i = 0; i < N; i += 2 * LANES) {
         const __m256i x = _mm256_loadu_si256((const __m256i *)(in + i));
         const __m256i noise = _mm256_sub_epi8(LOW(BIT_COUNT, x), HIGH(BIT_COUNT, x));
-        store16(a->c + i, _mm256_cvtepi8_epi16(_mm256_castsi256_si128(noise)));
-        store16(a->c + i + LANES, _mm256_cvtepi8_epi16(_mm256_extracti128_si256(noise, 1)));
+        lanes_store(a->c + i, _mm256_cvtepi8_epi16(_mm256_castsi256_si128(noise)));
+        lanes_store(a->c + i + LANES, _mm256_cvtepi8_epi16(_mm256_extracti128_si256(noise, 1)));
     }
 }
 
@@ -53,7 +53,7 @@ static ALWAYS_INLINE void sample_wide(poly *a, const uint8_t *in, int eta) {
     UNROLL
     for (int i = 0; i < N; i += LANES) {
         const __m256i both = _mm256_packs_epi32(wide_noise(in, i, eta), wide_noise(in, i + 8, eta));
-        store16(a->c + i, _mm256_permute4x64_epi64(both, 0xD8));
+        lanes_store(a->c + i, _mm256_permute4x64_epi64(both, 0xD8));
     }
 }
 
@@ -63,8 +63,8 @@ static ALWAYS_INLINE void sample_narrow(poly *a, const uint8_t *in, int eta) {
     for (int i = 0; i < N; i += LANES) {
         const __m256i x = fields_unpack16(in, i / 4 * eta, NOISE_BYTES(eta), 2 * eta);
         const __m256i plus = LOOKUP(BIT_COUNT, _mm256_and_si256(x, splat((1 << eta) - 1)));
-        const __m256i minus = LOOKUP(BIT_COUNT, _mm256_srli_epi16(x, eta));
-        store16(a->c + i, _mm256_sub_epi16(plus, minus));
+        const __m256i minus = LOOKUP(BIT_COUNT, lanes_shift_right(x, eta));
+        lanes_store(a->c + i, lanes_sub(plus, minus));
     }
 }
 
@@ -117,7 +117,7 @@ size_t poly_sample_uniform(poly *a, size_t count, const uint8_t *in, size_t grou
             break;
         }
         const __m256i x = fields_unpack16(in, 0, GROUP_BYTES + GROUP_OVERREAD, Q_BITS);
-        count = append(a, count, x, _mm256_sub_epi16(x, splat(Q)));
+        count = append(a, count, x, lanes_sub(x, splat(Q)));
     }
     return count;
 }
@@ -125,8 +125,8 @@ size_t poly_sample_uniform(poly *a, size_t count, const uint8_t *in, size_t grou
 static ALWAYS_INLINE size_t append_words(poly *a, size_t count, __m256i x) {
     const __m256i keep = _mm256_cmpeq_epi16(_mm256_min_epu16(x, splat(WORD_LIMIT - 1)), x);
     const __m256i quotient = _mm256_mulhi_epu16(x, splat(65536 / Q)); /* at most one too low */
-    x = _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, splat(Q)));
-    return append(a, count, _mm256_min_epu16(x, _mm256_sub_epi16(x, splat(Q))), keep);
+    x = lanes_sub(x, lanes_low(quotient, splat(Q)));
+    return append(a, count, _mm256_min_epu16(x, lanes_sub(x, splat(Q))), keep);
 }
 
 size_t poly_sample_words(poly *a, size_t count, const uint8_t in[XOF_BLOCK_BYTES]) {

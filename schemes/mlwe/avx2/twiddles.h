@@ -78,13 +78,6 @@ static ALWAYS_INLINE twiddle forward_twiddle(int inner, int pair) {
     return table_twiddle(FORWARD[inner].factor, FORWARD[inner].companion, pair);
 }
 
-static ALWAYS_INLINE __m256i reverse(__m256i x) {
-    const __m256i backwards =
-        _mm256_setr_epi8(14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1, 14, 15, 12, 13, 10,
-                         11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1);
-    return _mm256_permute4x64_epi64(_mm256_shuffle_epi8(x, backwards), 0x4E);
-}
-
 /* What undoes forward_twiddle. The full NTT's last layer, the largest table, is not stored twice.
  */
 static ALWAYS_INLINE twiddle inverse_twiddle(int inner, int pair) {
@@ -92,7 +85,7 @@ static ALWAYS_INLINE twiddle inverse_twiddle(int inner, int pair) {
         return table_twiddle(INVERSE[inner].factor, INVERSE[inner].companion, pair);
     }
     const twiddle w = forward_twiddle(INNER_LAYERS - 1, VECTORS / 2 - 1 - pair);
-    return (twiddle){reverse(w.factor), reverse(w.companion)};
+    return (twiddle){lanes_reverse(w.factor), lanes_reverse(w.companion)};
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* Entry (i, j) is the fields below q of SHAKE128(rho || j || i): SampleNTT of FIPS 203. */
-#include "matrix/streams.h"
+#include "matrix/streams.h" /* kernel code */
 
 bool matrix_take(void *stream, const uint8_t *block) {
     return take_fields(stream, block);

@@ -1,5 +1,5 @@
 /* Entry (i, j) comes from the 16-bit words of SHAKE128(rho || j || i), as in OKAI's public code. */
-#include "matrix/streams.h"
+#include "matrix/streams.h" /* kernel code */
 
 bool matrix_take(void *stream, const uint8_t *block) {
     matrix_stream *s = stream;

@@ -1,6 +1,7 @@
 /* From a message to a polynomial, and the two ways back. */
-#include "message.h"
+#include "common/simd/ref.h"
 
+#include "message.h" /* kernel code */
 #include "ref/compress.h"
 
 void poly_from_message(poly *a, const uint8_t m[MESSAGE_BYTES]) {
@@ -27,19 +28,11 @@ void poly_two_roundings(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], cons
     pack(m, &w, DM);
 }
 
-/* floor(2^FINE_BITS x / q). */
-static ALWAYS_INLINE int16_t scale_down(int16_t x) {
-    const int16_t estimate = (int16_t)((x * FINE_FACTOR) >> 16);
-    const int16_t remainder = (int16_t)(x * (1 << FINE_BITS) - estimate * Q);
-    return (int16_t)(estimate + (remainder >> 15) - ((int16_t)(Q - 1 - remainder) >> 15));
-}
-
 void poly_one_rounding(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], const poly *sigma) {
     poly w;
     unpack(&w, v, DV);
     for (size_t i = 0; i < N; i++) {
-        const int fine = (w.c[i] << (FINE_BITS - DV)) + scale_down((int16_t)-sigma->c[i]);
-        w.c[i] = (int16_t)((int16_t)(fine + HALF_SYMBOL) >> (FINE_BITS - DM) & ((1 << DM) - 1));
+        w.c[i] = one_rounding_symbol(w.c[i], sigma->c[i]);
     }
     pack(m, &w, DM);
 }

@@ -1,5 +1,5 @@
 /* The transform of each part of a polynomial. */
-#include "ref/butterflies.h"
+#include "ref/butterflies.h" /* kernel code */
 
 static NEVER_INLINE void forward_part(int16_t f[PART]) {
     forward_layers(f, PART, LAYERS);

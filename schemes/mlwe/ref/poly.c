@@ -1,25 +1,8 @@
 /* Addition, packing and compression. */
 #include "poly.h"
 
-#include "ref/compress.h"
-
-void poly_add(poly *a, const poly *b) {
-    for (size_t i = 0; i < N; i++) {
-        a->c[i] = (int16_t)(a->c[i] + b->c[i]);
-    }
-}
-
-void poly_subtract(poly *a, const poly *b) {
-    for (size_t i = 0; i < N; i++) {
-        a->c[i] = (int16_t)(a->c[i] - b->c[i]);
-    }
-}
-
-void poly_reduce(poly *a) {
-    for (size_t i = 0; i < N; i++) {
-        a->c[i] = mod_reduce(a->c[i], Q, Q_BARRETT);
-    }
-}
+#include "ref/compress.h" /* kernel code */
+#include "sums.h"         /* kernel code */
 
 void poly_encode(uint8_t out[POLY_BYTES], const poly *a) {
     poly reduced;

@@ -37,8 +37,8 @@ typedef struct {
 } wide;
 
 static ALWAYS_INLINE wide product(__m256i a, __m256i b) {
-    const __m256i low = _mm256_mullo_epi16(a, b);
-    const __m256i high = _mm256_mulhi_epi16(a, b);
+    const __m256i low = lanes_low(a, b);
+    const __m256i high = lanes_high(a, b);
     return (wide){_mm256_unpacklo_epi16(low, high), _mm256_unpackhi_epi16(low, high)};
 }
 
@@ -60,20 +60,18 @@ static ALWAYS_INLINE __m256i narrow(wide x) {
 /* (a + b x)(c + d x) / R, for operands below q. */
 static ALWAYS_INLINE void base_multiply(binary *s, bool karatsuba) {
     for (size_t i = 0; i < HALF; i += LANES) {
-        const __m256i a = load16(s->a.c + i);
-        const __m256i b = load16(s->a.c + HALF + i);
-        const __m256i c = load16(s->b.c + i);
-        const __m256i d = load16(s->b.c + HALF + i);
-        const __m256i multiple = _mm256_mullo_epi16(_mm256_mullo_epi16(b, d), splat(Q_INVERSE));
-        const __m256i bd =
-            _mm256_sub_epi16(_mm256_mulhi_epi16(b, d), _mm256_mulhi_epi16(multiple, splat(Q)));
+        const __m256i a = lanes_load(s->a.c + i);
+        const __m256i b = lanes_load(s->a.c + HALF + i);
+        const __m256i c = lanes_load(s->b.c + i);
+        const __m256i d = lanes_load(s->b.c + HALF + i);
+        const __m256i multiple = lanes_low(lanes_low(b, d), splat(Q_INVERSE));
+        const __m256i bd = lanes_sub(lanes_high(b, d), lanes_high(multiple, splat(Q)));
         const wide ac = product(a, c);
-        const wide linear = karatsuba
-                                ? subtract(product(_mm256_add_epi16(a, b), _mm256_add_epi16(c, d)),
-                                           add(ac, product(b, d)))
-                                : add(product(a, d), product(b, c));
-        store16(s->r.c + i, narrow(add(ac, product(bd, load16(GAMMAS + i)))));
-        store16(s->r.c + HALF + i, narrow(linear));
+        const wide linear =
+            karatsuba ? subtract(product(lanes_add(a, b), lanes_add(c, d)), add(ac, product(b, d)))
+                      : add(product(a, d), product(b, c));
+        lanes_store(s->r.c + i, narrow(add(ac, product(bd, lanes_load(GAMMAS + i)))));
+        lanes_store(s->r.c + HALF + i, narrow(linear));
     }
 }
 

@@ -1,6 +1,6 @@
 /* The transform of Aigis-enc: the coins are H(m || H(pk)), and the key is H(m || H(pk) || H(c)),
  * with z in place of m on rejection. No input is checked. */
-#include "transform/hashed_key.h"
+#include "transform/hashed_key.h" /* kernel code */
 
 _Static_assert(DM == 1, "H gives both messages and coins, so dm must be 1");
 ASSERT_ENCAPSULATIONS(1);

@@ -1,7 +1,7 @@
 /* ML-KEM: Algorithms 16 to 21 of FIPS 203, with the input checks of sections 7.2 and 7.3.
  * A refused key gives -1 and zeroed outputs. */
 #include "public_key.h"
-#include "transform/hashed_key.h"
+#include "transform/hashed_key.h" /* kernel code */
 
 _Static_assert(MESSAGE_BYTES == 32, "FIPS 203 has n = 256 and dm = 1");
 ASSERT_ENCAPSULATIONS(1);

@@ -1,5 +1,5 @@
 /* Kyber.CCAKEM of round 3, which OSKR and OKAI use too. */
-#include "transform/round3.h"
+#include "transform/round3.h" /* kernel code */
 
 ASSERT_ENCAPSULATIONS(1);
 

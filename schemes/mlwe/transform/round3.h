@@ -3,7 +3,7 @@
 #ifndef MLWE_TRANSFORM_ROUND3_H
 #define MLWE_TRANSFORM_ROUND3_H
 
-#include "transform/hashed_key.h"
+#include "transform/hashed_key.h" /* kernel code */
 
 static inline void round3_enc(uint8_t *ct, uint8_t *ss, const uint8_t *pk, size_t copies) {
     keccak_batch batch;

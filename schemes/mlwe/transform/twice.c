@@ -1,5 +1,5 @@
 /* Approach 1 in Table 2 of Shen, He, Liang, Wang and Zhao, "OSKR/OKAI": two encapsulations. */
-#include "transform/round3.h"
+#include "transform/round3.h" /* kernel code */
 
 ASSERT_ENCAPSULATIONS(2);
 

@@ -1,7 +1,7 @@
 /* Sixteen groups at a time, one in each 16-bit lane. The change between base 97 and base 256 is
  * done as on paper: multiply each digit by its weight written in the other base, add up the
  * columns, and carry. */
-#include "compressed.h"
+#include "compressed.h" /* kernel code */
 
 #include "avx2/vector.h"
 #include "common/repeat.h"
@@ -32,22 +32,22 @@ enum { WORDS = GROUP_BYTES / 2 };
      BLEND_5(x, mask, 5, 3), BLEND_5(x, mask, 5, 4)}
 
 /* Lane l takes lane (step l + offset) mod 8 of its half. */
-static ALWAYS_INLINE __m256i pick(__m256i x, int step, int offset) {
+static ALWAYS_INLINE lanes pick(lanes x, int step, int offset) {
 #define SOURCE(l) (int16_t)(0x0100 + 0x0202 * ((step * (l) + offset) & 7))
     return _mm256_shuffle_epi8(x, _mm256_setr_epi16(REPEAT_16(SOURCE, 0)));
 #undef SOURCE
 }
 
-static ALWAYS_INLINE __m256i sort_member(__m256i x, int size, int i) {
+static ALWAYS_INLINE lanes sort_member(lanes x, int size, int i) {
     return pick(x, size, i);
 }
 
 /* An odd number is its own inverse modulo 8. */
-static ALWAYS_INLINE __m256i spread_member(__m256i x, int size, int i) {
+static ALWAYS_INLINE lanes spread_member(lanes x, int size, int i) {
     return pick(x, size, -size * i);
 }
 
-static ALWAYS_INLINE void load_records(__m256i *x, const void *from, int size) {
+static ALWAYS_INLINE void load_records(lanes *x, const void *from, int size) {
     const __m128i_u *halves = from;
     UNROLL
     for (int v = 0; v < size; v++) {
@@ -55,7 +55,7 @@ static ALWAYS_INLINE void load_records(__m256i *x, const void *from, int size) {
     }
 }
 
-static ALWAYS_INLINE void store_records(void *to, const __m256i *x, int size) {
+static ALWAYS_INLINE void store_records(void *to, const lanes *x, int size) {
     __m128i_u *halves = to;
     UNROLL
     for (int v = 0; v < size; v++) {
@@ -72,39 +72,39 @@ static ALWAYS_INLINE int byte_of_power(int i, int j) {
 }
 
 static ALWAYS_INLINE void encode16(uint8_t *out, const int16_t *in) {
-    __m256i x[GROUP];
+    lanes x[GROUP];
     load_records(x, in, GROUP);
-    __m256i digits[GROUP] = BLENDS_5(x, MEMBER_MASK);
-    __m256i low = splat(0);
+    lanes digits[GROUP] = BLENDS_5(x, MEMBER_MASK);
+    lanes low = splat(0);
     UNROLL
     for (int i = 0; i < GROUP; i++) {
-        const __m256i c = canonical(sort_member(digits[i], GROUP, i));
-        low = _mm256_or_si256(low, _mm256_slli_epi16(_mm256_and_si256(c, splat(7)), 3 * i + 1));
-        digits[i] = _mm256_srli_epi16(c, 3);
+        const lanes c = canonical(sort_member(digits[i], GROUP, i));
+        low = _mm256_or_si256(low, lanes_shift_left(lanes_and(c, splat(7)), 3 * i + 1));
+        digits[i] = lanes_shift_right(c, 3);
     }
 
-    __m256i columns[4];
-    __m256i carry = digits[0];
+    lanes columns[4];
+    lanes carry = digits[0];
     UNROLL
     for (int j = 0; j < 4; j++) {
-        __m256i sum = splat(0);
+        lanes sum = splat(0);
         UNROLL
         for (int i = j + 1; i < GROUP; i++) { /* 97^j < 256^j */
-            sum = _mm256_add_epi16(sum, _mm256_mullo_epi16(digits[i], factor(byte_of_power(i, j))));
+            sum = lanes_add(sum, lanes_low(digits[i], factor(byte_of_power(i, j))));
         }
-        columns[j] = _mm256_add_epi16(sum, carry);
-        carry = _mm256_srli_epi16(columns[j], 8);
+        columns[j] = lanes_add(sum, carry);
+        carry = lanes_shift_right(columns[j], 8);
     }
 
-    __m256i words[WORDS];
+    lanes words[WORDS];
     words[0] = spread_member(_mm256_or_si256(low, carry), WORDS, 0);
     UNROLL
     for (int w = 1; w < WORDS; w++) {
-        const __m256i word = _mm256_or_si256(_mm256_and_si256(columns[2 * w - 2], splat(0xFF)),
-                                             _mm256_slli_epi16(columns[2 * w - 1], 8));
+        const lanes word = _mm256_or_si256(lanes_and(columns[2 * w - 2], splat(0xFF)),
+                                           lanes_shift_left(columns[2 * w - 1], 8));
         words[w] = spread_member(word, WORDS, w);
     }
-    const __m256i records[WORDS] = BLENDS_3(words, VECTOR_MASK);
+    const lanes records[WORDS] = BLENDS_3(words, VECTOR_MASK);
     store_records(out, records, WORDS);
 }
 
@@ -116,45 +116,45 @@ static ALWAYS_INLINE void encode16(uint8_t *out, const int16_t *in) {
 static const uint8_t WEIGHTS[5][GROUP] = {REPEAT_4(DIGITS_OF_POWER, 0), DIGITS_OF_POWER(4)};
 
 /* Adds to column i what the bytes `first` and `second` of H, side by side in x, give it. */
-static ALWAYS_INLINE __m256i add_bytes(__m256i column, int i, __m256i x, int first, int second) {
+static ALWAYS_INLINE lanes add_bytes(lanes column, int i, lanes x, int first, int second) {
     const int weights = WEIGHTS[first][i] | WEIGHTS[second][i] << 8;
-    return weights ? _mm256_add_epi16(column, _mm256_maddubs_epi16(x, splat(weights))) : column;
+    return weights ? lanes_add(column, _mm256_maddubs_epi16(x, splat(weights))) : column;
 }
 
 /* x / 97 for x < 57456: the factor is (2^22 + 73) / 97, and 73 x < 2^22. */
-static ALWAYS_INLINE __m256i divide(__m256i x) {
-    return _mm256_srli_epi16(_mm256_mulhi_epu16(x, splat((1 << 22) / BASE + 1)), 6);
+static ALWAYS_INLINE lanes divide(lanes x) {
+    return lanes_shift_right(_mm256_mulhi_epu16(x, splat((1 << 22) / BASE + 1)), 6);
 }
 
 static ALWAYS_INLINE void decode16(int16_t *out, const uint8_t *in) {
-    __m256i x[WORDS];
+    lanes x[WORDS];
     load_records(x, in, WORDS);
-    __m256i words[WORDS] = BLENDS_3(x, MEMBER_MASK);
+    lanes words[WORDS] = BLENDS_3(x, MEMBER_MASK);
     UNROLL
     for (int w = 0; w < WORDS; w++) {
         words[w] = sort_member(words[w], WORDS, w);
     }
     /* Paired so, the weights add up to at most 123, and no sum of two products saturates. */
-    const __m256i swap = _mm256_and_si256(_mm256_xor_si256(words[1], words[2]), splat(0xFF00));
-    const __m256i bytes_0_3 = _mm256_xor_si256(words[1], swap);
-    const __m256i bytes_2_1 = _mm256_xor_si256(words[2], swap);
-    const __m256i byte_4 = _mm256_and_si256(words[0], splat(1));
+    const lanes swap = lanes_and(lanes_xor(words[1], words[2]), splat(0xFF00));
+    const lanes bytes_0_3 = lanes_xor(words[1], swap);
+    const lanes bytes_2_1 = lanes_xor(words[2], swap);
+    const lanes byte_4 = lanes_and(words[0], splat(1));
 
-    __m256i members[GROUP];
-    __m256i carry = splat(0);
+    lanes members[GROUP];
+    lanes carry = splat(0);
     UNROLL
     for (int i = 0; i < GROUP; i++) {
-        __m256i column = _mm256_sign_epi16(splat(WEIGHTS[4][i]), byte_4);
+        lanes column = _mm256_sign_epi16(splat(WEIGHTS[4][i]), byte_4);
         column = add_bytes(add_bytes(column, i, bytes_0_3, 0, 3), i, bytes_2_1, 2, 1);
-        column = _mm256_add_epi16(column, carry);
+        column = lanes_add(column, carry);
         if (i < GROUP - 1) {
             carry = divide(column);
-            column = _mm256_sub_epi16(column, _mm256_mullo_epi16(carry, factor(BASE)));
+            column = lanes_sub(column, lanes_low(carry, factor(BASE)));
         }
-        const __m256i low = _mm256_and_si256(_mm256_srli_epi16(words[0], 3 * i + 1), splat(7));
-        members[i] = spread_member(_mm256_or_si256(_mm256_slli_epi16(column, 3), low), GROUP, i);
+        const lanes low = lanes_and(lanes_shift_right(words[0], 3 * i + 1), splat(7));
+        members[i] = spread_member(_mm256_or_si256(lanes_shift_left(column, 3), low), GROUP, i);
     }
-    const __m256i records[GROUP] = BLENDS_5(members, VECTOR_MASK);
+    const lanes records[GROUP] = BLENDS_5(members, VECTOR_MASK);
     store_records(out, records, GROUP);
 }
 

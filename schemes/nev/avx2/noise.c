@@ -20,9 +20,9 @@ void poly_sample_binomial(poly *a, const uint8_t in[BINOMIAL_BYTES]) {
 #undef TO_TOP
     for (int i = 0; i < N; i += LANES) {
         __m256i x = _mm256_set1_epi32((int)load_bytes(in + i / 4, 4));
-        x = _mm256_mullo_epi16(_mm256_shuffle_epi8(x, order), to_top);
-        const __m256i even = _mm256_cmpgt_epi16(splat(0), _mm256_add_epi16(x, x));
-        store16(a->c + i, _mm256_sub_epi16(_mm256_srai_epi16(x, 15), even));
+        x = lanes_low(_mm256_shuffle_epi8(x, order), to_top);
+        const __m256i even = _mm256_cmpgt_epi16(splat(0), lanes_add(x, x));
+        lanes_store(a->c + i, lanes_sub(_mm256_srai_epi16(x, 15), even));
     }
 }
 
@@ -46,8 +46,8 @@ void poly_sample_ternary(poly *a, const uint8_t in[TERNARY_BYTES]) {
         }
         const __m256i first = _mm256_blend_epi16(digits[0], _mm256_slli_epi32(digits[1], 16), 0xAA);
         const __m256i last = _mm256_blend_epi16(digits[2], _mm256_slli_epi32(digits[3], 16), 0xAA);
-        store16(a->c + i, _mm256_unpacklo_epi32(first, last));
-        store16(a->c + i + LANES, _mm256_unpackhi_epi32(first, last));
+        lanes_store(a->c + i, _mm256_unpacklo_epi32(first, last));
+        lanes_store(a->c + i + LANES, _mm256_unpackhi_epi32(first, last));
     }
 }
 
@@ -57,7 +57,7 @@ static ALWAYS_INLINE __m256i sixteen_bits(const uint8_t block[SEED_BYTES], int b
 }
 
 /* Lane j is -1 if its bit j is set, else 0. */
-static ALWAYS_INLINE __m256i own_bit(__m256i x) {
+static ALWAYS_INLINE __m256i lane_bit(__m256i x) {
 #define BIT(j) (int16_t)(1 << (j))
     const __m256i bits = _mm256_setr_epi16(REPEAT_16(BIT, 0));
 #undef BIT
@@ -66,11 +66,11 @@ static ALWAYS_INLINE __m256i own_bit(__m256i x) {
 
 void poly_add_message(poly *a, const uint8_t m[SEED_BYTES]) {
     for (int b = 0; b < MESSAGE_BITS; b += LANES) {
-        const __m256i value = _mm256_and_si256(own_bit(sixteen_bits(m, b)), splat(HALF));
+        const __m256i value = _mm256_and_si256(lane_bit(sixteen_bits(m, b)), splat(HALF));
         UNROLL
         for (int i = 0; i < K; i++) {
             int16_t *c = a->c + CARRIER(b, i);
-            store16(c, _mm256_add_epi16(load16(c), value));
+            lanes_store(c, lanes_add(lanes_load(c), value));
         }
     }
 }
@@ -85,7 +85,7 @@ void poly_pt2noise(poly *a, const uint8_t shares[SHARE_BYTES], const uint8_t m[S
             const __m256i minus =
                 i < K - 1 ? sixteen_bits(shares + (2 * i + 1) * SEED_BYTES, b) : rest;
             rest = _mm256_xor_si256(rest, minus);
-            store16(a->c + CARRIER(b, i), _mm256_sub_epi16(own_bit(minus), own_bit(plus)));
+            lanes_store(a->c + CARRIER(b, i), lanes_sub(lane_bit(minus), lane_bit(plus)));
         }
     }
 }
@@ -95,9 +95,9 @@ static ALWAYS_INLINE __m256i decide(const poly *a, int b) {
     __m256i sum = splat(0);
     UNROLL
     for (int i = 0; i < K; i++) {
-        const __m256i x = _mm256_sub_epi16(canonical(load16(a->c + CARRIER(b, i))), splat(HALF));
+        const __m256i x = lanes_sub(canonical(lanes_load(a->c + CARRIER(b, i))), splat(HALF));
         /* Only 0 lies beyond q/2 from 1/2, at -385, which is 384. */
-        sum = _mm256_add_epi16(sum, _mm256_min_epi16(_mm256_abs_epi16(x), splat(Q / 2)));
+        sum = lanes_add(sum, lanes_min(_mm256_abs_epi16(x), splat(Q / 2)));
     }
     return _mm256_cmpgt_epi16(splat(DECODING_THRESHOLD), sum);
 }

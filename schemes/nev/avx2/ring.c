@@ -3,39 +3,11 @@
 #include "common/repeat.h"
 #include "ntt.h"
 
-typedef __m256i lane;
-enum { WIDTH = LANES };
-
-static ALWAYS_INLINE lane load(const int16_t *from) {
-    return load16(from);
+static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
+    return lanes_mod_multiply(a, b, lanes_low(b, factor(Q_INVERSE)), Q);
 }
 
-static ALWAYS_INLINE void store(int16_t *to, lane x) {
-    store16(to, x);
-}
-
-static ALWAYS_INLINE lane constant(int value) {
-    return splat(value);
-}
-
-static ALWAYS_INLINE lane add(lane a, lane b) {
-    return _mm256_add_epi16(a, b);
-}
-
-static ALWAYS_INLINE lane subtract(lane a, lane b) {
-    return _mm256_sub_epi16(a, b);
-}
-
-static ALWAYS_INLINE lane multiply(lane a, lane b) {
-    return mod_multiply16(a, b, _mm256_mullo_epi16(b, factor(Q_INVERSE)), Q);
-}
-
-static ALWAYS_INLINE bool has_zero(lane x) {
-    const uint32_t zeros = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi16(x, splat(0)));
-    return (0 - (uint64_t)zeros) >> 63;
-}
-
-#include "residues.h"
+#include "residues.h" /* kernel code */
 
 /* A sub-polynomial is eight vectors. Three layers pair whole vectors. The other four stay within a
  * pair of vectors, where a position has the bits (vector, half; w2, w1, w0) and starts out holding
@@ -61,41 +33,41 @@ static const int16_t OUTER[VECTORS] = {REPEAT_8(TWIDDLE, 0)};
 static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {REPEAT_256(FORWARD_LANE, 0)};
 static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {REPEAT_256(INVERSE_LANE, 0)};
 
-static ALWAYS_INLINE void forward_butterfly(lane *a, lane *b, lane twiddle) {
-    const lane t = multiply(*b, twiddle);
-    *b = subtract(*a, t);
-    *a = add(*a, t);
+static ALWAYS_INLINE void forward_butterfly(lanes *a, lanes *b, lanes twiddle) {
+    const lanes t = multiply(*b, twiddle);
+    *b = lanes_sub(*a, t);
+    *a = lanes_add(*a, t);
 }
 
-static ALWAYS_INLINE void inverse_butterfly(lane *a, lane *b, lane twiddle) {
-    const lane difference = subtract(*b, *a);
-    *a = add(*a, *b);
+static ALWAYS_INLINE void inverse_butterfly(lanes *a, lanes *b, lanes twiddle) {
+    const lanes difference = lanes_sub(*b, *a);
+    *a = lanes_add(*a, *b);
     *b = multiply(difference, twiddle);
 }
 
 /* These two move a pair, and exchange the bits `vector` and `half` on the way. */
-static ALWAYS_INLINE void load_exchanged(lane pair[2], const int16_t *from) {
+static ALWAYS_INLINE void load_exchanged(lanes pair[2], const int16_t *from) {
     const __m128i *halves = (const __m128i *)from;
     pair[0] = _mm256_loadu2_m128i(halves + 2, halves);
     pair[1] = _mm256_loadu2_m128i(halves + 3, halves + 1);
 }
 
-static ALWAYS_INLINE void store_exchanged(int16_t *to, const lane pair[2]) {
-    store(to, _mm256_permute2x128_si256(pair[0], pair[1], 0x20));
-    store(to + LANES, _mm256_permute2x128_si256(pair[0], pair[1], 0x31));
+static ALWAYS_INLINE void store_exchanged(int16_t *to, const lanes pair[2]) {
+    lanes_store(to, _mm256_permute2x128_si256(pair[0], pair[1], 0x20));
+    lanes_store(to + LANES, _mm256_permute2x128_si256(pair[0], pair[1], 0x31));
 }
 
 /* Rotates the bits (vector, w2, w1, w0) to the left. */
-static ALWAYS_INLINE void interleave(lane pair[2]) {
-    const lane low = _mm256_unpacklo_epi16(pair[0], pair[1]);
+static ALWAYS_INLINE void interleave(lanes pair[2]) {
+    const lanes low = _mm256_unpacklo_epi16(pair[0], pair[1]);
     pair[1] = _mm256_unpackhi_epi16(pair[0], pair[1]);
     pair[0] = low;
 }
 
 /* Exchanges the bits w2 and w0. */
-static ALWAYS_INLINE void reverse_bits(lane pair[2]) {
+static ALWAYS_INLINE void reverse_bits(lanes pair[2]) {
 #define SOURCE(j) (0x0100 + 0x0202 * REVERSE_3(j))
-    const lane order = _mm256_setr_epi16(REPEAT_16(SOURCE, 0));
+    const lanes order = _mm256_setr_epi16(REPEAT_16(SOURCE, 0));
 #undef SOURCE
     pair[0] = _mm256_shuffle_epi8(pair[0], order);
     pair[1] = _mm256_shuffle_epi8(pair[1], order);
@@ -104,10 +76,10 @@ static ALWAYS_INLINE void reverse_bits(lane pair[2]) {
 /* The three layers between the vectors of each sub-polynomial. */
 static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
     for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
-        lane x[VECTORS];
+        lanes x[VECTORS];
         UNROLL
         for (int i = 0; i < VECTORS; i++) {
-            x[i] = load(c + i * LANES);
+            x[i] = lanes_load(c + i * LANES);
         }
         UNROLL
         for (int layer = 0; layer < 3; layer++) {
@@ -115,8 +87,8 @@ static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
             UNROLL
             for (int j = 0; j < PAIRS; j++) {
                 const int block = j >> level;
-                lane *low = x + j + (block << level);
-                lane *high = low + (1 << level);
+                lanes *low = x + j + (block << level);
+                lanes *high = low + (1 << level);
                 if (forward) {
                     forward_butterfly(low, high, splat(OUTER[(PAIRS >> level) + block]));
                 } else {
@@ -127,7 +99,7 @@ static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
         }
         UNROLL
         for (int i = 0; i < VECTORS; i++) {
-            store(c + i * LANES, x[i]);
+            lanes_store(c + i * LANES, x[i]);
         }
     }
 }
@@ -135,10 +107,10 @@ static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
 /* The other four, on pair p of TOGETHER sub-polynomials, which share their factors. */
 
 static ALWAYS_INLINE void inner_forward(int16_t *c, int p) {
-    lane x[TOGETHER][2];
+    lanes x[TOGETHER][2];
     UNROLL
     for (int layer = 0; layer < 4; layer++) {
-        const lane twiddle = load(INNER_FORWARD + (layer * PAIRS + p) * LANES);
+        const lanes twiddle = lanes_load(INNER_FORWARD + (layer * PAIRS + p) * LANES);
         UNROLL
         for (int s = 0; s < TOGETHER; s++) {
             if (layer == 0) {
@@ -157,7 +129,7 @@ static ALWAYS_INLINE void inner_forward(int16_t *c, int p) {
 }
 
 static ALWAYS_INLINE void inner_inverse(int16_t *c, int p) {
-    lane x[TOGETHER][2];
+    lanes x[TOGETHER][2];
     UNROLL
     for (int s = 0; s < TOGETHER; s++) {
         load_exchanged(x[s], c + s * SLOTS);
@@ -167,7 +139,7 @@ static ALWAYS_INLINE void inner_inverse(int16_t *c, int p) {
     }
     UNROLL
     for (int layer = 0; layer < 4; layer++) {
-        const lane twiddle = load(INNER_INVERSE + (layer * PAIRS + p) * LANES);
+        const lanes twiddle = lanes_load(INNER_INVERSE + (layer * PAIRS + p) * LANES);
         UNROLL
         for (int s = 0; s < TOGETHER; s++) {
             interleave(x[s]);

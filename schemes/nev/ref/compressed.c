@@ -1,4 +1,4 @@
-#include "compressed.h"
+#include "compressed.h" /* kernel code */
 
 /* x / 97 for x < 2^31: the factor is (2^35 + 11) / 97, and 11 x < 2^35. */
 static ALWAYS_INLINE uint32_t divide(uint32_t x) {

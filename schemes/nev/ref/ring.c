@@ -1,43 +1,18 @@
 /* The partial NTT, and the arithmetic of residues.h one slot at a time. */
+#include "common/simd/ref.h"
+
 #include "common/repeat.h"
 #include "ntt.h"
 
-typedef int16_t lane;
-enum { WIDTH = 1 };
-
-static ALWAYS_INLINE lane load(const int16_t *from) {
-    return *from;
-}
-
-static ALWAYS_INLINE void store(int16_t *to, lane x) {
-    *to = x;
-}
-
-static ALWAYS_INLINE lane constant(int value) {
-    return (lane)value;
-}
-
-static ALWAYS_INLINE lane add(lane a, lane b) {
-    return (lane)(a + b);
-}
-
-static ALWAYS_INLINE lane subtract(lane a, lane b) {
-    return (lane)(a - b);
-}
-
-static ALWAYS_INLINE lane multiply(lane a, lane b) {
+static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
     return mod_multiply(a, b, (int16_t)(b * Q_INVERSE), Q);
 }
 
-static ALWAYS_INLINE lane reduce(lane x) {
+static ALWAYS_INLINE lanes reduce(lanes x) {
     return mod_reduce(x, Q, Q_BARRETT);
 }
 
-static ALWAYS_INLINE bool has_zero(lane x) {
-    return ((uint32_t)(uint16_t)x - 1) >> 31;
-}
-
-#include "residues.h"
+#include "residues.h" /* kernel code */
 
 static const int16_t TWIDDLES[SLOTS] = {REPEAT_128(TWIDDLE, 0)};
 
@@ -48,12 +23,12 @@ void poly_ntt(poly *a) {
         for (int layer = 0; layer < LAYERS; layer++) {
             const int distance = SLOTS / 2 >> layer;
             for (int block = 0; block < 1 << layer; block++) {
-                const lane twiddle = TWIDDLES[(1 << layer) + block];
+                const lanes twiddle = TWIDDLES[(1 << layer) + block];
                 int16_t *x = c + 2 * distance * block;
                 for (int i = 0; i < distance; i++) {
-                    const lane t = multiply(x[i + distance], twiddle);
-                    x[i + distance] = subtract(x[i], t);
-                    x[i] = add(x[i], t);
+                    const lanes t = multiply(x[i + distance], twiddle);
+                    x[i + distance] = lanes_sub(x[i], t);
+                    x[i] = lanes_add(x[i], t);
                 }
             }
         }
@@ -70,11 +45,11 @@ void poly_inverse_ntt(poly *a) {
         for (int layer = LAYERS - 1; layer >= 0; layer--) {
             const int distance = SLOTS / 2 >> layer;
             for (int block = 0; block < 1 << layer; block++) {
-                const lane twiddle = TWIDDLES[(2 << layer) - 1 - block];
+                const lanes twiddle = TWIDDLES[(2 << layer) - 1 - block];
                 int16_t *x = c + 2 * distance * block;
                 for (int i = 0; i < distance; i++) {
-                    const lane sum = add(x[i], x[i + distance]);
-                    x[i + distance] = multiply(subtract(x[i + distance], x[i]), twiddle);
+                    const lanes sum = lanes_add(x[i], x[i + distance]);
+                    x[i + distance] = multiply(lanes_sub(x[i + distance], x[i]), twiddle);
                     x[i] = sum;
                     if (distance == REDUCING_DISTANCE) {
                         x[i] = reduce(sum);

@@ -1,3 +1,5 @@
+#include "common/simd/avx2.h"
+
 #include "binary.h"
 
 #include "vector.h"
@@ -17,8 +19,8 @@ static ALWAYS_INLINE void store_top_bits(binary *r, int i, __m256i bytes) {
 void binary_from_poly(binary *r, const poly *a) {
     *r = (binary){0};
     for (int i = 0; i < CEILING(N, 32); i++) {
-        const __m256i low = _mm256_slli_epi16(load256(a->c + 32 * i), 15);
-        const __m256i high = _mm256_slli_epi16(load256(a->c + 32 * i + WIDTH), 15);
+        const __m256i low = lanes_shift_left(load256(a->c + 32 * i), 15);
+        const __m256i high = lanes_shift_left(load256(a->c + 32 * i + WIDTH), 15);
         store_top_bits(r, i, _mm256_permute4x64_epi64(_mm256_packs_epi16(low, high), 0xD8));
     }
 }
@@ -64,7 +66,7 @@ void binary_mul_wide(uint64_t r[2 * BINARY_WORDS], const binary *a, const binary
 
 /* x + step mod n, for both below n. */
 static ALWAYS_INLINE __m256i advance(__m256i x, int step) {
-    return mod_nonnegative16(_mm256_add_epi16(x, splat(step - N)), N);
+    return lanes_mod_nonnegative(lanes_add(x, splat(step - N)), N);
 }
 
 /* Looks up 32 bits at a time: vpshufb fetches each one's byte from whichever block holds it. */
@@ -76,12 +78,12 @@ void binary_permute(binary *restrict r, const binary *restrict a, int stride) {
     /* The sources of bits 0 to 7 and 16 to 23, and of the others: packing puts them in order. */
     const vec lane = vec_count_from(0);
     const vec start = (lane & 7) * vec_splat(stride) + (lane >> 3) * vec_splat(by_16);
-    __m256i first = mod_nonnegative16(mod_reduce16((__m256i)start, N, BARRETT(N)), N);
+    __m256i first = lanes_mod_nonnegative(lanes_mod_reduce((__m256i)start, N, BARRETT(N)), N);
     __m256i second = advance(first, by_8);
 
     for (int i = 0; i < CEILING(N, 32); i++) {
         const __m256i byte =
-            _mm256_packus_epi16(_mm256_srli_epi16(first, 3), _mm256_srli_epi16(second, 3));
+            _mm256_packus_epi16(lanes_shift_right(first, 3), lanes_shift_right(second, 3));
         const __m256i place = _mm256_packus_epi16(first & splat(7), second & splat(7));
         const __m256i bit = _mm256_shuffle_epi8(powers, place);
         __m256i found = _mm256_setzero_si256();

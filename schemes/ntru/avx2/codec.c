@@ -1,3 +1,5 @@
+#include "common/simd/avx2.h"
+
 #include "common/avx2/fields.h"
 #include "common/ct.h"
 #include "common/repeat.h"

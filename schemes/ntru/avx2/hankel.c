@@ -1,6 +1,8 @@
 /* vpmaddwd takes two columns at once, whose two entries of v are broadcast by a plain load. It
  * serves the even rows of a block of 16, and one antidiagonal later the odd ones. Blocks on the
  * same antidiagonal share their loads of h. */
+#include "common/simd/avx2.h"
+
 #include "multiply.h"
 #include "vector.h"
 

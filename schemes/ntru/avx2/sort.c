@@ -5,6 +5,8 @@
  * the last block are left out. A block is eight vectors, and is worked on in registers. */
 #include <stdbool.h>
 
+#include "common/simd/avx2.h"
+
 #include "common/ct.h"
 #include "poly.h"
 #include "vector.h"
@@ -140,11 +142,11 @@ static void sort(__m256i x[VECTORS]) {
 static ALWAYS_INLINE __m256i tagged_keys(const uint8_t *bytes, int i) {
     const __m256i lane = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
     const __m256i twice = _mm256_add_epi32(lane, lane);
-    const __m256i own = load256(bytes + SORT_KEY_BITS * i);
+    const __m256i loaded = load256(bytes + SORT_KEY_BITS * i);
     const __m256i previous =
-        _mm256_permutevar8x32_epi32(own, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6));
+        _mm256_permutevar8x32_epi32(loaded, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6));
     const __m256i keys =
-        _mm256_sllv_epi32(own, twice) |
+        _mm256_sllv_epi32(loaded, twice) |
         _mm256_srlv_epi32(previous, _mm256_sub_epi32(_mm256_set1_epi32(32), twice));
 #define BEFORE(limit) _mm256_cmpgt_epi32(_mm256_set1_epi32((limit) - 8 * i), lane)
     const __m256i digits =

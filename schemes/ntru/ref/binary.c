@@ -1,3 +1,5 @@
+#include "common/simd/ref.h"
+
 #include "binary.h"
 
 #include "vector.h"

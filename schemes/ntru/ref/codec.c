@@ -1,3 +1,5 @@
+#include "common/simd/ref.h"
+
 #include "common/ct.h"
 #include "common/fields.h"
 #include "poly.h"

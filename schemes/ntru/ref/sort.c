@@ -1,4 +1,6 @@
 /* Round 3's Fixed_Type: digits shuffled by sorting them under random keys. */
+#include "common/simd/ref.h"
+
 #include "common/bytes.h"
 #include "common/ct.h"
 #include "poly.h"

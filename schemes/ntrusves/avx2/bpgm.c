@@ -2,7 +2,7 @@
  *
  * A set of indices is N bits in registers. A fixed number of words is read, each is offered to
  * every factor, and masks decide where it goes. */
-#include <immintrin.h>
+#include "common/simd/avx2.h"
 
 #include "sparse.h"
 
@@ -41,8 +41,8 @@ static ALWAYS_INLINE __m256i indices_of(const uint8_t *stream) {
     const __m256i skipped = _mm256_cmpgt_epi32(x, _mm256_set1_epi32(IGF_LIMIT - 1));
     /* The estimate of the quotient is at most one too small. */
     const __m256i quotient = _mm256_mulhi_epu16(x, _mm256_set1_epi32(65536 / N));
-    x = _mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, n));
-    x = _mm256_min_epu16(x, _mm256_sub_epi16(x, n));
+    x = lanes_sub(x, lanes_low(quotient, n));
+    x = _mm256_min_epu16(x, lanes_sub(x, n));
     return _mm256_or_si256(x, _mm256_srli_epi32(skipped, 16));
 }
 
@@ -53,7 +53,7 @@ static ALWAYS_INLINE void write_at(factor *f, uint32_t place, uint32_t index) {
     for (size_t v = 0; v < LIST_VECTORS; v++) {
         const __m256i here = _mm256_cmpeq_epi16(places, _mm256_set1_epi16((int16_t)place));
         f->list[v] = _mm256_blendv_epi8(f->list[v], _mm256_set1_epi16((int16_t)index), here);
-        places = _mm256_add_epi16(places, _mm256_set1_epi16(16));
+        places = lanes_add(places, _mm256_set1_epi16(16));
     }
 }
 

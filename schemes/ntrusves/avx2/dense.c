@@ -1,5 +1,5 @@
-#include "common/avx2/modular.h"
 #include "common/ct.h"
+#include "common/simd/avx2.h"
 #include "poly.h"
 
 void poly_from_bits(poly *a, const bits *b) {
@@ -8,15 +8,16 @@ void poly_from_bits(poly *a, const bits *b) {
     for (size_t i = 0; i < PADDED; i += LANES) {
         int16_t sixteen;
         memcpy(&sixteen, b->bytes + i / 8, sizeof sixteen);
-        store16(a->c + i, _mm256_min_epu16(_mm256_and_si256(splat(sixteen), places), splat(1)));
+        lanes_store(a->c + i, _mm256_min_epu16(_mm256_and_si256(splat(sixteen), places), splat(1)));
     }
 }
 
 void poly_to_bits(bits *b, const poly *a) {
     *b = (bits){{0}};
     for (size_t i = 0; i < N; i += 2 * LANES) {
-        const __m256i signs = _mm256_packs_epi16(_mm256_slli_epi16(load16(a->c + i), 15),
-                                                 _mm256_slli_epi16(load16(a->c + i + LANES), 15));
+        const __m256i signs =
+            _mm256_packs_epi16(lanes_shift_left(lanes_load(a->c + i), 15),
+                               lanes_shift_left(lanes_load(a->c + i + LANES), 15));
         const int32_t word = _mm256_movemask_epi8(_mm256_permute4x64_epi64(signs, 0xD8));
         memcpy(b->bytes + i / 8, &word, sizeof word);
     }
@@ -44,8 +45,8 @@ static ALWAYS_INLINE void correlate_block(int16_t *c, const int16_t *a, const in
     UNROLL
     for (size_t j = 0; j < width; j++) {
         const __m256i scaled = mod_divide_by_r16(even[j], odd[j], Q, Q_INVERSE);
-        store16(c + LANES * j,
-                mod_multiply16(scaled, splat(R_SQUARED), splat(R_SQUARED_COMPANION), Q));
+        lanes_store(c + LANES * j,
+                    lanes_mod_multiply(scaled, splat(R_SQUARED), splat(R_SQUARED_COMPANION), Q));
     }
 }
 

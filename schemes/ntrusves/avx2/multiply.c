@@ -3,7 +3,7 @@
  * Each group of four coefficients of a has a table of its 16 subset sums, small enough for a
  * register. Four neighbouring bits of b choose a sum, and one byte shuffle makes that choice for 32
  * coefficients of the product. The work is about N^2 / 128 pairs of shuffles, whatever D is. */
-#include "common/avx2/modular.h"
+#include "common/simd/avx2.h"
 #include "sparse.h"
 
 #define SMALLER(a, b) ((a) < (b) ? (a) : (b))
@@ -25,7 +25,7 @@ typedef struct {
 
 /* x - m if that is not negative, else x. */
 static ALWAYS_INLINE __m256i fold(__m256i x, int m) {
-    return _mm256_min_epu16(x, _mm256_sub_epi16(x, splat(m)));
+    return _mm256_min_epu16(x, lanes_sub(x, splat(m)));
 }
 
 /* Entry e is the sum modulo q of the a[t] for which bit t of e is set. */
@@ -43,7 +43,7 @@ static ALWAYS_INLINE void tabulate(table *t, const int16_t a[4]) {
         _mm256_add_epi32(without_a2, _mm256_and_si256(a23, _mm256_set1_epi32(0xFFFF)));
     const __m256i sums = fold(fold(_mm256_packus_epi32(without_a2, with_a2), 2 * Q), Q);
     const __m256i bytes = _mm256_packus_epi16(_mm256_and_si256(sums, splat((1 << SPLIT) - 1)),
-                                              _mm256_srli_epi16(sums, SPLIT));
+                                              lanes_shift_right(sums, SPLIT));
     _mm256_storeu_si256((__m256i *)t, _mm256_permute4x64_epi64(bytes, 0xD8));
 }
 
@@ -96,16 +96,16 @@ static ALWAYS_INLINE void add_run(__m256i totals[WIDTH][2], size_t width, const 
         UNROLL
         for (size_t half = 0; half < 2; half++) {
             const __m256i sum = _mm256_maddubs_epi16(pairs[half], splat(1 | 256 << SPLIT));
-            const __m256i total = _mm256_add_epi16(totals[j][half], sum);
+            const __m256i total = lanes_add(totals[j][half], sum);
             totals[j][half] = MAY_OVERFLOW ? fold(total, FOLD) : total;
         }
     }
 }
 
 static ALWAYS_INLINE void add_and_reduce(int16_t *c, __m256i total) {
-    const __m256i x = _mm256_add_epi16(load16(c), total);
+    const __m256i x = lanes_add(lanes_load(c), total);
     const __m256i quotient = _mm256_mulhi_epu16(x, splat(65536 / Q));
-    store16(c, fold(_mm256_sub_epi16(x, _mm256_mullo_epi16(quotient, splat(Q))), Q));
+    lanes_store(c, fold(lanes_sub(x, lanes_low(quotient, splat(Q))), Q));
 }
 
 /* 32 `width` coefficients of c. */

@@ -1,5 +1,5 @@
 /* Bailey, Coffin, Elbirt, Silverman and Woodbury: one rotation of a for each monomial. */
-#include "rotations.h"
+#include "rotations.h" /* kernel code */
 
 size_t binary_multiply_add(poly *restrict c, const poly *restrict a, const binary *b) {
     _Alignas(64) uint16_t table[TABLE_LENGTH(0)];

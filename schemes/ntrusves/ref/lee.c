@@ -1,6 +1,6 @@
 /* Lee, Kim, Song and Park's sliding window: every pattern up to the length WINDOW is stored, and
  * neighbours that close are added as one term. */
-#include "rotations.h"
+#include "rotations.h" /* kernel code */
 
 enum { WINDOW = 5 };
 

@@ -3,7 +3,7 @@
  *
  * A pattern that occurs once is not stored: its two monomials take the same two additions. The
  * others are all stored before any is used, so that c is summed in registers in one pass. */
-#include "rotations.h"
+#include "rotations.h" /* kernel code */
 
 /* If p lengths each occur twice, they take 4 p degrees and span 2 (1 + ... + p) < N < 32 * 33. */
 enum {

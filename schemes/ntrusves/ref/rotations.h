@@ -11,15 +11,15 @@
 
 /* Eight coefficients are one register on most CPUs, and this type keeps them so at any
  * optimisation level. */
-typedef uint16_t lanes __attribute__((vector_size(16)));
-typedef int16_t signed_lanes __attribute__((vector_size(16)));
+typedef uint16_t octet __attribute__((vector_size(16)));
+typedef int16_t signed_octet __attribute__((vector_size(16)));
 
 enum {
-    LANES = 8,
-    ROUNDED_N = CEILING(N, LANES) * LANES,
+    OCTET = 8,
+    ROUNDED_N = CEILING(N, OCTET) * OCTET,
     PATTERN_LENGTH = ROUNDED_N + BLOCK,
     A_LENGTH = ROUNDED_N + PATTERN_LENGTH, /* a goes round twice */
-    MAX_TERMS = CEILING(D + 1, LANES) * LANES,
+    MAX_TERMS = CEILING(D + 1, OCTET) * OCTET,
 };
 
 /* Where pattern polynomial number `slot` starts, counting from 1. */
@@ -28,18 +28,18 @@ enum {
 
 /* Term i is X^degrees[i] times the polynomial at table + origins[i]. */
 typedef struct {
-    _Alignas(lanes) uint16_t origins[MAX_TERMS];
+    _Alignas(octet) uint16_t origins[MAX_TERMS];
     uint16_t degrees[MAX_TERMS];
     uint16_t starts[MAX_TERMS]; /* in the table, of the block that is being summed */
 } terms;
 
-static ALWAYS_INLINE lanes load_lanes(const void *from) {
-    lanes x;
+static ALWAYS_INLINE octet load_octet(const void *from) {
+    octet x;
     memcpy(&x, from, sizeof x);
     return x;
 }
 
-static ALWAYS_INLINE void store_lanes(void *to, lanes x) {
+static ALWAYS_INLINE void store_octet(void *to, octet x) {
     memcpy(to, &x, sizeof x);
 }
 
@@ -52,43 +52,43 @@ static ALWAYS_INLINE void store_a(uint16_t *table, const poly *a) {
 /* Stores a + X^(-length) a, the pattern whose location is the higher degree of its pair. */
 static NEVER_INLINE __attribute__((unused)) void
 store_pattern(uint16_t *restrict to, const uint16_t *restrict a, const uint16_t *restrict shifted) {
-    _Pragma("GCC unroll 128") for (size_t i = 0; i < ROUNDED_N; i += LANES) {
-        const lanes sum = *(const lanes *)(a + i) + load_lanes(shifted + i);
-        store_lanes(to + i, sum);
+    _Pragma("GCC unroll 128") for (size_t i = 0; i < ROUNDED_N; i += OCTET) {
+        const octet sum = *(const octet *)(a + i) + load_octet(shifted + i);
+        store_octet(to + i, sum);
     }
     UNROLL
-    for (size_t i = ROUNDED_N; i < PATTERN_LENGTH; i += LANES) {
-        store_lanes(to + i, *(const lanes *)(a + i) + load_lanes(shifted + i));
+    for (size_t i = ROUNDED_N; i < PATTERN_LENGTH; i += OCTET) {
+        store_octet(to + i, *(const octet *)(a + i) + load_octet(shifted + i));
     }
 }
 
 /* Adds to `width` registers of c the blocks at table + starts[i], for count > 0 of them. */
 static ALWAYS_INLINE void add_blocks(int16_t *c, size_t width, const uint16_t *table,
                                      const uint16_t *starts, size_t count) {
-    lanes sums[BLOCK / LANES];
+    octet sums[BLOCK / OCTET];
     UNROLL
     for (size_t j = 0; j < width; j++) {
-        sums[j] = load_lanes(c + LANES * j);
+        sums[j] = load_octet(c + OCTET * j);
     }
     const uint16_t *const end = starts + count;
     do {
         const uint16_t *const block = table + *starts;
         UNROLL
         for (size_t j = 0; j < width; j++) {
-            sums[j] += load_lanes(block + LANES * j);
+            sums[j] += load_octet(block + OCTET * j);
         }
     } while (++starts < end);
     UNROLL
     for (size_t j = 0; j < width; j++) {
-        store_lanes(c + LANES * j, sums[j]);
+        store_octet(c + OCTET * j, sums[j]);
     }
 }
 
 /* Coefficient k of a term is at k - degree + N, or at k - degree once that is not negative. */
 static ALWAYS_INLINE void find_starts(terms *t, size_t count, int16_t k) {
-    for (size_t i = 0; i < count; i += LANES) {
-        const signed_lanes at = k - (signed_lanes)load_lanes(t->degrees + i);
-        store_lanes(t->starts + i, load_lanes(t->origins + i) + (lanes)(at + (N & (at >> 15))));
+    for (size_t i = 0; i < count; i += OCTET) {
+        const signed_octet at = k - (signed_octet)load_octet(t->degrees + i);
+        store_octet(t->starts + i, load_octet(t->origins + i) + (octet)(at + (N & (at >> 15))));
     }
 }
 
@@ -107,9 +107,9 @@ static ALWAYS_INLINE void add_terms(poly *c, const uint16_t *table, terms *t, si
             }
             const uint16_t *const from = patterns ? table : table + k;
             if (k + BLOCK <= N) {
-                add_blocks(c->c + k, BLOCK / LANES, from, t->starts + first, now);
+                add_blocks(c->c + k, BLOCK / OCTET, from, t->starts + first, now);
             } else {
-                add_blocks(c->c + k, CEILING(N % BLOCK, LANES), from, t->starts + first, now);
+                add_blocks(c->c + k, CEILING(N % BLOCK, OCTET), from, t->starts + first, now);
             }
         }
         for (size_t i = 0; i < ROUNDED_N; i++) {
