@@ -8,6 +8,7 @@ from kembench.catalog.build_plan import BuildPlan, Unit
 from kembench.catalog.found import Found
 from kembench.catalog.importers import supercop_headers
 from kembench.catalog.importers.api import Api, ask_compiler
+from kembench.catalog.importers.makefiles import Makefile
 from kembench.catalog.importers.names import (
     IMPLEMENTATION_WORD,
     architectures_in,
@@ -21,10 +22,10 @@ from kembench.catalog.importers.sources import (
     code_of,
     common_for,
     target_for,
-    text_of,
     walk,
 )
 from kembench.errors import InputError
+from kembench.features import feature_named
 from kembench.targets import Target
 
 _PART = re.compile(r"(reference|optimi[sz]ed|additional|alternat\w+)[_ -]implementations?", re.I)
@@ -37,10 +38,14 @@ def package_of(folder: Path) -> Path | None:
     return next((up.parent for up in (folder, *folder.parents) if _PART.fullmatch(up.name)), None)
 
 
-def _makefile(folder: Path) -> str:
-    names = ("GNUmakefile", "makefile", "Makefile")
-    text = next(filter(None, (text_of(folder / name) for name in names)), "")
-    return re.sub("#.*", "", text).replace("\\\n", " ")
+def _named(files: list[Path], makefile: str) -> list[Path]:
+    """Of several files with one stem, those whose folder is named too, if there are any."""
+    paths = re.findall(r"([\w+/-]+)\.(?:c|cc|cpp|s|S|o)\b", makefile)
+    mentions = {(Path(path).parent.name, Path(path).name) for path in paths}
+    exact = [file for file in files if (file.parent.name, file.stem) in mentions]
+    stems = {stem for _, stem in mentions} - {file.stem for file in exact}
+    bare = {stem for folder, stem in mentions if not folder}
+    return [file for file in files if file in exact or file.stem in stems | bare]
 
 
 def _sources(folder: Path, survey: Survey, makefile: str) -> list[Path]:
@@ -48,25 +53,32 @@ def _sources(folder: Path, survey: Survey, makefile: str) -> list[Path]:
     included = {Path(name).name for name in survey.included}
     files = [f for f in survey.files if f.suffix in COMPILED and f.name not in included]
     files = [file for file in files if not _MAIN.search(code_of(file))]
-    stems = set(re.findall(r"([\w+-]+)\.(?:c|cc|cpp|s|S|o)\b", makefile))
     if not re.search(r"\*\.c|wildcard|\bfind\b", makefile):
-        files = [file for file in files if file.stem in stems] or files
+        files = _named(files, makefile) or files
     kept = [file for file in files if file.name not in ("rng.c", "randombytes.c")]
     # NIST's rng.c also holds the seed expander, which is part of some schemes.
     expands = any(re.search(r"\bseedexpander\w*\s*\(", code_of(file)) for file in kept)
     return kept + [file for file in files if file.name == "rng.c" and expands]
 
 
-def _unit(folder: Path, survey: Survey) -> Unit:
-    makefile = _makefile(folder)
-    # Only lines that make can neither skip nor choose between.
-    certain = re.sub(r"(?ms)^\s*if(n?eq|n?def)\b.*?^\s*endif", "", makefile)
-    flags = " ".join(re.findall(r"(?m)^\s*(?:CFLAGS|CPPFLAGS)\s*[+:?]?=(.*)", certain)).split()
-    searched = [folder / name for name in re.findall(r"(?<!\S)-I ?([\w./+-]+)", makefile)]
+def _flags(makefile: Makefile) -> list[str]:
+    lines = re.findall(r"(?m)^\s*(?:CFLAGS|CPPFLAGS)\s*[+:?]?=(.*)", makefile.certain)
+    return " ".join(lines).split()
+
+
+def _extensions(makefile: Makefile, target: Target) -> list[str]:
+    """The features that a flag such as -march=armv8.2-a+sha3 names."""
+    marches = (flag for flag in _flags(makefile) if flag.startswith("-march="))
+    words = (word for flag in marches for word in flag.split("+")[1:])
+    return list(filter(None, (feature_named(word, target.architecture) for word in words)))
+
+
+def _unit(folder: Path, survey: Survey, makefile: Makefile) -> Unit:
+    searched = [folder / name for name in re.findall(r"(?<!\S)-I ?([\w./+-]+)", makefile.possible)]
     below = sorted({file.parent for file in survey.files if file.suffix == ".h"} - {folder})
     return Unit(
-        sources=tuple(_sources(folder, survey, makefile)),
-        flags=tuple(flag for flag in flags if re.fullmatch(r"-D\w+(=\w+)?|-fwrapv", flag)),
+        sources=tuple(_sources(folder, survey, makefile.possible)),
+        flags=tuple(f for f in _flags(makefile) if re.fullmatch(r"-D\w+(=\w+)?|-fwrapv", f)),
         include=(folder, *(path for path in searched if path.is_dir()), *below, OUR_HEADERS),
         headers={
             name: text
@@ -128,13 +140,14 @@ def _vector_files(folder: Path, package: Path | None, scheme: str, api: Api) -> 
 
 
 def read(folder: Path, target: Target) -> Found:
-    package, survey = package_of(folder), Survey.of(folder)
-    unit = _unit(folder, survey)
+    package, survey, makefile = package_of(folder), Survey.of(folder), Makefile.of(folder)
+    unit = _unit(folder, survey, makefile)
     named, name = _names(folder, package)
     architectures = architectures_in(name)
     target = target_for(architectures, target)
     api = _api(folder, unit, target)
     scheme = plain(named or api.title or (package or folder.parent).name)
+    features = survey.features(name, target, _extensions(makefile, target))
     common = common_for(survey.foreign)
     words = ", ".join(["its own code", *(f"kembench's {Path(file).stem}" for file in common)])
     return Found(
@@ -144,7 +157,7 @@ def read(folder: Path, target: Target) -> Found:
         scheme=scheme,
         implementation=name,
         scheme_keys={"sizes": api.sizes, "title": api.title},
-        implementation_keys={"features": survey.features(name, target), "symbols": api.symbols},
+        implementation_keys={"features": features, "symbols": api.symbols},
         planner=lambda _: BuildPlan((unit,), words, common, tuple(survey.libraries)),
         architectures=architectures,
         vector_files=_vector_files(folder, package, scheme, api),
