@@ -195,7 +195,7 @@ OPTIONS = (
     _Option("--no-dudect", (*_JOBS, "ct"), "run the taint check alone"),
     _Option("--matrix", ("ct",), "taint under every gcc and clang, -O0 to -Oz (default @covering)"),
     _Option(
-        "--processes", (*_JOBS, "bench"), "in the race (default up to 100)", "N", _within(8, 1000)
+        "--processes", (*_JOBS, "bench"), "in the race (default: as needed)", "N", _within(8, 1000)
     ),
     _Option("--no-kernels", (*_JOBS, "bench"), "time the three operations alone"),
     _Option(
