@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -45,11 +46,11 @@ def table_parts(
 
 
 def _by_family(verb: str, stages: Sequence[str], plugins: Sequence[Plugin]) -> Iterator[Part]:
-    for family, members in itertools.groupby(plugins, lambda plugin: plugin.scheme.family):
-        own = list(members)
-        count = -(-len(own) // PART_SIZE)
+    for family, grouped in itertools.groupby(plugins, lambda plugin: plugin.scheme.family):
+        members = list(grouped)
+        count = math.ceil(len(members) / PART_SIZE)
         for i in range(count):
-            chunk = own[i * len(own) // count : (i + 1) * len(own) // count]
+            chunk = members[i * len(members) // count : (i + 1) * len(members) // count]
             yield Part(f"{verb} {chunk[0].id} to {chunk[-1].id} ({family})", stages, chunk)
 
 
@@ -67,7 +68,7 @@ def every_part(
         *_by_family("race", ["bench"], [plugin for plugin in rest if plugin.id not in raced]),
         *table_parts(catalog, usual, ["bench"]),
     ]
-    return [
+    parts = [
         *_by_family("check", STAGES, rest),
         # The headline's baseline joins each race, as the measure that they all share.
         *(
@@ -75,9 +76,10 @@ def every_part(
             for part in timed
         ),
         *table_parts(catalog, other, [*STAGES, "bench"]),
-        *[Part("headline", [*STAGES, "bench"], headline, kernels=True, headline=True)]
-        * bool(headline),
     ]
+    if headline:
+        parts.append(Part("headline", [*STAGES, "bench"], headline, kernels=True, headline=True))
+    return parts
 
 
 class Journal:

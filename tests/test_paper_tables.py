@@ -5,15 +5,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from kembench.analyze import family_figure
 from kembench.build.recipes import definitions
 from kembench.catalog import Catalog
 from kembench.errors import KembenchError
-from kembench.papers.definition import SIZED
-from kembench.papers.library import load_definitions
+from kembench.papers.definition import SIZED, Conditions
+from kembench.papers.library import load_definitions, shipped
 from kembench.papers.racing import case_timers, races, table_timers
 from kembench.papers.subjects import Subjects, scheme_of
+from kembench.report.archive import Archive
+from kembench.report.figures import Figures
 from schemes.mlwe.ntt_study import proposition_1, proposition_2
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -48,20 +52,20 @@ def subjects():
 
 
 @pytest.fixture(scope="module")
-def sheets(subjects):
-    return {sheet.name: sheet.definition for sheet in load_definitions(list(PAPERS), subjects)}
+def definitions(subjects):
+    return {file.name: file.definition for file in load_definitions(list(PAPERS), subjects)}
 
 
-def cells(sheets):
-    for name, table in sheets.items():
+def cells(definitions):
+    for name, table in definitions.items():
         for row in table.rows:
             published = row.published or [""] * len(table.columns)
             for column, printed in zip(table.columns, published, strict=True):
                 yield name, row, column, printed
 
 
-def cases(sheets):
-    return [case for file in sheets.values() for claim in file.claims for case in claim.all_cases]
+def cases(definitions):
+    return [case for file in definitions.values() for claim in file.claims for case in claim.all_cases]
 
 
 def kernel_names(plugin):
@@ -72,19 +76,19 @@ def kernel_names(plugin):
     return set(re.findall(r'{\s*"(\w+)"', text.partition("KERNELS[]")[2]))
 
 
-def test_every_table_of_every_paper_loads(sheets):
-    assert set(sheets) == {f"{p}-{n}" for p, tables in PAPERS.items() for n in (*tables, "claims")}
-    for name, file in sheets.items():
+def test_every_table_of_every_paper_loads(definitions):
+    assert set(definitions) == {f"{p}-{n}" for p, tables in PAPERS.items() for n in (*tables, "claims")}
+    for name, file in definitions.items():
         assert file.paper.machine, name
         assert file.claims if name.endswith("-claims") else file.rows, name
 
 
-def test_subjects_exist(sheets, subjects):
-    named = {row.subject for _, row, _, _ in cells(sheets)}
-    named |= {name for case in cases(sheets) for name in (case.subject, case.baseline)}
-    for name, row, column, _ in cells(sheets):
+def test_subjects_exist(definitions, subjects):
+    named = {row.subject for _, row, _, _ in cells(definitions)}
+    named |= {name for case in cases(definitions) for name in (case.subject, case.baseline)}
+    for name, row, column, _ in cells(definitions):
         if row.subject and column.timed:
-            for implementation in (sheets[name].implementation_in(row, column), column.over):
+            for implementation in (definitions[name].implementation_in(row, column), column.over):
                 named.add(implementation and f"{scheme_of(row.subject)}/{implementation}")
     named.discard(None)
     assert set(map(scheme_of, named)) - set(subjects.schemes) == WITHOUT_CODE
@@ -92,10 +96,11 @@ def test_subjects_exist(sheets, subjects):
     assert plugins <= {*subjects.catalog.plugins, *subjects.catalog.elsewhere}
 
 
-def test_kernels_exist(sheets, subjects):
-    native = (file for file in sheets.values() if file.target == "native")
+def test_kernels_exist(definitions, subjects):
+    native = (file for file in definitions.values() if file.target == "native")
     timers = [timer for file in native for timer in table_timers(file, subjects)]
-    timers += [t for case in cases(sheets) if case.timed for t in case_timers(case, subjects)]
+    for case in (case for case in cases(definitions) if case.timed):
+        timers += case_timers(case, Conditions(), subjects)
     wanted = {(timer.plugin, timer.what) for timer in timers if timer and timer.kernel}
     assert len(wanted) > 100
     for id in {id for id, _ in wanted}:
@@ -103,9 +108,9 @@ def test_kernels_exist(sheets, subjects):
             assert {kernel for owner, kernel in wanted if owner == id} <= kernel_names(plugin), id
 
 
-def test_sizes_are_the_published_ones_but_for_the_errata(sheets, subjects):
+def test_sizes_are_the_published_ones_but_for_the_errata(definitions, subjects):
     differing = {}
-    for name, row, column, printed in cells(sheets):
+    for name, row, column, printed in cells(definitions):
         if column.figure in SIZED and printed and not column.compare:
             scheme = scheme_of(row.subject)
             sizes = row.sizes if scheme in WITHOUT_CODE else subjects.schemes[scheme].sizes
@@ -118,15 +123,16 @@ def test_sizes_are_the_published_ones_but_for_the_errata(sheets, subjects):
     assert differing == SIZE_ERRATA
 
 
-def test_parameters_are_the_published_ones(sheets, subjects):
-    for name, row, column, printed in cells(sheets):
-        if column.figure == "parameter":
-            assert subjects.schemes[row.subject].parameters[column.name] == printed, (name, row)
+def test_parameters_are_the_published_ones(definitions, subjects):
+    figures = Figures(Archive([]), subjects)
+    for name, row, column, printed in cells(definitions):
+        if column.figure == "parameter" and row.subject not in WITHOUT_CODE:
+            assert figures.parameter(row.subject, column.name) == printed, (name, row)
 
 
-def test_conditions_name_the_hashes_and_transforms_of_our_schemes(sheets, subjects):
+def test_conditions_name_the_hashes_and_transforms_of_our_schemes(definitions, subjects):
     """A slip here would turn a verdict into "under other conditions" for no reason."""
-    for file in sheets.values():
+    for file in definitions.values():
         for claim in file.claims:
             c = file.conditions_of(claim)
             for case in (case for case in claim.all_cases if case.timed):
@@ -144,12 +150,12 @@ def test_conditions_name_the_hashes_and_transforms_of_our_schemes(sheets, subjec
                         assert {key: getattr(scheme.entry, key) for key in stated} == stated
 
 
-def test_printed_totals_and_comparisons_follow_from_printed_times(sheets):
+def test_printed_totals_and_comparisons_follow_from_printed_times(definitions):
     """Catches a mistyped digit in any table that prints both."""
     formulas = {
-        "ratio": lambda own, base: own / base,
-        "saving": lambda own, base: 100 * (1 - own / base),
-        "excess": lambda own, base: 100 * (own / base - 1),
+        "ratio": lambda row, base: row / base,
+        "saving": lambda row, base: 100 * (1 - row / base),
+        "excess": lambda row, base: 100 * (row / base - 1),
     }
 
     def time(table, row, figure, name, implementation):
@@ -157,17 +163,19 @@ def test_printed_totals_and_comparisons_follow_from_printed_times(sheets):
             key = (column.figure, column.name, column.implementation, column.compare)
             if key == (figure, name, implementation, None):
                 return printed
-        return sum(time(table, row, f, name, implementation) for f in ("keypair", "enc", "dec"))
+        parts = ("pk", "ct") if figure == "bandwidth" else ("keypair", "enc", "dec")
+        return sum(time(table, row, part, name, implementation) for part in parts)
 
     differing, checked = set(), 0
-    for name, row, column, printed in cells(sheets):
-        table, what = sheets[name], (column.figure, column.name)
+    for name, row, column, printed in cells(definitions):
+        table, what = definitions[name], (column.figure, column.name)
         if column.compare and printed:
             base = row if column.over else table.baseline_of(row)
-            derived = formulas[column.compare](
+            pair = [
                 time(table, row, *what, column.implementation),
                 time(table, base, *what, column.over or column.implementation),
-            )
+            ]
+            derived = formulas[column.compare](*(pair[::-1] if column.reverse else pair))
             checked += 1
             if abs(derived - printed) > 10 ** -len(str(printed).partition(".")[2]):
                 differing.add((name, printed, round(derived, 2)))
@@ -177,17 +185,18 @@ def test_printed_totals_and_comparisons_follow_from_printed_times(sheets):
     assert differing == {("oskr-6", 26.36, 26.06)}
 
 
-def test_family_figures_resolve_and_meet_the_published_counts(sheets, subjects):
+def test_family_figures_resolve_and_meet_the_published_counts(definitions, subjects):
     def figure(subject, name):
         return family_figure(subjects.catalog.schemes[scheme_of(subject)], name)
 
-    for name, row, column, printed in cells(sheets):
+    for name, row, column, printed in cells(definitions):
         if column.figure == "family":
             ours = figure(row.subject, column.name.replace("{}", row.kernel or ""))
             assert ours is not None, (name, row.label, column.name)
-            if printed and name != "oskr-5":  # which counts tables that are expanded for AVX2
+            # The first counts tables that are expanded for AVX2; RSA has a test of its own.
+            if printed and name not in ("oskr-5", "ntrusves-3"):
                 assert ours == printed, (name, row.label, column.name)
-    for case in cases(sheets):
+    for case in cases(definitions):
         if case.figure == "family":
             assert all(figure(s, case.name) for s in (case.subject, case.baseline) if s)
     # 256 and 512 roots for Aigis, 128 for OKAI, and as many inverses, of two bytes each.
@@ -197,8 +206,8 @@ def test_family_figures_resolve_and_meet_the_published_counts(sheets, subjects):
     assert figure("ees251ep6", "additions_bailey") == 48  # d
 
 
-def test_quoted_counts_are_the_propositions(sheets):
-    for row in sheets["oskr-6"].rows:
+def test_quoted_counts_are_the_propositions(definitions):
+    for row in definitions["oskr-6"].rows:
         alpha, beta = map(int, re.findall(r"\d", row.kernel))
         cost = proposition_2(256, alpha, beta) if alpha * beta else proposition_1(256, alpha + beta)
         assert row.published[7:9] == [cost.multiplications, cost.additions]
@@ -211,7 +220,7 @@ def test_quoted_counts_are_the_propositions(sheets):
         ("kyber768", "additions_a0_b0"),  # 3329 has no root of order 512
         ("ees251ep6", "additions_schoolbook"),
         ("nev512", "additions_a1_b1"),  # its analysis has no figure()
-        ("rsa1024", "der_public_key"),  # no analysis
+        ("x25519", "der_public_key"),
     ],
 )
 def test_a_figure_that_the_family_lacks_is_none(subjects, scheme, name):
@@ -228,3 +237,36 @@ def test_a_bad_figure_is_an_error_that_names_the_file(toy, result):
 
 def test_races_fit_their_budget(subjects):
     assert 100 < sum(len(race.plugins) for race in races(subjects.catalog, list(PAPERS))) <= 220
+
+
+def test_tables_come_in_the_order_of_their_numbers():
+    numbered = [name for name in shipped() if re.fullmatch(r"oskr-\d+", name)]
+    assert numbered == [f"oskr-{number}" for number in range(1, 11)]
+
+
+def test_no_column_of_sizes_has_the_name_of_the_constant_time_stage(definitions):
+    assert all("ct" not in column.title.split() for _, _, column, _ in cells(definitions))
+
+
+def test_every_claim_about_code_names_that_code(definitions):
+    for file in definitions.values():
+        for claim in file.claims:
+            conditions = file.conditions_of(claim)
+            for case in claim.all_cases:
+                if case.timed:
+                    assert all((conditions.code, conditions.baseline, conditions.cpu)), claim.text
+                if case.figure == "constant_time":
+                    assert conditions.code, claim.text
+
+
+@pytest.mark.parametrize("bits", [1024, 2048])
+def test_rsa_keys_have_the_sizes_that_a_library_encodes(subjects, bits):
+    scheme, der = subjects.catalog.schemes[f"rsa{bits}"], serialization.Encoding.DER
+    key = rsa.generate_private_key(65537, bits)
+    public = key.public_key().public_bytes(der, serialization.PublicFormat.SubjectPublicKeyInfo)
+    private = key.private_bytes(
+        der, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    assert len(public) == family_figure(scheme, "der_public_key")
+    # Rarely, a random value begins with a zero byte.
+    assert -2 <= len(private) - family_figure(scheme, "der_private_key") <= 4

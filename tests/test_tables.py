@@ -1,29 +1,20 @@
-"""Table files and claims, filled from runs whose times are known."""
+"""Table files, filled from runs whose times are known."""
 
-import itertools
 import json
-import math
-from datetime import timedelta
 
-import numpy as np
 import pytest
-from conftest import FORMAT_1
 from hypothesis import given
 from hypothesis import strategies as st
+from stored_runs import PAIR, fail
 
-from kembench.analyze import Failure
 from kembench.bench import statistics
-from kembench.catalog import Catalog
-from kembench.cli.reporting import compose
 from kembench.errors import InputError
 from kembench.measurements import Samples
-from kembench.report.archive import Archive
-from kembench.report.claims import Outcome, decide
-from kembench.report.figures import Found
-from kembench.results import load_run, run_files, save_run
-from kembench.verdict import Status, Verdict
+from kembench.papers.definition import Quantity
+from kembench.report.figures import number_text
 
-CATALOG = Catalog.load()
+pytest_plugins = ["stored_runs"]
+
 TABLE = """
 title = "Mine"
 baseline = "Kyber"
@@ -41,51 +32,6 @@ rows = [
     { label = "Saber", subject = "saber", sizes = { pk = 992 }, published = [9000, 0.8, 992, ""] },
 ]
 """
-CLAIM = """
-[[claims]]
-text = "Twice as fast."
-subject = "nev512/ref"
-baseline = "kyber512/ref"
-figure = "round_trip"
-compare = "speedup"
-tolerance = 0
-"""
-
-
-@pytest.fixture
-def store(tmp_path):
-    """Stores a run in which each operation of each plug-in takes the time given, within 1 %."""
-    numbers = itertools.count()
-
-    def write(times, cpu="CPU A", flags="", change=lambda entries: None):
-        run, number = load_run(FORMAT_1), next(numbers)
-        template, rng = run.entries[1], np.random.default_rng(number)
-        run.id, run.created = f"run{number}", run.created + timedelta(days=number)
-        run.machine.cpu, run.entries = cpu, []
-        for name, time in times.items():
-            entry = template.model_copy(deep=True)
-            entry.id = entry.label = entry.binary_sha256 = name
-            entry.scheme, entry.implementation = name.split("/")
-            entry.features, entry.compiler.label = [], f"gcc {flags}".strip()
-            for operation in entry.bench.operations:
-                noisy = (time * rng.uniform(0.99, 1.01, (8, 1)) * np.ones(10)).astype(int)
-                samples = [Samples(batch=1, overhead=0, readings=list(row)) for row in noisy]
-                entry.bench.operations[operation] = statistics.timing(samples, None)
-            run.entries.append(entry)
-        change(run.entries)
-        return save_run(run, tmp_path / "out/results")
-
-    return write
-
-
-@pytest.fixture
-def report(tmp_path):
-    def make(text):
-        (tmp_path / "mine.toml").write_text(text)
-        archive = Archive.load(run_files(tmp_path.glob("out/results")))
-        return compose(archive, CATALOG, [str(tmp_path / "mine.toml")]).report
-
-    return make
 
 
 def lines(table):
@@ -94,16 +40,6 @@ def lines(table):
 
 def texts(cells):
     return [cell.text for cell in cells]
-
-
-def fail(stage):
-    def change(entries):
-        entries[-1].verdicts[stage] = [Verdict(name="x", status=Status.FAIL, summary="")]
-
-    return change
-
-
-PAIR = {"kyber512/ref": 60_000, "nev512/ref": 30_000}
 
 
 @pytest.mark.parametrize("baseline", ["Kyber", "KYBER"])
@@ -153,94 +89,66 @@ def test_a_status_is_that_of_the_very_binary(store, report):
 def test_a_finding_is_not_outvoted_and_takes_the_rank(store, report):
     store(PAIR, change=fail("check"))
     store(PAIR)
-    made = report(TABLE + CLAIM + "at_least = 1.5")
+    made = report(TABLE)
     cells = lines(made.tables[-1])["NEV", False]
     assert texts([cells[1], *cells[-3:]]) == ["not ranked", "pass", "FAIL", "pass"]
-    assert made.claims[0].outcome is Outcome.NOT_TESTED
 
 
-@pytest.mark.parametrize(
-    ("rest", "outcome", "remark"),
-    [
-        ("at_least = 1.9", "holds", ""),
-        ("at_least = 2.1", "does not hold", ""),
-        ("at_least = 2", "inconclusive", ""),
-        ('at_least = 1.9\nconditions.statistic = "mean"', "holds", ""),
-        ('at_least = 1.9\nconditions.hashes = "keccak"', "holds", ""),
-        ('at_least = 9\nconditions.cflags = "-O0"', "under other conditions", "paper with -O0"),
-        ('at_least = 9\nconditions.hashes = "AES"', "under other conditions", "the paper AES"),
-        (
-            'at_least = 1\nconditions.transform.rejection = "explicit"',
-            "under other conditions",
-            "rejection: implicit",
-        ),
-        ('at_least = 1\nconditions.unmet = ["on a JVM"]', "under other conditions", "on a JVM"),
-        ('at_least = 1\ncases = [{ baseline = "kyber768/ref" }]', "not tested", "not raced"),
-        ('at_least = 1\ncases = [{ baseline = "bat/ref" }]', "not tested", "no code for bat/ref"),
-        (
-            'at_least = 1\ncases = [{ baseline = "bat/ref", stand_in = "kyber512/ref" }]',
-            "under other conditions",
-            "stands in",
-        ),
-        ('at_least = 1\ncases = [{}, { baseline = "bat/ref" }]', "inconclusive", "no code"),
-    ],
-)
-def test_a_speed_claim(store, report, rest, outcome, remark):
+def test_a_comparison_follows_from_the_times_beside_it(store, report):
+    def one_slow_process(entries):
+        for operation, timing in entries[1].bench.operations.items():
+            timing.samples[0].readings = [4 * each for each in timing.samples[0].readings]
+            entries[1].bench.operations[operation] = statistics.timing(timing.samples, None)
+
+    store(PAIR, change=one_slow_process)
+    text = TABLE.replace('"round_trip"', '"enc"').replace('"an abacus"', '"x", statistic = "mean"')
+    found = lines(report(text).tables[0])
+    time, speedup = found["NEV", False][:2]
+    assert speedup.value == pytest.approx(found["Kyber", False][0].value / time.value)
+    assert speedup.interval[0] <= speedup.value < 1.5 < 2 < speedup.interval[1]
+
+
+def test_a_reversed_column_compares_the_baseline_with_the_row(store, report):
     store(PAIR)
-    (judged,) = report(CLAIM + rest).claims
-    assert judged.outcome == outcome
-    assert remark in " ".join(judged.tests[-1].remarks)
+    text = TABLE.replace('"speedup" }', '"speedup", reverse = true }')
+    text = text.replace('figure = "pk" }', 'figure = "pk", compare = "excess", reverse = true }')
+    _, speedup, excess = lines(report(text).tables[0])["NEV", False][:3]
+    assert speedup.value == pytest.approx(0.5, rel=0.02)
+    assert excess.value == pytest.approx(100 * (800 / 615 - 1))
 
 
-def test_a_claim_is_judged_on_the_papers_flags(store, report):
-    store({"kyber512/ref": 900_000, "nev512/ref": 100_000}, flags="-O0")
+def test_each_plugin_of_a_row_has_its_own_note_on_symmetric_code(store, report):
+    def name_the_code(entries):
+        for entry in entries:
+            entry.symmetric = f"Keccak, code for {entry.implementation}"
+
+    store(PAIR | {"nev512/avx2": 9_000}, change=name_the_code)
+    text = TABLE.replace('title = "gates"', 'title = "v", figure = "enc", implementation = "avx2"')
+    (table,) = report(text).tables
+    notes = {note.partition(" ")[0]: note for note in table.notes}
+    cells = lines(table)["NEV", False]
+    assert "code for ref" in notes[cells[0].marks]
+    assert "code for avx2" in notes[cells[3].marks]
+
+
+def test_tables_at_several_flags_say_which(store, report):
     store(PAIR)
-    assert report(CLAIM + 'at_least = 8\nconditions.cflags = "-O0"').claims[0].outcome == "holds"
-    assert report(CLAIM + "at_least = 8").claims[0].outcome == "does not hold"
+    store(PAIR, flags="-O0")
+    titles = [table.title for table in report('cflags = ["-O0", "-O3"]' + TABLE).tables]
+    assert titles == ["Mine; built with -O0", "Mine; built with -O3"]
 
 
-@pytest.mark.parametrize(
-    ("change", "outcome"),
-    [
-        (lambda e: None, "holds"),
-        (fail("ct"), "does not hold"),
-        (lambda e: e[1].verdicts.clear(), "not tested"),
-    ],
-)
-def test_a_claim_of_constant_time(store, report, change, outcome):
-    store(PAIR, change=change)
-    text = '[[claims]]\ntext = "CT."\nsubject = "nev512/ref"\nfigure = "constant_time"'
-    assert report(text).claims[0].outcome == outcome
-
-    def unchecked(entries):
-        entries[1].binary_sha256 = "another build"
-        entries[1].verdicts["ct"] = [Verdict(name="x", status=Status.NOT_CHECKED, summary="")]
-
-    store(PAIR, flags="-mavx512f", change=unchecked)
-    assert report(text).claims[0].outcome == outcome
+def test_a_race_of_named_code_makes_no_table_from_a_few_cells(store, report):
+    store(PAIR)
+    store({"nev512/ref": 9, "kyber512/theirs": 9}, cpu="CPU B", codes={"kyber512/theirs": "x"})
+    assert [table.title for table in report(TABLE).tables] == ["Mine"]
 
 
-@pytest.mark.parametrize(
-    ("rest", "outcome"),
-    [
-        ('subject = "nev1024"\nat_most = -152', "does not hold"),
-        ('subject = "nev1024"\nat_most = -152\nmethod = "paper"', "holds"),
-        ('subject = "cntr768"\nat_most = -230', "inconclusive"),
-        ('subject = "ntrukem701"\nat_most = -inf', "holds"),
-        ('subject = "saber"\nat_most = -1', "not tested"),
-    ],
-)
-def test_a_failure_claim_needs_no_run(report, rest, outcome):
-    text = f'[[claims]]\ntext = "Rare."\nfigure = "failure"\ntolerance = 0\n{rest}'
-    assert report(text).claims[0].outcome == outcome
-
-
-@given(st.floats(-500, 0), st.floats(-500, 0))
-def test_an_extrapolation_never_refutes(found, claimed):
-    failure = Failure(
-        method="careful", log2=found, kind="estimate", assumptions="", extrapolated=True
-    )
-    assert decide(Found(found, found, found, failure), (-math.inf, claimed)) != "does not hold"
+@given(st.floats(1e-9, 1e9), st.sampled_from([None, "ratio"]))
+def test_a_number_has_no_exponent(value, compare):
+    text = number_text(value, Quantity(figure="enc", compare=compare))
+    assert float(text.replace(",", "")) == pytest.approx(value, rel=0.05)
+    assert "e" not in text.lower()
 
 
 @pytest.mark.parametrize(

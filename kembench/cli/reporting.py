@@ -15,7 +15,7 @@ from kembench.papers.library import NamedDefinition, load_definitions, with_rows
 from kembench.papers.subjects import Subjects
 from kembench.paths import Output, shown
 from kembench.report import document, junit, overview, regressions
-from kembench.report.archive import Archive
+from kembench.report.archive import Archive, machine_of
 from kembench.report.figures import Figures
 from kembench.report.table import Table
 from kembench.report.terminal import Terminal
@@ -57,7 +57,8 @@ def compose(
             report.add("Regressions", [regressions.table(newest)])
             first = report.sections["Regressions"] if newest[0] is archive.runs[0] else first
         document.add_definitions(report, load_definitions([], subjects), archive, subjects)
-        machine, yardstick = next(iter(archive.heats), None), catalog.sets["headline"][0].id
+        featured, yardstick = report.featured, catalog.sets["headline"][0].id
+        machine = machine_of(featured) if featured and featured.race else None
         report.add(
             "Every plug-in", [overview.table(Figures(archive, subjects), machine, yardstick)]
         )

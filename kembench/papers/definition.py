@@ -62,6 +62,13 @@ class Paper(TomlTable):
     compiler: Line | None = None
     statistic: Caseless[Statistic] = "median"
 
+    @property
+    def citation(self) -> str:
+        title = f'"{self.title}"' if self.title else self.name
+        source = ", ".join(filter(None, (self.authors, title)))
+        setting = "; ".join(filter(None, (self.machine, self.compiler)))
+        return f"{source} ({setting})" if setting else source
+
 
 class Quantity(TomlTable):
     """What a column shows, or a claim is about."""
@@ -93,6 +100,7 @@ class Column(Quantity):
     group: Line | None = None
     implementation: Caseless[Line] | None = None
     over: Caseless[Line] | None = None  # the baseline is this implementation, in the same row
+    reverse: bool = False  # compare the baseline with the row, not the row with the baseline
     estimator: Line | None = None  # of a quoted security column
     note: Line | None = None
 
@@ -108,6 +116,8 @@ class Column(Quantity):
             raise ValueError("constant_time is for claims; every timed row shows its ct status")
         if self.estimator and self.figure:
             raise ValueError("a column never mixes estimators: quote theirs in a column of its own")
+        if self.reverse and not self.compare:
+            raise ValueError("'reverse' needs 'compare'")
         if self.over and not (self.compare and self.timed):
             raise ValueError("'over' needs a time and 'compare'")
         return self
@@ -137,7 +147,9 @@ class Conditions(TomlTable):
     cflags: Flags = ""
     hashes: Line | None = None
     transform: Transform | None = None
-    baseline: Line | None = None  # in words
+    cpu: Line | None = None  # a part of its name; on another, code that falls short refutes nothing
+    code: Line | None = None  # the name of the authors' code, as a manifest's `code` begins
+    baseline: Line | None = None  # that of the baseline's code
     baseline_hashes: Line | None = None
     baseline_transform: Transform | None = None
     unmet: list[Line] = Field(default_factory=list)  # those that no run of kembench can meet
@@ -210,8 +222,14 @@ class Claim(Case):
     def all_cases(self) -> list[Case]:
         """A case takes from its claim what it does not state."""
         shared = {key: getattr(self, key) for key in Case.model_fields}
-        own = [case.model_dump(exclude_unset=True) for case in self.cases] or [{}]
-        return [Case.model_construct(**(shared | each)) for each in own]
+        cases = []
+        for stated in [case.model_dump(exclude_unset=True) for case in self.cases] or [{}]:
+            keys = shared | stated
+            # A security level has a meaning only within a model, so the paper's is the default.
+            if keys["figure"] in COSTS and "method" not in {*self.model_fields_set, *stated}:
+                keys["method"] = "paper"
+            cases.append(Case.model_construct(**keys))
+        return cases
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -243,12 +261,14 @@ class Definition(TomlTable):
 
     def conditions_of(self, claim: Claim) -> Conditions:
         stated = claim.conditions
-        own = {key: getattr(stated, key) for key in stated.model_fields_set}
-        return self.conditions.model_copy(update=own)
+        changes = {key: getattr(stated, key) for key in stated.model_fields_set}
+        if self.paper and not (stated.statistic or self.conditions.statistic):
+            changes["statistic"] = self.paper.statistic
+        return self.conditions.model_copy(update=changes)
 
     def implementation_in(self, row: Row, column: Column) -> str | None:
-        own = (row.subject or "").partition("/")[2]
-        return column.implementation or own or self.implementation
+        in_subject = (row.subject or "").partition("/")[2]
+        return column.implementation or in_subject or self.implementation
 
     def baseline_of(self, row: Row) -> Row | None:
         label = row.baseline or self.baseline or ""

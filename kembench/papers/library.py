@@ -19,7 +19,7 @@ _DEFAULT_COLUMNS = (
     {"title": "round trip", "figure": "round_trip"},
     {"title": "ratio", "figure": "round_trip", "compare": "ratio"},
     {"title": "pk", "figure": "pk"},
-    {"title": "ct", "figure": "ct"},
+    {"title": "ciphertext", "figure": "ct"},
 )
 
 
@@ -31,8 +31,14 @@ class NamedDefinition:
     definition: Definition
 
 
+def _reading_order(file: Path) -> list[tuple[str, int]]:
+    """Table 2 before Table 10, and a table before its variants."""
+    return [(word, int(number or 0)) for word, number in re.findall(r"(\D+)(\d*)", file.stem)]
+
+
 def shipped() -> dict[str, Path]:
-    return {file.stem: file for file in sorted(data_root().glob("reports/*.toml"))}
+    files = sorted(data_root().glob("reports/*.toml"), key=_reading_order)
+    return {file.stem: file for file in files}
 
 
 def _files(word: str) -> list[Path]:

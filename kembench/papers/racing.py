@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from kembench.build.toolchain import BASE_FLAGS
 from kembench.catalog import Catalog
-from kembench.papers.definition import Case, Column, Definition, Row
+from kembench.papers.definition import Case, Column, Conditions, Definition, Row
 from kembench.papers.library import NamedDefinition, load_definitions
 from kembench.papers.subjects import Subjects, scheme_of
 
@@ -32,6 +32,12 @@ class Timer:
 def added_flags(cflags: str) -> tuple[str, ...]:
     """Without the defaults, so that "-O3" asks for the very binaries that were checked."""
     return tuple(flag for flag in shlex.split(cflags) if flag not in BASE_FLAGS)
+
+
+def flag_text(added: Sequence[str]) -> str:
+    """For a reader: with the default level of optimisation, unless they replace it."""
+    default = [] if any(flag.startswith("-O") for flag in added) else ["-O3"]
+    return " ".join([*default, *added])
 
 
 def cell_timer(
@@ -62,19 +68,25 @@ def table_timers(definition: Definition, subjects: Subjects) -> list[Timer]:
     return list(dict.fromkeys(filter(None, timers)))
 
 
-def case_timers(case: Case, subjects: Subjects) -> tuple[Timer | None, Timer | None, Timer | None]:
-    """Of the subject, the baseline and the stand-in."""
+def case_timer(case: Case, plugin: str, *, baseline: bool) -> Timer:
+    kernel = case.baseline_name if baseline and case.baseline_name else case.name
+    return Timer(plugin, kernel or str(case.figure), kernel=bool(kernel))
 
-    def timer(subject: str | None, kernel: str | None) -> Timer | None:
-        plugin = subjects.plugin(*subject.split("/")) if subject else None
-        return Timer(plugin, kernel or str(case.figure), bool(kernel)) if plugin else None
 
-    theirs = case.baseline_name or case.name
-    return (
-        timer(case.subject, case.name),
-        timer(case.baseline, theirs),
-        timer(case.stand_in, theirs),
-    )
+def case_timers(case: Case, conditions: Conditions, subjects: Subjects) -> list[Timer]:
+    """Every plug-in that can play a side, baselines first. There are none if a side has no code."""
+    assert case.subject
+    assert case.baseline
+    baselines = subjects.candidates(case.baseline, conditions.baseline)
+    if not baselines and case.stand_in:
+        baselines = subjects.candidates(case.stand_in, None)
+    contenders = subjects.candidates(case.subject, conditions.code)
+    if not (baselines and contenders):
+        return []
+    return [
+        *(case_timer(case, plugin, baseline=True) for plugin in baselines),
+        *(case_timer(case, plugin, baseline=False) for plugin in contenders),
+    ]
 
 
 def _flags_here(cflags: str) -> tuple[str, ...]:
@@ -90,10 +102,10 @@ def _needs(
     for cflags in definition.cflags:
         yield added_flags(cflags), table_timers(definition, subjects)
     for claim in definition.claims:
-        for case in (case for case in claim.all_cases if case.timed):
-            own, baseline, stand_in = case_timers(case, subjects)
-            if own and (other := baseline or stand_in):
-                yield _flags_here(definition.conditions_of(claim).cflags), [other, own]
+        conditions = definition.conditions_of(claim)
+        for case in claim.all_cases:
+            if case.timed:
+                yield _flags_here(conditions.cflags), case_timers(case, conditions, subjects)
 
 
 def _covers(race: RaceRequest, need: RaceRequest) -> bool:

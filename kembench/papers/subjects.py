@@ -7,12 +7,13 @@ from fnmatch import fnmatchcase
 from kembench.catalog import Catalog
 from kembench.catalog.backends import backend_for
 from kembench.errors import InputError, suggest
+from kembench.papers.codes import OUR_CODE, Identity
 from kembench.paths import data_root
 from kembench.results import Entry
 
 
 @dataclass(frozen=True)
-class Known:
+class SchemeFacts:
     sizes: Mapping[str, int | None]
     parameters: Mapping[str, int | str]
 
@@ -25,14 +26,41 @@ class Subjects:
     def __init__(self, catalog: Catalog, entries: Iterable[Entry] = ()) -> None:
         """`entries` come newest first."""
         self.catalog = catalog
-        self.schemes = {n: Known(s.lengths, s.parameters) for n, s in catalog.schemes.items()}
+        self.schemes = {n: SchemeFacts(s.lengths, s.parameters) for n, s in catalog.schemes.items()}
         self._features: dict[str, list[str] | None] = {
             id: plugin.entry.features for id, plugin in catalog.plugins.items()
         }
+        self._identities = [
+            self._identified(
+                id, plugin.code_label.code, plugin.code_label.stands_for, plugin.entry.features
+            )
+            for id, plugin in catalog.plugins.items()
+        ]
         for entry in entries:
+            if entry.code:
+                self._identities.append(self.identity(entry))
             sizes = {part: getattr(entry, f"{part}_bytes") for part in ("pk", "sk", "ct", "ss")}
-            self.schemes.setdefault(entry.scheme, Known(sizes, entry.parameters))
+            self.schemes.setdefault(entry.scheme, SchemeFacts(sizes, entry.parameters))
             self._features.setdefault(entry.id, entry.features)
+
+    def _identified(
+        self, id: str, code: str | None, stands_for: str | None, features: list[str] | None
+    ) -> Identity:
+        plugin = self.catalog.plugins.get(id)
+        if code is None and plugin and plugin.built_in and not plugin.our_keccak:
+            code = OUR_CODE
+        backend = None if features is None else backend_for(features, self.catalog.backends)
+        return Identity(id, code, stands_for, backend.name if backend else None)
+
+    def identity(self, entry: Entry) -> Identity:
+        return self._identified(entry.id, entry.code, entry.stands_for, entry.features)
+
+    def candidates(self, subject: str, code: str | None) -> list[str]:
+        """The plug-ins for one side of a claim: the code that it names, and the one it spells."""
+        ids = [each.id for each in self._identities if code and each.is_code(code, subject)]
+        if spelt := self.plugin(*subject.split("/")):
+            ids.append(spelt)
+        return list(dict.fromkeys(ids))
 
     def is_ours(self, scheme: str) -> bool:
         known = self.catalog.schemes.get(scheme)
@@ -58,8 +86,8 @@ class Subjects:
         """How the scheme of this name differs from the one that has these sizes."""
         known = self.schemes.get(scheme)
         for part, size in sizes:
-            if known and (own := known.sizes.get(part)) != size:
-                return f"its {part} has {own} bytes, not {size}"
+            if known and (actual := known.sizes.get(part)) != size:
+                return f"its {part} has {actual} bytes, not {size}"
         return None
 
     def select(self, selector: str) -> list[str]:

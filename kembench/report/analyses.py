@@ -13,7 +13,7 @@ def label(analysis: Analysis) -> str:
 
 
 def sizes(analyses: Sequence[Analysis]) -> Table:
-    table = Table("Sizes in bytes", ["scheme", "pk", "sk", "ct", "ss or m"], range(1, 5))
+    table = Table("Sizes in bytes", ["scheme", "pk", "sk", "ciphertext", "ss or m"], range(1, 5))
     for analysis in analyses:
         lengths = analysis.sizes.model_dump(exclude_none=True).values()
         table.add([label(analysis), *map(str, lengths)])

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import table_timers
 from kembench.papers.subjects import Subjects
-from kembench.report import claim_tables, filling, regressions, tables
+from kembench.report import claim_tables, claims, filling, regressions, tables
 from kembench.report.archive import Archive, machine_of
-from kembench.report.claims import Judged, Referee
 from kembench.report.figures import Figures
+from kembench.report.judgement import JudgedClaim
 from kembench.report.table import Table
 from kembench.results import Run
 from kembench.targets import NATIVE
@@ -22,12 +22,12 @@ class Report:
     title: str
     sections: dict[str, list[Table]] = field(default_factory=dict)
     featured: Run | None = None  # the run that is charted, and whose verdicts are listed
-    claims: list[Judged] = field(default_factory=list)
+    claims: list[JudgedClaim] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)  # that the figures come from
 
     @property
     def tables(self) -> list[Table]:
-        return [table for own in self.sections.values() for table in own]
+        return [table for section in self.sections.values() for table in section]
 
     def add(self, heading: str, added: Sequence[Table]) -> None:
         """Keeps the tables' names apart, as they name files."""
@@ -46,7 +46,7 @@ def of_runs(runs: Sequence[Run], title: str) -> Report:
     runs = [run for run in runs if run not in joined]
     for run in runs:
         heading = "Comparison" if run.race else "Checks"
-        where = f": {run.machine.processor}, run {run.id}" * (len(runs) > 1)
+        where = f": {run.machine.processor}, run {run.id}" if len(runs) > 1 else ""
         report.add(heading + where, tables.all_tables(run))
     return report
 
@@ -57,29 +57,33 @@ def newest_runs(archive: Archive) -> list[Run]:
     chosen = [newest[machine] for machine in archive.heats] or [
         run for run in archive.native_runs if not run.regression
     ][:1]
+    # A race of the code that claims name serves those claims, and does not open the report.
+    chosen.sort(key=lambda run: any(entry.code for entry in run.entries))
     return [archive.with_checks(run) for run in chosen]
 
 
 def add_definitions(
-    report: Report, sheets: Sequence[NamedDefinition], archive: Archive, subjects: Subjects
+    report: Report, files: Sequence[NamedDefinition], archive: Archive, subjects: Subjects
 ) -> None:
     figures = Figures(archive, subjects)
-    judged = {sheet.name: list(Referee(figures).judge(sheet)) for sheet in sheets}
-    report.claims = [claim for own in judged.values() for claim in own]
+    report.claims = [judged for file in files for judged in claims.judge(file, figures)]
     if report.claims:
-        report.add(
-            "Claims", [claim_tables.summary(report.claims), *claim_tables.details(report.claims)]
-        )
-    for sheet in sheets:
-        paper = sheet.definition.paper
-        report.add(paper.name if paper else "Tables", filling.fill(sheet, figures))
+        # The notes of a file that also has a table stand under that table.
+        notes = {file.name: [] if file.definition.rows else file.definition.notes for file in files}
+        details = claim_tables.details(report.claims, notes)
+        report.add("Claims", [claim_tables.summary(report.claims), *details])
+    for file in files:
+        paper = file.definition.paper
+        report.add(paper.name if paper else "Tables", filling.fill(file, figures))
 
-    heats = [(s, heat) for s in sheets for heat in filling.heats_for(s.definition, figures)]
-    used = [heat for _, heat in heats] + [t.heat for c in report.claims for t in c.tests if t.heat]
-    report.runs = list({run.id: run for run in (*report.runs, *(h.run for h in used))}.values())
-    native = [(sheet, heat) for sheet, heat in heats if heat.run.target == NATIVE.name]
+    heats = [(file, heat) for file in files for heat in filling.heats_for(file.definition, figures)]
+    used = [*report.runs, *(heat.run for _, heat in heats)]
+    for case in (case for judged in report.claims for case in judged.cases):
+        used += [run for evidence in case.all_evidence for run in evidence.runs]
+    report.runs = list({run.id: run for run in used}.values())
+    native = [(file, heat) for file, heat in heats if heat.run.target == NATIVE.name]
     if report.featured is None and native:
-        sheet, heat = native[0]
-        ids = dict.fromkeys(timer.plugin for timer in table_timers(sheet.definition, subjects))
+        file, heat = native[0]
+        ids = dict.fromkeys(timer.plugin for timer in table_timers(file.definition, subjects))
         places = [heat.places[id] for id in ids if id in heat.places]
         report.featured = figures.rebased(heat, places)

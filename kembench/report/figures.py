@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import cast
 
 from kembench.analyze import Analysis, Failure, Security, analyze, family_figure
@@ -35,7 +36,7 @@ class Found:
         return cls(value, value, value)
 
     def compared(self, how: Compare) -> "Found":
-        """This ratio of own to baseline, in the paper's terms."""
+        """This ratio of subject to baseline, in the paper's terms."""
 
         def convert(ratio: float) -> float:
             speedup = 1 / ratio if ratio else math.inf
@@ -46,16 +47,23 @@ class Found:
         return Found(convert(self.value), min(ends), max(ends))
 
 
+def _significant(value: float, digits: int) -> str:
+    """Never with an exponent."""
+    return format(Decimal(f"{value:#.{digits}g}"), "f")
+
+
 def number_text(value: float, quantity: Quantity) -> str:
     if quantity.compare in ("saving", "excess"):
         return f"{value:z.1f}%"
     if quantity.compare:
-        return f"{value:,.2f}" if value >= 0.1 else f"{value:.2g}"
+        if value >= 100:
+            return f"{value:,.0f}"
+        return f"{value:.2f}" if value >= 0.1 else _significant(value, 2)
     if quantity.figure == "failure":
         return "never" if value == -math.inf else f"{value:.1f}"
     if value == int(value) or abs(value) >= 100:
         return f"{value:,.0f}"
-    return f"{value:#.3g}"
+    return _significant(value, 3)
 
 
 def _timings(entry: Entry, timer: Timer) -> list[Timing]:
@@ -75,7 +83,7 @@ class Figures:
         self.archive, self.subjects = archive, subjects
         self._analysis = functools.cache(self._analyse)
 
-    def ratio(self, heat: Heat, own: Timer, baseline: Timer, statistic: Statistic) -> Found:
+    def ratio(self, heat: Heat, subject: Timer, baseline: Timer, statistic: Statistic) -> Found:
         run = self.archive.with_samples(heat.run)
         paired = statistics.paired_ratio if statistic == "median" else statistics.ratio_of_means
         try:
@@ -84,7 +92,7 @@ class Figures:
                     statistics.times(t.samples)
                     for t in _timings(run.entries[heat.places[x.plugin]], x)
                 ]
-                for x in (own, baseline)
+                for x in (subject, baseline)
             )
             ratio = paired(ours, theirs)
         except (ValueError, IndexError):
@@ -112,12 +120,21 @@ class Figures:
     def between(
         self, quantity: Quantity, scheme: str, baseline: str, names: tuple[str | None, str | None]
     ) -> Found | None:
-        own, theirs = (
+        ours, theirs = (
             self._number(quantity, *pair) for pair in zip((scheme, baseline), names, strict=True)
         )
-        if own is None or not theirs or quantity.compare is None:
+        if ours is None or not theirs or quantity.compare is None:
             return None
-        return Found.exactly(own / theirs).compared(quantity.compare)
+        return Found.exactly(ours / theirs).compared(quantity.compare)
+
+    def parameter(self, scheme: str, name: str) -> int | str | None:
+        """As the manifest states it, or else as the family derives it from those stated."""
+        stated = self.subjects.schemes[scheme].parameters.get(name.lower())
+        declared = self.subjects.catalog.schemes.get(scheme)
+        if stated is not None or declared is None:
+            return stated
+        derived = family_figure(declared, name.lower())
+        return None if derived is None else round(derived)
 
     def _analyse(self, scheme: str) -> Analysis | None:
         known = self.subjects.catalog.schemes.get(scheme)
@@ -126,9 +143,6 @@ class Figures:
     def _number(self, quantity: Quantity, scheme: str, name: str | None) -> float | None:
         if (known := self.subjects.schemes.get(scheme)) is None:
             return None
-        if quantity.figure == "parameter":
-            value = known.parameters.get((name or "").lower())
-            return value if isinstance(value, int) else None
         if quantity.figure == "family":
             declared = self.subjects.catalog.schemes.get(scheme)
             return family_figure(declared, name) if declared and name else None

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from kembench.report import claims
+from kembench.report.claim_tables import claimed_text, subject_text
 from kembench.report.document import Report
 from kembench.report.figures import Found
+from kembench.report.judgement import Evidence, JudgedClaim
 from kembench.report.table import ABSENT, Cell, Table
 
 FORMAT = 1
@@ -56,7 +57,7 @@ def csv(table: Table) -> str:
     frame = to_frame(table)
     notes = {note.partition(" ")[0]: note for note in table.notes}
     marks = frame.iloc[:, -1]
-    frame.iloc[:, -1] = [" ".join(notes.get(m, m) for m in (own or "").split()) for own in marks]
+    frame.iloc[:, -1] = [" ".join(notes.get(m, m) for m in (cell or "").split()) for cell in marks]
     inert = pd.DataFrame(
         [[_inert(value) for value in row] for row in frame.itertuples(index=False)], dtype=object
     ).reindex(columns=range(frame.shape[1]))
@@ -71,21 +72,40 @@ def _found(found: Found | None) -> dict[str, float | None]:
     return dict(zip(("found", "low", "high"), finite, strict=True))
 
 
-def _claim(judged: claims.Judged) -> dict[str, object]:
+def _evidence(evidence: Evidence | None) -> dict[str, object]:
+    runs = [run.id for run in evidence.runs] if evidence else []
+    return {
+        **_found(evidence.found if evidence else None),
+        "found_with": evidence.basis if evidence else None,
+        "run": runs[0] if runs else None,
+        "runs": runs,
+        "plugins": [entry.id for entry in evidence.entries] if evidence else [],
+    }
+
+
+def _claim(judged: JudgedClaim) -> dict[str, object]:
     cases = [
         {
-            "figure": claims.what(test.case),
-            "claimed": claims.claimed(test.case),
-            **_found(test.found),
-            "verdict": test.outcome.value,
-            "remarks": test.remarks,
-            "run": test.heat and test.heat.run.id,
+            "figure": subject_text(result.case),
+            "claimed": claimed_text(result.case),
+            **_evidence(result.evidence),
+            "verdict": result.verdict.value,
+            "remarks": result.remarks,
+            "beside": [_evidence(evidence) for evidence in result.beside],
         }
-        for test in judged.tests
+        for result in judged.cases
     ]
-    claim = judged.claim
-    about = {"paper": judged.paper, "text": claim.text, "where": claim.where, "note": claim.note}
-    return about | {"machine": judged.machine, "verdict": judged.outcome.value, "cases": cases}
+    return {
+        "paper": judged.paper.name,
+        "text": judged.claim.text,
+        "where": judged.claim.where,
+        "note": judged.claim.note,
+        "code": judged.conditions.code,
+        "baseline_code": judged.conditions.baseline,
+        "machine": judged.machine,
+        "verdict": judged.verdict.value,
+        "cases": cases,
+    }
 
 
 def json_text(report: Report) -> str:

@@ -10,6 +10,7 @@ from kembench.report.document import WARNING, Report
 from kembench.report.table import Cell, Line, Table
 
 _LINES_A_PAGE = 45
+_FLOATS_AT_A_TIME = 8  # LaTeX holds only so many that it has not yet placed
 
 _SPECIAL = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -63,7 +64,7 @@ def escape(text: str) -> str:
 
 def _marked(text: str, marks: str) -> str:
     numbers = ",".join(re.findall(r"\d+", marks))
-    return text + f"$^{{{numbers}}}$" * bool(numbers)
+    return f"{text}$^{{{numbers}}}$" if numbers else text
 
 
 def _cell(cell: Cell, *, quoted: bool) -> str:
@@ -106,7 +107,8 @@ def _heading(table: Table) -> list[str]:
         for span, columns in itertools.groupby(table.spans):
             count = len(list(columns))
             cells.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(span)}}}")
-            rules += [rf"\cmidrule(lr){{{at}-{at + count - 1}}}"] * bool(span)
+            if span:
+                rules.append(rf"\cmidrule(lr){{{at}-{at + count - 1}}}")
             at += count
         lines += [" & ".join(cells) + r" \\", "".join(rules)]
     return [*lines, " & ".join(map(_head, table.columns)) + r" \\", r"\midrule"]
@@ -119,7 +121,8 @@ def render_table(table: Table) -> str:
     notes = [
         re.sub(r"^\{\[\}(\d+)\{\]\} ", r"$^{\1}$", escape(note)) + r"\par" for note in table.notes
     ]
-    notes = [r"{\footnotesize\raggedright", *notes, "}"] * bool(notes)
+    if notes:
+        notes = [r"{\footnotesize\raggedright", *notes, "}"]
     heading, body = _heading(table), _body(table)
     if len(body) + 2 * len(table.notes) > _LINES_A_PAGE:
         lines = [
@@ -149,7 +152,9 @@ def render(report: Report) -> str:
     ]
     for heading, tables in report.sections.items():
         lines.append(rf"\subsection*{{{escape(heading)}}}")
-        # LaTeX holds only so many floats at a time.
-        lines += [render_table(t) + r"\clearpage" * (i % 8 == 7) for i, t in enumerate(tables)]
+        for number, table in enumerate(tables, 1):
+            lines.append(render_table(table))
+            if number % _FLOATS_AT_A_TIME == 0:
+                lines.append(r"\clearpage")
         lines.append(r"\clearpage")
     return "\n".join([*lines, r"\end{document}", ""])

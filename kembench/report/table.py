@@ -83,4 +83,4 @@ class Table:
         return mark
 
     def marks(self, *notes: str | None) -> str:
-        return " ".join(self.footnote(note) for note in notes if note)
+        return " ".join(self.footnote(note) for note in dict.fromkeys(notes) if note)

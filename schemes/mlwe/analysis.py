@@ -182,6 +182,12 @@ def trial(parameters: Parameters, rng: np.random.Generator) -> int:
 
 
 def figure(parameters: Parameters, name: str) -> float | None:
+    # Two parameters of the OSKR paper's tables, which a manifest leaves implicit.
+    if name == "m":
+        return 1 << Scheme(parameters).dm
+    if name == "dk":
+        return Scheme(parameters).dk
+
     from .figures import counted  # only a report needs the counting code
 
     return counted(parameters, name)

@@ -27,14 +27,14 @@ def counted(parameters: Mapping[str, int | str], name: str) -> int | None:
         _, tally = counted_product(ntt, q, range(n), range(n))
         return tally.multiplications if asked[1] == "multiplications" else tally.additions
 
-    own = (n, q, *_CUTS[str(parameters["ntt"])])
+    shape_in_use = (n, q, *_CUTS[str(parameters["ntt"])])
     if name == "forward_root_bytes":
-        return ROOT_BYTES * len(HNtt(*own).roots)
+        return ROOT_BYTES * len(HNtt(*shape_in_use).roots)
     if name == "inverse_root_bytes":
-        return ROOT_BYTES * len(HNtt(*own).inverse_roots)
+        return ROOT_BYTES * len(HNtt(*shape_in_use).inverse_roots)
     if name == "root_bytes_of_all_levels":
         for shapes in (AIGIS_TABLES, OKAI_TABLES):
             tables = [HNtt(*shape) for shape in shapes]
-            if HNtt(*own).roots in (table.roots for table in tables):
+            if HNtt(*shape_in_use).roots in (table.roots for table in tables):
                 return sum(map(root_bytes, tables))
     return None

@@ -132,10 +132,10 @@ def joint(s: Scheme, bits: tuple[int, ...]) -> float:
             orbit.append(_times_y(orbit[-1]))
         shared = others(min(tuple(member.tolist()) for member in orbit))
         for bit, (b, e, chances) in payloads.items():
-            own = _projection(signs, s.eta_f, b, chances, e @ signs)
+            carrier = _projection(signs, s.eta_f, b, chances, e @ signs)
             # Poly2Pt centres on (q + 1) / 2, so a 0 bit has more room above than below.
             room = s.k * (s.q - 1) // 2 - s.threshold + 1 + int((signs > 0).sum())
-            tails.append(Sum(*shared, (own, 1)).log2_tail(s.threshold if bit else room))
+            tails.append(Sum(*shared, (carrier, 1)).log2_tail(s.threshold if bit else room))
     return log2_total(tails) + math.log2(PLAINTEXT_BITS / len(bits))
 
 

@@ -89,3 +89,8 @@ def trial(parameters: Parameters, rng: np.random.Generator) -> int:
     pk, sk = model.keypair(rng.bytes)
     ct, ss = model.enc(pk, rng.bytes)
     return int(model.dec(sk, ct) != ss)
+
+
+def figure(parameters: Parameters, name: str) -> float | None:
+    """The manifest states log_q, where the papers' tables print q."""
+    return Scheme(parameters).q if name == "q" else None
