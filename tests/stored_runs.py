@@ -1,4 +1,7 @@
-"""Fixtures for the tests of tables and claims: runs whose times are known, and their report."""
+"""Fixtures for the tests of tables and claims: runs whose times are known, and their report.
+
+PYTEST_DONT_REWRITE, as the tests import it before pytest loads it as a plug-in.
+"""
 
 import itertools
 from datetime import timedelta
@@ -63,5 +66,3 @@ def fail(stage):
 
 
 PAIR = {"kyber512/ref": 60_000, "nev512/ref": 30_000}
-
-

@@ -14,10 +14,8 @@ from kembench.catalog import Catalog
 from kembench.errors import InputError
 from kembench.papers.codes import Identity
 from kembench.papers.racing import races
-from kembench.report.archive import Archive
 from kembench.report.figures import Found
 from kembench.report.judgement import decide
-from kembench.results import run_files
 from kembench.verdict import Status, Verdict
 
 pytest_plugins = ["stored_runs"]
@@ -160,7 +158,9 @@ def test_the_second_race_must_be_of_the_same_binaries_and_machine(store, report)
     store(EVERYBODY, codes=CODES, change=lambda entries: setattr(entries[-1], "binary_sha256", "x"))
     store(EVERYBODY, codes=CODES)
     store(EVERYBODY, codes=CODES, cpu="CPU A, another")
-    assert [judged.verdict for judged in report(CLAIM + "at_least = 9").claims] == [INCONCLUSIVE] * 2
+    assert [judged.verdict for judged in report(CLAIM + "at_least = 9").claims] == [
+        INCONCLUSIVE
+    ] * 2
 
 
 def test_where_no_code_is_named_only_outside_code_refutes(store, report):

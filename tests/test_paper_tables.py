@@ -52,20 +52,20 @@ def subjects():
 
 
 @pytest.fixture(scope="module")
-def definitions(subjects):
+def files(subjects):
     return {file.name: file.definition for file in load_definitions(list(PAPERS), subjects)}
 
 
-def cells(definitions):
-    for name, table in definitions.items():
+def cells(files):
+    for name, table in files.items():
         for row in table.rows:
             published = row.published or [""] * len(table.columns)
             for column, printed in zip(table.columns, published, strict=True):
                 yield name, row, column, printed
 
 
-def cases(definitions):
-    return [case for file in definitions.values() for claim in file.claims for case in claim.all_cases]
+def cases(files):
+    return [case for file in files.values() for claim in file.claims for case in claim.all_cases]
 
 
 def kernel_names(plugin):
@@ -76,19 +76,19 @@ def kernel_names(plugin):
     return set(re.findall(r'{\s*"(\w+)"', text.partition("KERNELS[]")[2]))
 
 
-def test_every_table_of_every_paper_loads(definitions):
-    assert set(definitions) == {f"{p}-{n}" for p, tables in PAPERS.items() for n in (*tables, "claims")}
-    for name, file in definitions.items():
+def test_every_table_of_every_paper_loads(files):
+    assert set(files) == {f"{p}-{n}" for p, tables in PAPERS.items() for n in (*tables, "claims")}
+    for name, file in files.items():
         assert file.paper.machine, name
         assert file.claims if name.endswith("-claims") else file.rows, name
 
 
-def test_subjects_exist(definitions, subjects):
-    named = {row.subject for _, row, _, _ in cells(definitions)}
-    named |= {name for case in cases(definitions) for name in (case.subject, case.baseline)}
-    for name, row, column, _ in cells(definitions):
+def test_subjects_exist(files, subjects):
+    named = {row.subject for _, row, _, _ in cells(files)}
+    named |= {name for case in cases(files) for name in (case.subject, case.baseline)}
+    for name, row, column, _ in cells(files):
         if row.subject and column.timed:
-            for implementation in (definitions[name].implementation_in(row, column), column.over):
+            for implementation in (files[name].implementation_in(row, column), column.over):
                 named.add(implementation and f"{scheme_of(row.subject)}/{implementation}")
     named.discard(None)
     assert set(map(scheme_of, named)) - set(subjects.schemes) == WITHOUT_CODE
@@ -96,10 +96,10 @@ def test_subjects_exist(definitions, subjects):
     assert plugins <= {*subjects.catalog.plugins, *subjects.catalog.elsewhere}
 
 
-def test_kernels_exist(definitions, subjects):
-    native = (file for file in definitions.values() if file.target == "native")
+def test_kernels_exist(files, subjects):
+    native = (file for file in files.values() if file.target == "native")
     timers = [timer for file in native for timer in table_timers(file, subjects)]
-    for case in (case for case in cases(definitions) if case.timed):
+    for case in (case for case in cases(files) if case.timed):
         timers += case_timers(case, Conditions(), subjects)
     wanted = {(timer.plugin, timer.what) for timer in timers if timer and timer.kernel}
     assert len(wanted) > 100
@@ -108,9 +108,9 @@ def test_kernels_exist(definitions, subjects):
             assert {kernel for owner, kernel in wanted if owner == id} <= kernel_names(plugin), id
 
 
-def test_sizes_are_the_published_ones_but_for_the_errata(definitions, subjects):
+def test_sizes_are_the_published_ones_but_for_the_errata(files, subjects):
     differing = {}
-    for name, row, column, printed in cells(definitions):
+    for name, row, column, printed in cells(files):
         if column.figure in SIZED and printed and not column.compare:
             scheme = scheme_of(row.subject)
             sizes = row.sizes if scheme in WITHOUT_CODE else subjects.schemes[scheme].sizes
@@ -123,16 +123,16 @@ def test_sizes_are_the_published_ones_but_for_the_errata(definitions, subjects):
     assert differing == SIZE_ERRATA
 
 
-def test_parameters_are_the_published_ones(definitions, subjects):
+def test_parameters_are_the_published_ones(files, subjects):
     figures = Figures(Archive([]), subjects)
-    for name, row, column, printed in cells(definitions):
+    for name, row, column, printed in cells(files):
         if column.figure == "parameter" and row.subject not in WITHOUT_CODE:
             assert figures.parameter(row.subject, column.name) == printed, (name, row)
 
 
-def test_conditions_name_the_hashes_and_transforms_of_our_schemes(definitions, subjects):
+def test_conditions_name_the_hashes_and_transforms_of_our_schemes(files, subjects):
     """A slip here would turn a verdict into "under other conditions" for no reason."""
-    for file in definitions.values():
+    for file in files.values():
         for claim in file.claims:
             c = file.conditions_of(claim)
             for case in (case for case in claim.all_cases if case.timed):
@@ -150,7 +150,7 @@ def test_conditions_name_the_hashes_and_transforms_of_our_schemes(definitions, s
                         assert {key: getattr(scheme.entry, key) for key in stated} == stated
 
 
-def test_printed_totals_and_comparisons_follow_from_printed_times(definitions):
+def test_printed_totals_and_comparisons_follow_from_printed_times(files):
     """Catches a mistyped digit in any table that prints both."""
     formulas = {
         "ratio": lambda row, base: row / base,
@@ -167,8 +167,8 @@ def test_printed_totals_and_comparisons_follow_from_printed_times(definitions):
         return sum(time(table, row, part, name, implementation) for part in parts)
 
     differing, checked = set(), 0
-    for name, row, column, printed in cells(definitions):
-        table, what = definitions[name], (column.figure, column.name)
+    for name, row, column, printed in cells(files):
+        table, what = files[name], (column.figure, column.name)
         if column.compare and printed:
             base = row if column.over else table.baseline_of(row)
             pair = [
@@ -185,18 +185,18 @@ def test_printed_totals_and_comparisons_follow_from_printed_times(definitions):
     assert differing == {("oskr-6", 26.36, 26.06)}
 
 
-def test_family_figures_resolve_and_meet_the_published_counts(definitions, subjects):
+def test_family_figures_resolve_and_meet_the_published_counts(files, subjects):
     def figure(subject, name):
         return family_figure(subjects.catalog.schemes[scheme_of(subject)], name)
 
-    for name, row, column, printed in cells(definitions):
+    for name, row, column, printed in cells(files):
         if column.figure == "family":
             ours = figure(row.subject, column.name.replace("{}", row.kernel or ""))
             assert ours is not None, (name, row.label, column.name)
             # The first counts tables that are expanded for AVX2; RSA has a test of its own.
             if printed and name not in ("oskr-5", "ntrusves-3"):
                 assert ours == printed, (name, row.label, column.name)
-    for case in cases(definitions):
+    for case in cases(files):
         if case.figure == "family":
             assert all(figure(s, case.name) for s in (case.subject, case.baseline) if s)
     # 256 and 512 roots for Aigis, 128 for OKAI, and as many inverses, of two bytes each.
@@ -206,8 +206,8 @@ def test_family_figures_resolve_and_meet_the_published_counts(definitions, subje
     assert figure("ees251ep6", "additions_bailey") == 48  # d
 
 
-def test_quoted_counts_are_the_propositions(definitions):
-    for row in definitions["oskr-6"].rows:
+def test_quoted_counts_are_the_propositions(files):
+    for row in files["oskr-6"].rows:
         alpha, beta = map(int, re.findall(r"\d", row.kernel))
         cost = proposition_2(256, alpha, beta) if alpha * beta else proposition_1(256, alpha + beta)
         assert row.published[7:9] == [cost.multiplications, cost.additions]
@@ -244,12 +244,12 @@ def test_tables_come_in_the_order_of_their_numbers():
     assert numbered == [f"oskr-{number}" for number in range(1, 11)]
 
 
-def test_no_column_of_sizes_has_the_name_of_the_constant_time_stage(definitions):
-    assert all("ct" not in column.title.split() for _, _, column, _ in cells(definitions))
+def test_no_column_of_sizes_has_the_name_of_the_constant_time_stage(files):
+    assert all("ct" not in column.title.split() for _, _, column, _ in cells(files))
 
 
-def test_every_claim_about_code_names_that_code(definitions):
-    for file in definitions.values():
+def test_every_claim_about_code_names_that_code(files):
+    for file in files.values():
         for claim in file.claims:
             conditions = file.conditions_of(claim)
             for case in claim.all_cases:
