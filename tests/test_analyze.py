@@ -157,7 +157,7 @@ def test_ctru_table_3(name, ntru, rlwr, with_rounding_noise):
 
 def test_derived_sizes_are_the_declared_ones():
     analysed = [name for name, scheme in SCHEMES.items() if place_of(scheme).is_file()]
-    assert {SCHEMES[n].family for n in analysed} == {"ctru", "mlwe", "nev", "ntru", "ntrusves"}
+    assert {SCHEMES[n].family for n in analysed} == {scheme.family for scheme in SCHEMES.values()}
     for name in analysed:
         family, parameters = family_of(name)
         assert family.sizes(parameters) == SCHEMES[name].sizes, name
@@ -212,7 +212,7 @@ def test_eta_stands_for_every_width(run):
         ("ntruhrss701 --set n=700", "must both have order n - 1"),
         ("ees251ep6 --set n=250", "n = 250, but it must be a prime"),
         ("ees251ep6 --set q=256", "q = 256, but it must be a prime"),
-        ("rsa2048 --set eta=3", "rsa2048 has no analysis"),
+        ("rsa2048 --set eta=3", "rsa2048 has no parameter 'eta'"),
         ("--set eta=3", "name a scheme"),
         ("nev512 --trials 200", "only with --simulate"),
         ("ntruhrss701 --simulate", "fails too seldom to count"),
@@ -317,3 +317,9 @@ def test_a_stored_analysis_follows_its_source(kembench, coin, tmp_path):
     assert len(list(tmp_path.glob("build/analyses/*.json"))) == 1
     (tmp_path / "coin/analysis.py").write_text(COIN.replace("log2=log2", "log2=2 * log2"))
     assert kembench(*arguments).json[0]["log2_failure"] == -8
+
+
+def test_a_scheme_without_an_analysis_cannot_be_varied(kembench, toy):
+    result = kembench("analyze", "--from", toy("none", model=False), "--set", "eta=3")
+    assert result.status == 2
+    assert "toy has no analysis" in result.stderr

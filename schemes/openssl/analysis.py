@@ -1,6 +1,4 @@
-"""Sizes of the yardsticks. They rest on no lattice problem, and decryption never fails."""
-
-from collections.abc import Iterator
+"""Sizes of the yardsticks. They are no lattice schemes, so nothing else is analysed."""
 
 from kembench.analyze import Failure, Instance, Parameters, integer
 
@@ -19,9 +17,8 @@ def sizes(parameters: Parameters) -> dict[str, int]:
     return {"pk": n, "sk": 2 * n + 5 * (n // 2), "ct": n, "m": n - 2 * _HASH_BYTES - 2}
 
 
-def failures(_parameters: Parameters) -> Iterator[Failure]:
-    proof = "No noise is involved, so decryption is always right."
-    yield Failure(method="careful", log2=None, kind="exact", assumptions=proof)
+def failures(_parameters: Parameters) -> list[Failure]:
+    return []
 
 
 def problems(_parameters: Parameters) -> list[Instance]:
