@@ -12,6 +12,7 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2 # with which the tests install a current gcc
       - run: .ci/run
 
   image:
