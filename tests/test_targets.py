@@ -130,11 +130,11 @@ def test_the_harness_compiles_for_arm_and_reads_its_timer(workspace, tmp_path):
     sources = {source for program in recipes.PROGRAMS.values() for source in program.sources}
     flags = [*recipes.harness_flags(graph), "-idirafter", "/usr/include", "-Wall", "-Werror"]
     for compiler, suffix in (("gcc", ".c"), ("g++", ".cc")):
-        own = [ROOT / source for source in sources if source.endswith(suffix)]
-        command = [f"aarch64-linux-gnu-{compiler}", *flags, "-fsyntax-only", *own]
+        files = [ROOT / source for source in sources if source.endswith(suffix)]
+        command = [f"aarch64-linux-gnu-{compiler}", *flags, "-fsyntax-only", *files]
         workspace.children.output_of(command, 300)
-    own = [ROOT / source for source in recipes.PROGRAMS["calibrate"].sources]
-    workspace.children.output_of([AARCH64.compiler, *flags, *own, "-o", tmp_path / "calibrate"])
+    files = [ROOT / source for source in recipes.PROGRAMS["calibrate"].sources]
+    workspace.children.output_of([AARCH64.compiler, *flags, *files, "-o", tmp_path / "calibrate"])
     said = workspace.children.output_of([*cross.qemu_aarch64(), tmp_path / "calibrate", "cntvct"])
     assert json.loads(said)["single"] > 0
 
@@ -165,8 +165,8 @@ def test_a_plain_java_program_uses_the_provider(workspace):
     assert done.returncode == 0, done.stderr
     for (name, model), line in zip(models().items(), done.stdout.splitlines(), strict=True):
         m, public, private, ct = map(bytes.fromhex, line.split())
-        own_name, pk, sk = der.decode_private_key(private)
-        assert (m, own_name, der.decode_public_key(public)) == (name.encode(), name, (name, pk))
+        decoded, pk, sk = der.decode_private_key(private)
+        assert (m, decoded, der.decode_public_key(public)) == (name.encode(), name, (name, pk))
         assert model.decrypt(sk, ct) == bytes([1, 2, 3])
 
 

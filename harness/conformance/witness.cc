@@ -68,14 +68,14 @@ std::vector<Span> segments(unsigned flag) {
     } search{flag, {}};
     const auto visit = [](dl_phdr_info *library, size_t /*size*/, void *data) {
         const auto page = static_cast<uintptr_t>(getpagesize());
-        auto *own = static_cast<Search *>(data);
+        auto *sought = static_cast<Search *>(data);
         for (int i = 0; library->dlpi_addr == subject.base && i < library->dlpi_phnum; i++) {
             const auto &segment = library->dlpi_phdr[i];
-            if (segment.p_type == PT_LOAD && (segment.p_flags & own->flag) != 0) {
+            if (segment.p_type == PT_LOAD && (segment.p_flags & sought->flag) != 0) {
                 const uintptr_t start = subject.base + segment.p_vaddr;
                 // NOLINTNEXTLINE(performance-no-int-to-ptr)
                 auto *first_page = reinterpret_cast<uint8_t *>(start - start % page);
-                own->found.push_back({first_page, start % page + segment.p_memsz});
+                sought->found.push_back({first_page, start % page + segment.p_memsz});
             }
         }
         return 0;

@@ -84,7 +84,7 @@ int main(int argc, char **argv) {
     const plugin p = plugin_load(&args);
     const buffers b = buffers_allocate(p.bytes, SPARE_BYTES);
     const buffers receiver = {{b.of[PK], b.of[SK], b.of[CT], allocate(p.bytes[SS] + SPARE_BYTES)}};
-    const size_t own_heap = mallinfo().arena;
+    const size_t harness_heap = mallinfo().arena;
     start_timer();
 
     /* A first draw makes the coins of every call ready beforehand. */
@@ -102,7 +102,7 @@ int main(int argc, char **argv) {
         }
     }
 
-    const size_t heap = mallinfo().arena - own_heap;
+    const size_t heap = mallinfo().arena - harness_heap;
     printf("\n{\"heap\": %u", heap);
     for (operation op = KEYPAIR; op < OPERATIONS; op++) {
         printf(", \"%s\": {\"stack\": %u, \"coins\": %lu, \"readings\": [", OPERATION_NAMES[op],

@@ -167,10 +167,10 @@ def _place(element: ET.Element, library: Path) -> Place:
     frames = element.findall("stack[1]/frame")
     if element.findtext("kind") == "ClientCheck":  # ours; the last stack is the data's origin
         frames = element.findall("stack[last()]/frame")
-    own = [frame for frame in frames if frame.findtext("obj") == str(library)] or frames[:1]
-    if not own:
+    inside = [frame for frame in frames if frame.findtext("obj") == str(library)] or frames[:1]
+    if not inside:
         return Place("an unknown place")
-    places = [_frame(frame) for frame in own]
+    places = [_frame(frame) for frame in inside]
     return Place(places[0].function, places[0].file, places[0].line, tuple(map(str, places[1:])))
 
 
