@@ -1,5 +1,6 @@
 """Reading files as people save them, and writing them atomically."""
 
+import contextlib
 import functools
 import gzip
 import hashlib
@@ -7,10 +8,14 @@ import io
 import json
 import os
 import secrets
+import shutil
+import stat
+import tempfile
 import tomllib
 import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from kembench.errors import InputError
 from kembench.paths import shown
@@ -55,11 +60,18 @@ def read_toml(path: Path, limit: int = MIB) -> dict[str, Any]:
         raise InputError(f"{shown(path)}: not valid TOML: {error}") from None
 
 
-def parse_json(text: str, path: Path) -> Any:
+def parse_json(
+    text: str, path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None
+) -> Any:
     try:
-        return json.loads(text)
+        return json.loads(text, object_hook=object_hook)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{shown(path)}: not valid JSON: {error}") from None
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @functools.cache
@@ -82,21 +94,53 @@ def prepare_folder(folder: Path) -> None:
         raise InputError(f"{shown(folder)}: cannot write to the folder")
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file to fill, which takes the place of `path` only if all goes well.
+
+    It writes through links, and keeps the permissions of an existing file.
+    """
     prepare_folder(path.parent)
+    try:
+        old = path.stat() if path.exists() else None
+        if old and (old.st_nlink > 1 or not stat.S_ISREG(old.st_mode)):
+            yield from _through_copy(path)
+        else:
+            yield from _through_rename(Path(os.path.realpath(path)), old)
+    except OSError as error:
+        raise InputError(f"{shown(path)}: cannot write: {error.strerror}") from None
+
+
+def _through_rename(path: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(
-                content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
-            )
+            yield file
             file.flush()
             os.fsync(file.fileno())
+        if old:
+            partial.chmod(stat.S_IMODE(old.st_mode))
         partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{shown(path)}: cannot write: {error.strerror}") from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _through_copy(path: Path) -> Iterator[BinaryIO]:
+    """A rename would cut a hard link, and would replace a device such as /dev/stdout."""
+    with tempfile.TemporaryFile() as file:
+        yield file
+        file.seek(0)
+        with path.open("wb") as target:
+            shutil.copyfileobj(file, target)
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode("utf-8", "surrogateescape") if isinstance(content, str) else content
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    with replacing(path) as file:
+        file.write(as_bytes(content))
 
 
 def write_if_changed(path: Path, text: str) -> None:

@@ -36,6 +36,11 @@ def short_digest(*parts: str) -> str:
     return hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()[:12]
 
 
+def as_text(name: str | Path) -> str:
+    """A file name need not be UTF-8, but JSON must."""
+    return str(name).encode(errors="replace").decode()
+
+
 def shown(path: Path) -> str:
     """A path as short as the current directory allows."""
     here = Path.cwd()

@@ -13,7 +13,8 @@ from kembench.catalog import Catalog, Scheme, select
 from kembench.cli.common import print_json
 from kembench.cli.parser import Options
 from kembench.errors import InputError
-from kembench.files import prepare_folder, write_atomically
+from kembench.files import prepare_folder
+from kembench.outputs import OutputFolder
 from kembench.paths import Output, short_digest, shown
 from kembench.report import analyses as tables
 from kembench.report.terminal import Terminal
@@ -63,7 +64,7 @@ def _simulate(scheme: Scheme, analysis: Analysis, options: Options) -> tuple[Sim
     simulation = simulate(family, analysis.parameters, options.trials, seed, saved)
     changes = f"-{short_digest(tables.label(analysis))}" if analysis.overrides else ""
     path = output.reports / f"simulation-{scheme.name}{changes}.svg"
-    write_atomically(path, plot.svg(tables.label(analysis), simulation))
+    OutputFolder(output.reports).write({path.name: plot.svg(tables.label(analysis), simulation)})
     return simulation, path
 
 

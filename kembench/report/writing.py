@@ -1,16 +1,34 @@
 """A report's folder: every format, each file written atomically."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from kembench.files import write_atomically
+from kembench.outputs import LEDGER, OutputFolder
 from kembench.report import charts, frames, google_benchmark, html, latex, markdown
 from kembench.report.charts import Chart
 from kembench.report.document import Report
 from kembench.results import Run
 
 PAGE = "report.html"
-_OURS = ("tables/*.csv", "tables/*.tex", "charts/*.svg", "charts/*.pdf", "benchmark.json")
+
+
+def _files_of_report_in(folder: Path) -> list[Path]:
+    """Of a report that came without its list of files. The page is always written last."""
+    try:
+        described = json.loads((folder / "report.json").read_bytes())
+        names = [
+            f"tables/{t['name']}.{form}" for t in described["tables"] for form in ("csv", "tex")
+        ]
+        if not {"format", "runs", "claims"} <= described.keys():
+            return []
+        finished = (folder / PAGE).stat().st_mtime_ns
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+    names += ["report.md", "report.tex", "report.json", "benchmark.json", PAGE]
+    drawn = [file for svg in folder.glob("charts/*.svg") for file in (svg, svg.with_suffix(".pdf"))]
+    files = [*(folder / name for name in names), *drawn]
+    return [file for file in files if file.is_file() and file.stat().st_mtime_ns <= finished]
 
 
 def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart] = ()) -> Path:
@@ -30,10 +48,8 @@ def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart]
         files[f"charts/{chart.name}.svg"], files[f"charts/{chart.name}.pdf"] = chart.svg, chart.pdf
     files[PAGE] = html.render(report, drawn)
 
-    for name, content in files.items():
-        write_atomically(folder / name, content)
+    if not (folder / LEDGER).exists():
+        OutputFolder(folder).adopt(_files_of_report_in(folder))
     # What is left of an earlier report would pass for part of this one.
-    for stale in {file for pattern in _OURS for file in folder.glob(pattern)}:
-        if stale.relative_to(folder).as_posix() not in files:
-            stale.unlink()
+    OutputFolder(folder).replace_all(files)
     return folder / PAGE
