@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import select
 import shutil
 import signal
@@ -27,7 +28,18 @@ _KEPT_OUTPUT = 4 * MIB
 
 # Every child joins this shell's process group. Its input closes when the driver dies, however that
 # happens. SIGTERM comes first so that Ninja can stop its compilers, which have groups of their own.
-_REAPER = 'trap "" INT TERM HUP; read _; kill -TERM 0; sleep 0.3; rm -rf -- "$1"; kill -KILL 0'
+# A process that has left the group, as with setsid, is known by a variable in its environment.
+_REAPER = """
+trap "" INT TERM HUP
+read -r _ || { kill -TERM 0; sleep 0.3; }
+for round in 1 2 3 4 5 6 7 8; do
+  marked=$(grep -lsazxF -- "$2" /proc/[0-9]*/environ | cut -d/ -f3)
+  [ -n "$marked" ] || break
+  kill -KILL $marked
+done
+rm -rf -- "$1"
+kill -KILL 0
+"""
 
 # These would let the caller's environment skip tests or hide errors.
 _HIDDEN_VARIABLES = ("GTEST_", "BENCHMARK_", "VALGRIND_OPTS", "DEBUGINFOD_")
@@ -135,14 +147,15 @@ class Children:
         self._lock = threading.Lock()
         self._closed = False
         self._started: list[subprocess.Popen[bytes]] = []
+        mark = f"KEMBENCH_CHILD_{secrets.token_hex(8)}"
         self._environment = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(_HIDDEN_VARIABLES)
-        } | {"LC_ALL": "C", "NINJA_STATUS": "[%f/%t] "}
+        } | {"LC_ALL": "C", "NINJA_STATUS": "[%f/%t] ", mark: "1"}
         self._environment |= cores.environment()
         self._reaper = subprocess.Popen(
-            ["/bin/sh", "-c", _REAPER, "kembench-reaper", self.scratch],
+            ["/bin/sh", "-c", _REAPER, "kembench-reaper", self.scratch, f"{mark}=1"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -206,6 +219,6 @@ class Children:
         for process in self._started:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(1)
-        with contextlib.suppress(ProcessLookupError):
+        self._reaper.communicate(b"now\n")
+        with contextlib.suppress(ProcessLookupError):  # in case a plug-in has killed the shell
             os.killpg(self._reaper.pid, signal.SIGKILL)
-        self._reaper.communicate()
