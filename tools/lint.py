@@ -55,7 +55,7 @@ def compilations() -> list[tuple[Path, list[str]]]:
             recipes.add_plugin(builder.graph, plugin, gcc)
         builder.add_programs(recipes.PROGRAMS)
     steps = (step for step in builder.graph.steps.values() if step.rule == "compile")
-    known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-MMD")])) for s in steps]
+    known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps]
     unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]
     if "avx2" in machine.features():
         unit_tests.append("-mavx2")
@@ -82,7 +82,7 @@ def board_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[li
             cross.add_for_cortex_m4(graph, plugin, gcc)
     checks: dict[Path, list[list[str | Path]]] = {}
     for step in (step for step in graph.steps.values() if step.rule == "compile"):
-        source, flags = Path(step.inputs[0]), step.command[1 : step.command.index("-MMD")]
+        source, flags = Path(step.inputs[0]), step.command[1 : step.command.index("-c")]
         if source in skipped or (
             only and not any(source.is_relative_to(p.resolve()) for p in only)
         ):

@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from elftools.elf.constants import P_FLAGS, SH_FLAGS
-from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
@@ -74,14 +73,3 @@ def _is_function(info: dict[str, str]) -> bool:
         "STT_NOTYPE",
         "STB_GLOBAL",
     )
-
-
-def needs_libraries(library: Path) -> bool:
-    """Other than those of the C and C++ languages."""
-    with library.open("rb") as file:
-        sections = (s for s in ELFFile(file).iter_sections() if isinstance(s, DynamicSection))
-        names = [
-            vars(tag)["needed"] for section in sections for tag in section.iter_tags("DT_NEEDED")
-        ]
-    usual = ("libc.", "libm.", "libstdc++.", "libgcc_s.", "ld-linux")
-    return not all(name.startswith(usual) for name in names)

@@ -33,8 +33,7 @@ def profile(workspace: Workspace, program: Path, binary: Binary) -> Profile:
         raise PluginFault(result["fault"])
     patterns = binary.plugin.entry.hash_symbols or elf.HASH_SYMBOLS
     # Where a library does part of the work, the figures would be a wrapper's.
-    imported = binary.plugin.imported and elf.needs_libraries(binary.library)
-    whole = not binary.plugin.entry.libraries and not imported
+    whole = not binary.plugin.entry.libraries and not binary.dependencies
     footprint = Footprint(
         stack_bytes={op: values["stack"] for op, values in result["operations"].items()},
         coin_bytes={op: values["coins"] for op, values in result["operations"].items()},

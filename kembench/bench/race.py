@@ -2,7 +2,6 @@
 
 import json
 import random
-import shutil
 import struct
 import tempfile
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from kembench.bench.statistics import BLOCKS
 from kembench.build import Binary
+from kembench.build.dependencies import side_by_side
 from kembench.errors import PluginFault, ToolError
 from kembench.measurements import Samples, Schedule
 from kembench.workspace import Workspace
@@ -58,14 +58,14 @@ class RaceRunner:
         order = random.Random(seed).sample(list(binaries), len(binaries))
         out, track = folder / "samples.json", folder / "track"
         track.write_bytes(struct.pack("<I", _NOBODY))
-        command: list[str | int | Path] = [self._program, out, track, self._counter, seed]
+        if subject == "kernels":
+            binaries = {i: binary.with_kernels() for i, binary in binaries.items()}
+        # Loading one path twice would give the same code, so each plugin gets its own copy.
+        copies = side_by_side(binaries, folder)
+        command = [*copies.prefix, self._program, out, track, self._counter, seed]
         command += [schedule.rounds, schedule.block, subject]
         for plugin in order:
-            binary = binaries[plugin]
-            source = binary.kernel_library if subject == "kernels" else binary.library
-            assert source is not None
-            # Loading one path twice would give the same code, so each plugin gets its own copy.
-            command += binary.arguments(shutil.copyfile(source, folder / f"{plugin}.so"))
+            command += binaries[plugin].arguments(copies.libraries[plugin])
 
         finished = self._workspace.children.run(command, self._workspace.deadline * len(binaries))
         try:

@@ -1,21 +1,18 @@
-"""Running Ninja, and telling each plug-in's outcome apart."""
+"""Building plug-ins and harness programs, and telling each plug-in's outcome apart."""
 
 import functools
 import hashlib
 import random
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kembench import machine
-from kembench.build import cross, java, recipes
-from kembench.build.command import CommandFailed, Commands
+from kembench.build import command, cross, dependencies, java, ninja, recipes
+from kembench.build.binary import Binary, BuildFailure
 from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
 from kembench.catalog import Plugin
-from kembench.children import Command
 from kembench.errors import ToolError
 from kembench.targets import AARCH64, CORTEX_M4, JVM, NATIVE
 from kembench.workspace import Workspace
@@ -27,42 +24,7 @@ RECIPES = {
     JVM: java.add_for_jvm,
 }
 
-_BUILD_SECONDS = 3600
-_MESSAGE_LINES = 30
-
-# Ninja prints the output's name, the command, and then what the command printed.
-_FAILED_STEP = re.compile(
-    r"^FAILED: (?:\[code=\d+\] )?(\S+).*\n.*\n((?:(?!\[\d+/\d+\] |ninja: |FAILED: ).*\n)*)",
-    re.MULTILINE,
-)
-_STOPPED_BY_STEPS = re.compile("build stopped: (cannot make progress|subcommand)")
-
-
-@dataclass(frozen=True, eq=False)
-class Binary:
-    """A plug-in ready to load. A prebuilt one has no toolchain and no sources."""
-
-    plugin: Plugin
-    toolchain: Toolchain | None
-    library: Path
-    kernel_library: Path | None
-    source_sha256: str | None
-    launch: Callable[[Path], Command] | None = None  # starts its runner on another target
-
-    def arguments(self, library: Path | None = None) -> list[str | int | Path]:
-        """The arguments that name it to a harness program."""
-        return recipes.arguments(self.plugin, library or self.library)
-
-    @property
-    def binary_sha256(self) -> str:
-        return hashlib.sha256(self.library.read_bytes()).hexdigest()
-
-
-@dataclass(frozen=True, eq=False)
-class BuildFailure:
-    plugin: Plugin
-    toolchain: Toolchain | None
-    message: str
+_LINK_SECONDS = 3600
 
 
 @dataclass
@@ -96,7 +58,6 @@ def in_order(
 class Builder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._commands = Commands(workspace)
         self.graph = Graph(workspace.root)
 
     def build(
@@ -115,20 +76,22 @@ class Builder:
                 built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
                 continue
             for toolchain in toolchains:
-                own = self._toolchain_of(plugin, toolchain)
-                pair = RECIPES[plugin.target](self.graph, plugin, own)
-                planned[plugin, toolchain] = pair if kernels else replace(pair, with_kernels=None)
+                recipe = RECIPES[plugin.target]
+                libraries = recipe(self.graph, plugin, self._toolchain_of(plugin, toolchain))
+                if not kernels:
+                    libraries = replace(libraries, with_kernels=None)
+                planned[plugin, toolchain] = libraries
         tools = self.add_programs(programs)
 
-        libraries = [(pair.face, pair.with_kernels, *pair.programs) for pair in planned.values()]
-        errors = self._ninja([*tools.values(), *(x for pair in libraries for x in pair if x)])
+        outputs = [output for libraries in planned.values() for output in libraries.outputs]
+        made = ninja.make(self._workspace, self.graph, [*tools.values(), *outputs])
         for name, target in tools.items():
-            if message := self._first_error([target], errors):
+            if message := made.first_error([target]):
                 raise ToolError(f"the harness program '{name}' does not build:\n{message}")
             built.programs[name] = self.graph.root / target
-        for (plugin, toolchain), pair in planned.items():
-            own = self._toolchain_of(plugin, toolchain)
-            built.outcomes[plugin, toolchain] = self._outcome(plugin, own, pair, errors)
+        for (plugin, asked), libraries in planned.items():
+            outcome = self._outcome(plugin, self._toolchain_of(plugin, asked), libraries, made)
+            built.outcomes[plugin, asked] = self._with_dependencies(outcome)
         return built
 
     def _toolchain_of(self, plugin: Plugin, asked: Toolchain) -> Toolchain:
@@ -141,10 +104,10 @@ class Builder:
 
     def _prebuilt(self, plugin: Plugin, library: Path) -> Binary | BuildFailure:
         try:
-            library = self._commands.library(plugin) if plugin.entry.build else library
-        except CommandFailed as failure:
+            library = command.library(self._workspace, plugin) if plugin.entry.build else library
+        except command.CommandFailed as failure:
             return BuildFailure(plugin, None, str(failure))
-        return Binary(plugin, None, library, library, None)
+        return self._with_dependencies(Binary(plugin, None, library, library, None))
 
     def relink(self, binary: Binary, seed: int, output: Path) -> Binary:
         """The same objects in another order, at other addresses. A prebuilt library stays."""
@@ -158,7 +121,7 @@ class Builder:
         flags = step.command[step.command.index(step.inputs[-1]) + 1 :]
         layout = [recipes.code_start(64 * rng.randrange(256)), "-Wl,--strip-debug"]
         link = [step.command[0], "-o", str(output), *objects, *flags, *layout]
-        self._workspace.children.output_of(["env", "-C", self.graph.root, *link], _BUILD_SECONDS)
+        self._workspace.children.output_of(["env", "-C", self.graph.root, *link], _LINK_SECONDS)
         return replace(binary, library=output)
 
     def add_programs(self, programs: Iterable[str]) -> dict[str, str]:
@@ -176,49 +139,32 @@ class Builder:
         }
         return {n: recipes.add_program(self.graph, n, c, cxx, linker=linkers.get(n)) for n in names}
 
-    def _ninja(self, targets: list[str]) -> dict[str, str]:
-        """Builds all that can be built, and returns the message of each step that failed."""
-        if not targets:
-            return {}
-        self.graph.write()
-        jobs = f"-j{machine.cores()}"
-        command = ["ninja", "-C", str(self.graph.root), "-k0", jobs, *targets]
-        log = (
-            bytearray()
-        )  # all of it: a failure that went unseen would leave a stale library in use
-        with self._workspace.phase("Building", None) as advance:
-
-            def follow(chunk: bytes) -> None:
-                log.extend(chunk)
-                if counts := re.findall(rb"^\[(\d+)/(\d+)\] ", chunk, re.MULTILINE):
-                    advance(int(counts[-1][0]), int(counts[-1][1]))
-
-            finished = self._workspace.children.run(command, _BUILD_SECONDS, follow)
-        errors = dict(_FAILED_STEP.findall(log.decode(errors="replace")))
-        went_through_all = errors and _STOPPED_BY_STEPS.search(finished.output[-200:])
-        if finished.status != 0 and not went_through_all:
-            raise ToolError(f"ninja failed: {finished.limit or finished.output.strip()[-500:]}")
-        return errors
-
-    def _first_error(self, targets: Iterable[str], errors: dict[str, str]) -> str | None:
-        for target in targets:
-            inputs = self.graph.steps[target].inputs
-            steps = filter(None, map(self.graph.steps.get, inputs))
-            for output in (*(first for step in steps for first in step.after), *inputs, target):
-                if output in errors:
-                    lines = errors[output].splitlines() or ["the compiler failed without a message"]
-                    return "\n".join(lines[:_MESSAGE_LINES])
-        return None
-
     def _outcome(
-        self, plugin: Plugin, toolchain: Toolchain, pair: recipes.Libraries, errors: dict[str, str]
+        self, plugin: Plugin, toolchain: Toolchain, libraries: recipes.Libraries, made: ninja.Made
     ) -> Binary | BuildFailure:
-        outputs = filter(None, (pair.face, pair.with_kernels, *pair.programs))
-        if message := self._first_error(outputs, errors):
+        if message := made.first_error(libraries.outputs):
             return BuildFailure(plugin, toolchain, message)
-        files = self.graph.files_read(self.graph.steps[pair.face].inputs)
-        parts = sorted(f"{f.name} {hashlib.sha256(f.read_bytes()).hexdigest()}" for f in files)
+        sources = made.sources_of(libraries.face)
+        parts = sorted(f"{file.name} {digest}" for file, digest in sources.items())
         digest = hashlib.sha256("\n".join([*parts, *recipes.definitions(plugin)]).encode())
         root = self.graph.root
-        kernels = root / pair.with_kernels if pair.with_kernels else None
-        return Binary(plugin, toolchain, root / pair.face, kernels, digest.hexdigest(), pair.launch)
+        return Binary(
+            plugin,
+            toolchain,
+            root / libraries.face,
+            root / libraries.with_kernels if libraries.with_kernels else None,
+            digest.hexdigest(),
+            libraries.launch,
+            tuple(sources),
+        )
+
+    def _with_dependencies(self, outcome: Binary | BuildFailure) -> Binary | BuildFailure:
+        if isinstance(outcome, BuildFailure) or not dependencies.may_have_any(outcome):
+            return outcome
+        return replace(
+            outcome, dependencies=dependencies.find(self._workspace, self._lister, outcome)
+        )
+
+    @functools.cached_property
+    def _lister(self) -> Path:
+        return self.build([], [], [dependencies.PROGRAM]).programs[dependencies.PROGRAM]

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from kembench.build.macros import MacroScan
 from kembench.build.toolchain import Toolchain
@@ -13,15 +14,8 @@ from kembench.errors import InputError
 from kembench.files import write_if_changed
 from kembench.paths import short_digest
 
-_RULES = """\
-rule compile
-  command = $line
-  description = $out
-  depfile = $out.d
-rule precompile
-  command = $line
-  description = $out
-rule link
+_RULE = """\
+rule run
   command = $line
   description = $out
 """
@@ -29,13 +23,28 @@ rule link
 
 @dataclass(frozen=True)
 class Step:
-    rule: str
+    rule: Literal["compile", "precompile", "link"]
     output: str  # relative to the build folder
     inputs: tuple[str, ...]
     command: tuple[str, ...]
+    needs: tuple[str, ...] = ()  # the outputs of other steps
+    toolchain: Toolchain | None = None  # a C compiler, which can list the files that it reads
+    language: Literal["c", "c++"] | None = None  # decides where it looks for headers
     # Flags that only save time. Editors and linters, which could not read gcc's .gch, lack them.
     shortcut: tuple[str, ...] = ()
-    after: tuple[str, ...] = ()  # what those flags need
+
+    @property
+    def dependency_file(self) -> str:
+        return f"{self.output}.d"
+
+    @property
+    def full_command(self) -> list[str]:
+        words = [*self.command, *self.shortcut]
+        if self.language:
+            words += ["-MD", "-MP", "-MF", self.dependency_file]
+        elif self.toolchain:
+            words += ["-Xlinker", f"--dependency-file={self.dependency_file}"]
+        return words
 
 
 class Graph:
@@ -44,16 +53,21 @@ class Graph:
         self.steps: dict[str, Step] = {}
         self.macros = MacroScan()
 
-    def compile(
-        self, toolchain: Toolchain, flags: Sequence[str], source: Path, also: Sequence[Path] = ()
-    ) -> str:
-        """An object is named after all that decides it, so builds that agree share it."""
+    def compile(self, toolchain: Toolchain, flags: Sequence[str], source: Path) -> str:
+        """An object is named after its command, so builds that agree share it."""
         digest = short_digest(toolchain.key, *flags, str(source))
         stem = re.sub(r"[^A-Za-z0-9_]", "_", source.stem)
         output = f"objects/{stem}-{digest}.o"
-        command = (toolchain.path, *flags, "-MMD", "-MF", f"{output}.d", "-c", str(source))
-        inputs = tuple(map(str, (source, *also)))
-        self.steps[output] = Step("compile", output, inputs, (*command, "-o", output))
+        command = (toolchain.path, *flags, "-c", str(source), "-o", output)
+        is_cxx = source.suffix not in (".c", ".s", ".S") or "-xc++" in flags
+        self.steps[output] = Step(
+            "compile",
+            output,
+            (str(source),),
+            command,
+            toolchain=toolchain,
+            language="c++" if is_cxx else "c",
+        )
         return output
 
     def preload(self, output: str, toolchain: Toolchain, flags: Sequence[str], header: str) -> None:
@@ -63,9 +77,11 @@ class Graph:
         if compiled not in self.steps:
             write_if_changed(self.root / stub, f"#include <{header}>\n")
             command = (toolchain.path, *flags, "-x", "c-header", stub, "-o", compiled)
-            self.steps[compiled] = Step("precompile", compiled, (stub,), command)
+            self.steps[compiled] = Step(
+                "precompile", compiled, (stub,), command, toolchain=toolchain, language="c"
+            )
         shortcut = ("-isystem", folder, "-include", "preloaded.h")
-        self.steps[output] = replace(self.steps[output], shortcut=shortcut, after=(compiled,))
+        self.steps[output] = replace(self.steps[output], shortcut=shortcut, needs=(compiled,))
 
     def link(
         self,
@@ -76,38 +92,27 @@ class Graph:
         scripts: Sequence[str] = (),
     ) -> str:
         command = (toolchain.path, "-o", output, *objects, *flags)
-        self.steps[output] = Step("link", output, (*objects, *scripts), command)
+        self.steps[output] = Step(
+            "link", output, (*objects, *scripts), command, tuple(objects), toolchain
+        )
         return output
 
-    def write(self) -> None:
+    def write_ninja_file(self, steps: Iterable[Step]) -> None:
+        """Ninja only runs these steps. It is told of no source, as it would judge by times."""
         edges = (
-            f"build {_path(step.output)}: {step.rule} "
-            f"{' '.join(map(_path, step.inputs + step.after))}\n"
-            f"  line = {_text(shlex.join(step.command + step.shortcut))}\n"
-            for step in self.steps.values()
+            f"build {_path(step.output)}: run {' '.join(map(_path, step.needs))}\n"
+            f"  line = {_text(shlex.join(step.full_command))}\n"
+            for step in steps
         )
-        write_if_changed(self.root / "build.ninja", _RULES + "".join(edges))
+        write_if_changed(self.root / "build.ninja", _RULE + "".join(edges))
+
+    def write_compile_commands(self) -> None:
         database = [
             {"directory": str(self.root), "file": step.inputs[0], "arguments": step.command}
             for step in self.steps.values()
             if step.rule == "compile"
         ]
         write_if_changed(self.root / "compile_commands.json", json.dumps(database) + "\n")
-
-    def files_read(self, objects: Iterable[str]) -> set[Path]:
-        """The sources and headers behind compiled objects, system headers aside."""
-        files = set()
-        for output in objects:
-            if output not in self.steps:  # a source, where one step does all
-                files.add(self.root / output)
-                continue
-            depfile = self.root / f"{output}.d"
-            # Plain assembly is not preprocessed, and leaves no such file.
-            text = depfile.read_text("utf-8", "surrogateescape") if depfile.exists() else ""
-            words = re.findall(r"(?:\\[ #]|\S)+", text.replace("\\\n", " "))[1:]
-            names = [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
-            files |= {self.root / name for name in (*names, *self.steps[output].inputs)}
-        return {file.resolve() for file in files if file.is_file()}
 
 
 def _text(text: str) -> str:

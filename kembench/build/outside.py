@@ -1,7 +1,6 @@
 """Compiling other people's code, without writing into its folder."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from kembench.catalog.build_plan import BuildPlan
 from kembench.catalog.relinking import with_our_permutation
 from kembench.files import write_if_changed
 from kembench.paths import data_root, short_digest
-
-_ASSEMBLER_INCLUDE = re.compile(r'^\s*\.include\s+"([^"]+)"', re.MULTILINE)
 
 
 def _generated(graph: Graph, files: Mapping[str, str]) -> Path:
@@ -44,12 +41,9 @@ def compile_source(
         place = json.dumps(str(source), ensure_ascii=False)
         copy = _generated(graph, {source.name: f"#line 1 {place}\n{text}"}) / source.name
         return graph.compile(toolchain, [f"-iquote{source.parent}", *flags], copy)
-    if source.suffix not in (".s", ".S") or not source.is_file():
-        return graph.compile(toolchain, flags, source)
-    # The compiler's list of dependencies lacks what the assembler includes.
-    names = _ASSEMBLER_INCLUDE.findall(source.read_text(errors="replace"))
-    included = [file for name in names if (file := source.parent / name).is_file()]
-    return graph.compile(toolchain, [*flags, f"-I{source.parent}"], source, included)
+    if source.suffix in (".s", ".S"):  # the assembler does not look beside the file by itself
+        flags = [*flags, f"-I{source.parent}"]
+    return graph.compile(toolchain, flags, source)
 
 
 def compile_plan(

@@ -52,6 +52,7 @@ PROGRAMS = {
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
     "profile": Program(("harness/profile.c", *_TIMED)),
+    "dependencies": Program(("harness/dependencies.c", *_LOADER, "harness/coins.c")),
     "count": Program(("harness/count.c", *_LOADER, "harness/coins.c")),
     "bench": Program(("harness/bench.cc", "harness/race.cc", *_TIMED), ("-lbenchmark",)),
 }
@@ -63,6 +64,10 @@ class Libraries:
     with_kernels: str | None  # a second link, so that the kernel table adds nothing to the first
     programs: tuple[str, ...] = ()  # what else it takes to run them on another target
     launch: Callable[[Path], Command] | None = None  # the command of a library's runner there
+
+    @property
+    def outputs(self) -> list[str]:
+        return [output for output in (self.face, self.with_kernels, *self.programs) if output]
 
 
 def arguments(plugin: Plugin, library: Path) -> list[str | int | Path]:

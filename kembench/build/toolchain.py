@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kembench.children import Children
 from kembench.errors import InputError
+from kembench.files import file_sha256
 from kembench.paths import short_digest
 from kembench.targets import NATIVE, Target
 
@@ -68,9 +69,8 @@ class Toolchain:
     @functools.cached_property
     def key(self) -> str:
         """Changes with anything that could change the code."""
-        program = os.stat(self.path)  # a wrapper script may change, and print the same version
-        state = f"{program.st_size} {program.st_mtime_ns}"
-        return short_digest(self.path, state, self.version, *self.base_flags, *self.extra_flags)
+        program = file_sha256(Path(self.path))  # a wrapper may change, and print the same version
+        return short_digest(self.path, program, self.version, *self.base_flags, *self.extra_flags)
 
 
 def toolchains(

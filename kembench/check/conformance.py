@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.build import Binary
+from kembench.build.dependencies import side_by_side
 from kembench.catalog import Scheme
 from kembench.check import sanitizers
 from kembench.check.start import run_harness
@@ -63,14 +64,15 @@ class Trial:
             report = folder / "report.json"
             if self.flips:
                 (folder / "flips").write_bytes(self.flips)
+            prefix, plugins = self._loading(folder)
             command: Command = [
+                *prefix,
                 *self.program,
                 f"--gtest_filter={':'.join(f'{t.suite}.{t.identifier}' for t in self.tests)}",
                 f"--gtest_output=json:{report}",
                 *(seed, int(1000 * self.allowance), rejection_of(self.binary.plugin.scheme)),
                 folder,
-                *self.binary.arguments(),
-                *(self.reference.arguments() if self.reference else []),
+                *plugins,
             ]
             finished = run_harness(workspace, command, workspace.deadline)
             if finished.limit or not report.exists():
@@ -82,6 +84,14 @@ class Trial:
         finished.require_success(quoting=False)
         ran = any(result["result"] == "COMPLETED" for result in results)
         return Status.PASS if ran else Status.NOT_APPLICABLE, results[0]["summary"]
+
+    def _loading(self, folder: Path) -> tuple[Command, Command]:
+        """What goes before the program, and the arguments that name the plug-ins."""
+        if self.reference is None:
+            return [], self.binary.arguments()
+        copies = side_by_side({0: self.binary, 1: self.reference}, folder)
+        subject, reference = copies.libraries.values()
+        return copies.prefix, self.binary.arguments(subject) + self.reference.arguments(reference)
 
     def _death(self, workspace: Workspace, finished: Finished, witness: Path) -> PluginFault:
         how = "ended the process"

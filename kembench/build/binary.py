@@ -1,0 +1,60 @@
+"""The outcome of building one plug-in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kembench.build import recipes
+from kembench.build.toolchain import Toolchain
+from kembench.catalog import Plugin
+from kembench.children import Command
+from kembench.files import file_sha256
+from kembench.paths import short_digest
+
+
+@dataclass(frozen=True)
+class Dependency:
+    """A further library that a plug-in loads."""
+
+    path: Path  # as the loader found it
+    version: str | None
+    sha256: str
+
+
+@dataclass(frozen=True, eq=False)
+class Binary:
+    """A plug-in ready to load. A prebuilt one has no toolchain and no sources."""
+
+    plugin: Plugin
+    toolchain: Toolchain | None
+    library: Path
+    kernel_library: Path | None
+    source_sha256: str | None
+    launch: Callable[[Path], Command] | None = None  # starts its runner on another target
+    sources: tuple[Path, ...] = ()  # with their headers, apart from the system's
+    dependencies: tuple[Dependency, ...] = ()
+
+    def arguments(self, library: Path | None = None) -> list[str | int | Path]:
+        """The arguments that name it to a harness program."""
+        return recipes.arguments(self.plugin, library or self.library)
+
+    def with_kernels(self) -> "Binary":
+        """The same code, as the library that has the kernel table too."""
+        assert self.kernel_library is not None
+        return replace(self, library=self.kernel_library)
+
+    @property
+    def binary_sha256(self) -> str:
+        return file_sha256(self.library)
+
+    @property
+    def code_digest(self) -> str:
+        """Of all that is loaded for it."""
+        return short_digest(self.binary_sha256, *(each.sha256 for each in self.dependencies))
+
+
+@dataclass(frozen=True, eq=False)
+class BuildFailure:
+    plugin: Plugin
+    toolchain: Toolchain | None
+    message: str

@@ -1,0 +1,201 @@
+"""Contents decide what is built again, and which libraries a verdict is about."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+SCHEME = '[schemes.mine]\nrejection = "implicit"\nsizes = { pk = 32, sk = 32, ct = 64, ss = 32 }\n'
+CONTROL = ROOT / "ctcheck/controls/control.c"
+COMMON = [ROOT / "schemes/common" / name for name in ("keccak.c", "keccak_f1600.c")]
+LONG_AGO = (10**9, 10**9)
+
+
+def write_old(path, text):
+    """As tar, mv and cp -p leave a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    os.utime(path, LONG_AGO)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "my kem"
+
+
+def write_kem(folder, first_lines="", settings=""):
+    write_old(folder / "kem.c", f"{first_lines}\n{CONTROL.read_text()}")
+    sources = 'sources = ["kem.c"]\ncommon = ["keccak.c", "keccak_f1600.c"]'
+    write_old(folder / "scheme.toml", f"{SCHEME}[implementations.c]\n{sources}\n{settings}")
+
+
+def test_a_leak_in_a_header_with_an_old_time_is_found(kembench, folder):
+    write_kem(folder, '#include "choice.h"')
+    write_old(folder / "choice.h", "#define PARAM_LEAK_OTHER\n")
+    before = kembench("ct", "--from", folder, "--no-dudect", "--json")
+    write_old(folder / "choice.h", "#define PARAM_LEAK_INDEX\n")  # of the same size
+    after = kembench("ct", "--from", folder, "--no-dudect", "--json")
+    assert (before.status, after.status) == (0, 1)
+    for digest in ("source_sha256", "binary_sha256"):
+        assert before.json[0][digest] != after.json[0][digest]
+
+
+def test_a_new_time_alone_builds_nothing(kembench, folder):
+    write_kem(folder)
+    assert "Building" in kembench("build", "--from", folder).stderr
+    (folder / "kem.c").touch()
+    assert "Building" not in kembench("build", "--from", folder).stderr
+
+
+@pytest.mark.parametrize(
+    ("first_lines", "name"),
+    [
+        ("", "kem.c"),
+        ('#include "x.h"', "x.h"),  # beside the file, before the include path
+        ("#include <x.h>", "first/x.h"),
+        ("#include <deep/y.h>", "first/deep/y.h"),
+        ("#include <errno.h>", "first/errno.h"),
+        ('#if __has_include("maybe.h")\n#include "maybe.h"\n#endif', "first/maybe.h"),
+        ("#include <z.h>", "system/z.h"),
+        ('__asm__(".include \\"outer.inc\\"");', "second/inner.inc"),
+    ],
+)
+def test_a_changed_or_shadowing_file_is_compiled(kembench, folder, first_lines, name):
+    for file in ("second/x.h", "second/deep/y.h", "first/deep/other.h", "system/z.h"):
+        write_old(folder / file, "")
+    write_old(folder / "second/outer.inc", '.include "inner.inc"\n')
+    write_old(folder / "second/inner.inc", "")
+    paths = f'include = ["first", "second"]\ncflags = ["-isystem", "{folder}/system"]'
+    write_kem(folder, first_lines, paths)
+    assert kembench("build", "--from", folder).status == 0
+    write_old(folder / name, '.error "planted"\n' if name.endswith(".inc") else "#error planted\n")
+    result = kembench("build", "--from", folder)
+    assert (result.status, "planted" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("variable", ["CPATH", "C_INCLUDE_PATH"])
+def test_the_environments_include_path_counts(kembench, folder, monkeypatch, variable):
+    write_kem(folder, "#include <chosen.h>")
+    write_old(folder / "good/chosen.h", "")
+    write_old(folder / "bad/chosen.h", "#error planted\n")
+    for choice, status in (("good", 0), ("bad", 2), ("good", 0)):
+        monkeypatch.setenv(variable, str(folder / choice))
+        assert kembench("build", "--from", folder).status == status
+
+
+def test_a_linked_archive_counts(kembench, folder, monkeypatch):
+    def archive(place, value):
+        write_old(folder / place / "v.c", f"int value(void) {{ return {value}; }}")
+        command = "gcc -fPIC -c v.c && ar rcD libvalue.a v.o"
+        subprocess.run(command, shell=True, cwd=folder / place, check=True)
+        os.utime(folder / place / "libvalue.a", LONG_AGO)
+
+    def built(*places):
+        monkeypatch.setenv("LIBRARY_PATH", ":".join(str(folder / place) for place in places))
+        return Path(kembench("build", "--from", folder, "--json").json[0]["library"]).read_bytes()
+
+    calls = "int value(void); int kembench_value(void) { return value(); }"
+    write_kem(folder, calls, 'libraries = ["value"]')
+    archive("a", 1)
+    archive("b", 2)
+    libraries = [built("a"), built("c", "b")]
+    archive("b", 3)
+    libraries.append(built("c", "b"))
+    archive("c", 4)
+    libraries.append(built("c", "b"))
+    assert len(set(libraries)) == 4
+
+
+def test_a_file_that_is_saved_during_the_build_is_compiled_again(kembench, folder, tmp_path):
+    write_kem(folder, '#include "choice.h"')
+    write_old(folder / "choice.h", "")
+    compiler = tmp_path / "cc"
+    compiler.write_text(
+        '#!/bin/sh\ngcc "$@" || exit\n'
+        f"case \"$*\" in */kem.c*) echo '#error planted' > '{folder}/choice.h';; esac\n"
+    )
+    compiler.chmod(0o755)
+    result = kembench("build", "--from", folder, "--cc", compiler)
+    assert (result.status, "planted" in result.stderr) == (2, True)
+
+
+def test_a_build_command_sees_what_changed_outside_its_folder(kembench, folder, tmp_path):
+    write_old(tmp_path / "elsewhere.c", "int crypto_kem_keypair;")
+    write_old(folder / "build.sh", f"gcc -shared -fPIC {tmp_path}/elsewhere.c -o kem.so")
+    implementation = '[implementations.c]\nlibrary = "kem.so"\nbuild = "sh build.sh"'
+    write_old(folder / "scheme.toml", SCHEME + implementation)
+    assert kembench("build", "--from", folder).status == 0
+    write_old(tmp_path / "elsewhere.c", "#error planted")
+    assert "planted" in kembench("build", "--from", folder).stderr
+
+
+WRAPPER = """
+typedef unsigned char byte;
+#ifdef OPENED
+#include <dlfcn.h>
+#define INNER(name) ((int (*)())dlsym(dlopen(OPENED, RTLD_NOW), "inner_" #name))
+#else
+int inner_keypair(), inner_enc(), inner_dec();
+#define INNER(name) inner_##name
+#endif
+int crypto_kem_keypair(byte *pk, byte *sk) { return INNER(keypair)(pk, sk); }
+int crypto_kem_enc(byte *ct, byte *ss, byte *pk) { return INNER(enc)(ct, ss, pk); }
+int crypto_kem_dec(byte *ss, byte *ct, byte *sk) { return INNER(dec)(ss, ct, sk); }
+"""
+
+
+def compile_library(output, *arguments):
+    output.parent.mkdir(parents=True, exist_ok=True)
+    command = ["gcc", "-std=gnu11", "-O1", "-shared", "-fPIC", "-o", output, *arguments]
+    subprocess.run(command, check=True, cwd=output.parent)
+
+
+def write_inner(folder, source=CONTROL, *flags):
+    names = [f"-Dcrypto_kem_{name}=inner_{name}" for name in ("keypair", "enc", "dec")]
+    arguments = [source, *COMMON, *names, "-DCRYPTO_BYTES=32", f"-I{ROOT}/schemes", *flags]
+    compile_library(folder / "libinner.so.1.2", *arguments, "-Wl,-soname,libinner.so.1")
+    (folder / "libinner.so.1").unlink(missing_ok=True)
+    (folder / "libinner.so.1").symlink_to("libinner.so.1.2")
+
+
+def write_wrapper(folder, *, opened=False):
+    """A prebuilt plug-in whose work is all in a second library."""
+    write_old(folder / "wrapper.c", WRAPPER)
+    write_inner(folder)
+    linked = ["-L.", "-l:libinner.so.1", "-Wl,-rpath,$ORIGIN"]
+    flags = [f'-DOPENED="{folder}/libinner.so.1"'] if opened else linked
+    compile_library(folder / "wrapper.so", "wrapper.c", *flags)
+    write_old(folder / "scheme.toml", f'{SCHEME}[implementations.c]\nlibrary = "wrapper.so"\n')
+
+
+@pytest.mark.parametrize("opened", [False, True])
+def test_a_verdict_is_about_the_libraries_that_are_loaded(kembench, folder, opened):
+    write_wrapper(folder, opened=opened)
+    (library,) = kembench("check", "--from", folder, "--json").json[0]["libraries"]
+    assert (library["name"], library["version"]) == ("libinner.so.1", "1.2")
+
+    def row():
+        printed = kembench("bench", "--from", folder, "--processes", 8).stdout
+        assert "Libraries: libinner.so.1 1.2" in printed
+        return next(line for line in printed.splitlines() if line.startswith("mine/c"))
+
+    assert "pass" in row()
+    write_inner(folder, CONTROL, "-DPARAM_LEAK_INDEX")
+    assert "pass" not in row()
+
+
+def test_plugins_in_one_process_each_get_their_own_library_of_one_name(kembench, folder):
+    write_wrapper(folder / "a")
+    shutil.copytree(folder / "a", folder / "b", symlinks=True)
+    implementations = (f'[implementations.{x}]\nlibrary = "{x}/wrapper.so"\n' for x in "ab")
+    write_old(folder / "scheme.toml", SCHEME + "".join(implementations))
+    other_coins = "#include <stddef.h>\nvoid randombytes(void *, size_t);\n"
+    other_coins += "void skip(unsigned char *x, size_t n) { randombytes(x, n); *x ^= 1; }"
+    write_old(folder / "skip.c", other_coins)
+    compile_library(folder / "skip.o", "-c", "skip.c")
+    write_inner(folder / "b", CONTROL, "-Drandombytes=skip", folder / "skip.o")
+    result = kembench("check", "--from", folder, "mine/b", "--only", "differential-run", "--json")
+    assert result.verdicts()["differential run"]["status"] == "fail"
