@@ -83,6 +83,7 @@ static void print_checksums(FILE *strings) {
             printf("%02x", state[i]);
         }
         putchar('\n');
+        fflush(stdout); /* the driver waits for it */
     }
 }
 

@@ -1,7 +1,6 @@
 """Reading a git repository, without ever writing to it."""
 
 import os
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from kembench.errors import InputError, ToolError
 from kembench.paths import shown
 
 _SUBMODULE = "160000"
+_LINK = "120000"
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,19 @@ class Repository:
                 found += [path / inner for inner in Repository(full).files()]
         return found
 
+    def files_of(self, commit: str) -> list[Path]:
+        names = self.git("ls-tree", "-r", "-z", "--name-only", commit).split("\0")
+        return [Path(name) for name in names if name]
 
-def snapshot(repository: Repository, commit: str, parent: Path) -> Path:
-    """The commit's tree in a folder that later commands use again."""
-    folder, partial = parent / commit, parent / f"{commit}.partial"
-    if not folder.is_dir():
-        shutil.rmtree(partial, ignore_errors=True)
-        repository.check_out(commit, partial)
-        partial.rename(folder)
-    return folder
+    def links(self, commit: str) -> list[Path]:
+        """The commit's symbolic links."""
+        lines = self.git("ls-tree", "-r", "-z", commit).split("\0")
+        return [Path(line.partition("\t")[2]) for line in lines if line.startswith(_LINK)]
+
+    def files_mentioning(self, text: str, commit: str) -> list[Path]:
+        """The commit's text files that hold `text`."""
+        try:
+            names = self.git("grep", "-lzIF", "-e", text, commit, "--").split("\0")
+        except ToolError:  # as when there is none
+            return []
+        return [Path(name.removeprefix(f"{commit}:")) for name in names if name]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench import bench, check, ct, kat
+from kembench import basis, bench, check, ct, kat
 from kembench.bench import instructions
 from kembench.build import Binary, Builder, Toolchain
 from kembench.build.builder import in_order
@@ -12,9 +12,10 @@ from kembench.catalog import Catalog, Plugin
 from kembench.check.extent import DIFFERENTIAL
 from kembench.errors import PluginFault, ToolError
 from kembench.kat.cases import VectorFile
-from kembench.paths import shown
+from kembench.paths import as_text, shown
 from kembench.replay import add_replay
 from kembench.results import Run, provenance
+from kembench.results.request import Request
 from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
@@ -36,6 +37,7 @@ class Job:
     plugins: Sequence[Plugin]
     toolchains: Sequence[Toolchain]
     command: Sequence[str]
+    request: Request
     samples: int
     processes: int | None
     kernels: bool
@@ -74,11 +76,14 @@ class Pipeline:
         outcomes = in_order(self._built, job.plugins, job.toolchains)
         self._entries = [provenance.new_entry(outcome, label) for label, outcome in outcomes]
         self._binaries = {i: b for i, (_, b) in enumerate(outcomes) if isinstance(b, Binary)}
-        self._run = provenance.new_run(workspace, job.command, self._entries)
+        self._run = provenance.new_run(workspace, job.command, job.request, self._entries)
         self._run.target = target.name
 
     def has_binaries_of(self, run: Run) -> bool:
-        ours, theirs = ([(e.label, e.binary_sha256) for e in r.entries] for r in (self._run, run))
+        ours, theirs = (
+            [(entry.label, entry.loaded_code, entry.basis) for entry in each.entries]
+            for each in (self._run, run)
+        )
         return ours == theirs
 
     def run(self) -> Run:
@@ -125,6 +130,12 @@ class Pipeline:
         # In turn: the driver is the busy side here, and threads would only wait for each other.
         verdicts = self._workspace.in_turn("Known answers", run, [*entrants.values()])
         self._record("kat", entrants, verdicts)
+        for i, binary in entrants.items():
+            if self._job.record:  # there are more answers now
+                self._run.entries[i].basis = basis.of_plugin(binary.plugin)
+            if not self._compares:
+                files = ", ".join(file.path.name for file in self._job.vectors[binary.plugin])
+                self._run.entries[i].partial["kat"] = as_text(f"only the vectors in {files}")
 
     def _write_rsp(self, stage: kat.KatStage, binary: Binary) -> list[Verdict]:
         if self._job.rsp_folder is None:
@@ -141,6 +152,8 @@ class Pipeline:
             self._workspace, self._built, job.catalog, job.toolchains[0], job.extent
         )
         self._record("check", entrants, stage.run([*entrants.values()]))
+        for i in entrants if job.extent.only else ():
+            self._run.entries[i].partial["check"] = f"only the test '{job.extent.only}'"
 
     def _ct(self, entrants: Entrants) -> None:
         stage = ct.CtStage(self._workspace, self._built, self._job.toolchains[0])
@@ -156,6 +169,9 @@ class Pipeline:
             name="dudect", status=Status.NOT_APPLICABLE, summary="left out of this run"
         )
         self._record("ct", entrants, [results.get(binary, [left_out]) for binary in binaries])
+        for i, binary in entrants.items():
+            if binary not in results:
+                self._run.entries[i].partial["ct"] = "only the taint check, without dudect"
 
     def _bench(self, entrants: Entrants) -> None:
         job = self._job

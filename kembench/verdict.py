@@ -14,6 +14,7 @@ class Status(StrEnum):
     NOT_APPLICABLE = "not applicable"
     PASS = "pass"
     UNCHANGED = "unchanged"  # it gives the answers that it once recorded itself
+    PARTIAL = "partial"  # of a stage: what ran found nothing, but not all of it ran
     WAIVED = "waived"  # it has findings, and a manifest gives a reason for each
     EXPECTED = "expected leak"  # in a plug-in that declares constant_time = false
     NOT_CHECKED = "not checked"
@@ -26,11 +27,14 @@ class Verdict(BaseModel):
     summary: str
     details: list[str] = []
     data: dict[str, JsonValue] = {}
+    against: str | None = None  # a digest of the other code that took part, which may be at fault
+    hung: bool = False  # it is about the deadline
 
     @classmethod
     def of_error(cls, name: str, error: PluginFault | ToolError) -> "Verdict":
         status = Status.FAIL if isinstance(error, PluginFault) else Status.NOT_CHECKED
-        return cls(name=name, status=status, summary=str(error))
+        hung = isinstance(error, PluginFault) and error.hung
+        return cls(name=name, status=status, summary=str(error), hung=hung)
 
 
 def combine(statuses: Iterable[Status]) -> Status:

@@ -1,10 +1,12 @@
 """`regress`, on a small repository of a user's."""
 
+import re
 import subprocess
 import xml.etree.ElementTree as ET
 
 import pytest
 from conftest import ROOT
+from test_rebuilding import write_inner, write_wrapper
 
 from kembench.measurements import Ratio
 from kembench.regress import speed
@@ -146,6 +148,97 @@ def test_what_cannot_be_compared_is_no_pass(regress, repository, tmp_path):
     repository.git("clone", "-q", "--depth=1", repository.root.as_uri(), tmp_path / "shallow")
     shallow = regress(base="HEAD~1", folder=tmp_path / "shallow")
     assert (shallow.status, "shallow clone" in shallow.stderr) == (2, True)
+
+
+LEAKY = "#define PARAM_LEAK_INDEX\n"
+
+
+def move_into(repository, name):
+    (repository.root / name).mkdir()
+    for file in [*repository.root.rglob("kem.c"), *repository.root.rglob("scheme.toml")]:
+        file.rename(repository.root / name / file.name)
+        if not any(file.parent.iterdir()):
+            file.parent.rmdir()
+    return repository.root / name
+
+
+def test_a_renamed_folder_is_compared_with_its_old_self(regress, repository):
+    move_into(repository, "old")
+    repository.commit()
+    folder = move_into(repository, "new")
+    assert "Identical, and skipped: mine/c." in regress(folder=folder).stdout
+    repository.write("new/kem.c", LEAKY + repository.source)
+    result = regress("--json", folder=folder)
+    assert (result.status, statuses(result)["constant time"]) == (1, "fail")
+
+
+def test_new_code_is_not_compared_with_itself(regress, repository, tmp_path):
+    (repository.root / "new").mkdir()
+    repository.write("new/kem.c", LEAKY + repository.source)
+    repository.write("new/scheme.toml", SCHEME + SOURCES)
+    result = regress("--junit", tmp_path / "junit.xml", folder=repository.root / "new")
+    assert result.status == 2
+    assert "nothing was compared" in result.stdout
+    assert "Added: mine/c." in result.stdout
+    assert ET.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
+
+    # A new folder that is only glue has older code to be compared with.
+    repository.write("new/kem.c", '#include "../kem.c"')
+    repository.write("kem.c", LEAKY + repository.source)
+    assert regress(folder=repository.root / "new").status == 1
+
+
+@pytest.mark.parametrize("way", ["sources", "include", "link"])
+def test_an_absolute_path_means_the_bases_own_file(regress, repository, way):
+    repository.write("real.c", repository.source)
+    real = repository.root / "real.c"
+    if way == "sources":
+        repository.write("scheme.toml", SCHEME + SOURCES.replace("kem.c", str(real)))
+    elif way == "include":
+        repository.write("kem.c", f'#include "{real}"')
+    else:
+        (repository.root / "kem.c").unlink()
+        (repository.root / "kem.c").symlink_to(real)
+    repository.commit()
+    real.write_text(LEAKY + repository.source)
+    result = regress("--json")
+    assert (result.status, statuses(result)["constant time"]) == (1, "fail")
+
+
+def test_code_that_both_sides_share_is_not_called_identical(regress, repository, tmp_path):
+    repository.write("kem.c", "#include <real.c>")
+    repository.write("real.c", repository.source)
+    repository.commit()
+    repository.write("real.c", LEAKY + repository.source)
+    (tmp_path / "alias").symlink_to(repository.root)
+    result = regress(f"--cflags=-I{tmp_path}/alias")
+    assert (result.status, "of the working tree" in result.stdout) == (2, True)
+
+    (tmp_path / "loose.c").write_text(repository.source)
+    repository.write("scheme.toml", SCHEME + SOURCES.replace("kem.c", str(tmp_path / "loose.c")))
+    repository.commit()
+    result = regress()
+    assert (result.status, "outside the repository" in result.stdout) == (2, True)
+
+
+def test_a_wrapper_is_compared_with_the_library_behind_it(regress, repository):
+    write_wrapper(repository.root)
+    repository.commit()
+    assert "Identical" in regress().stdout
+    repository.wrap_keypair("for (volatile int i = 0; i < 50000; i++) {}")
+    write_inner(repository.root, repository.root / "kem.c")
+    result = regress("--json")
+    assert (result.status, statuses(result)["speed"]) == (1, "fail")
+
+
+def test_a_changed_answer_is_checked_though_the_code_is_the_same(regress, repository, kembench):
+    kembench("kat", "--record", "--from", repository.root)
+    assert statuses(regress("--json")) == {"answers": "pass"}
+    repository.commit()
+    stored = (repository.root / "kat.toml").read_text()
+    repository.write("kat.toml", re.sub(r'small = "\w+"', f'small = "{"0" * 64}"', stored))
+    result = regress("--json")
+    assert (result.status, statuses(result)) == (1, {"answers": "fail"})
 
 
 def _outside(tmp_path):

@@ -96,7 +96,15 @@ class CheckStage:
                 # The remaining tests would only repeat it.
                 if error.hung if isinstance(error, PluginFault) else len(verdicts) == 1:
                     break
+        for verdict in verdicts:
+            if verdict.name == DIFFERENTIAL:
+                verdict.against = self._reference_digest(binary)
         return verdicts
+
+    def _reference_digest(self, binary: Binary) -> str | None:
+        other = reference_of(self._catalog, binary.plugin)
+        built = other and self._built.outcomes[other, binary.toolchain or self._default]
+        return built.code_digest if isinstance(built, Binary) else None
 
     def _work(self, binary: Binary) -> Iterator[tuple[str, Callable[[], Outcome]]]:
         workspace, encrypts = self._workspace, binary.plugin.scheme.encrypts

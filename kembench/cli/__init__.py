@@ -1,15 +1,19 @@
 """The command line."""
 
+import contextlib
 import importlib
 import json
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 from types import FrameType
 
 from kembench.cli.parser import Options, parse
 from kembench.errors import KembenchError
+from kembench.files import write_atomically
 from kembench.progress import say
 
 _MODULES = {
@@ -36,6 +40,18 @@ def _dispatch(options: Options) -> int:
     return int(module.run(options))
 
 
+def _give_up(options: Options, message: str) -> int:
+    say(f"kembench: {message}")
+    if options.json:
+        print(json.dumps({"error": message}))
+    if options.junit:  # or CI would read that of an earlier command, or none
+        from kembench.report import junit
+
+        with contextlib.suppress(KembenchError):
+            write_atomically(options.junit, junit.render_error(message))
+    return 2
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     options = parse(sys.argv[1:] if argv is None else argv)
     for number in (signal.SIGTERM, signal.SIGHUP):
@@ -51,8 +67,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except (KembenchError, OSError) as error:
-        say(f"kembench: {error}")
-        if options.json:
-            print(json.dumps({"error": str(error)}))
-        return 2
+        return _give_up(options, str(error))
+    except MemoryError:
+        return _give_up(options, "out of memory")
+    except Exception as error:  # Python would exit with 1, which means a finding
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        where = f"{Path(place.filename).name}:{place.lineno}"
+        return _give_up(options, f"internal error at {where}: {type(error).__name__}: {error}")
     return status

@@ -54,6 +54,7 @@ def job_for(
         if options.matrix
         else toolchains(workspace.children, options.cc, options.cflags, options.target),
         command=options.argv,
+        request=options.request(),
         samples=options.samples,
         processes=options.processes,
         kernels=not options.no_kernels,

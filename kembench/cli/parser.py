@@ -10,6 +10,8 @@ from typing import NoReturn, TypeVar
 
 import kembench
 from kembench.errors import InputError, suggest
+from kembench.paths import as_text
+from kembench.results.request import Request
 from kembench.targets import NATIVE, TARGETS, Target
 from kembench.workspace import DEFAULT_DEADLINE
 
@@ -85,6 +87,26 @@ class Options:
     like: str | None = None
     family: bool = False
     kernel: list[str] = field(default_factory=list)
+
+    def request(self) -> Request:
+        return Request(
+            sources=tuple(as_text(path.resolve()) for path in self.sources),
+            symmetric=self.symmetric,
+            shard=self.shard,
+            deadline=self.deadline,
+            vectors=tuple(map(as_text, self.vectors)),
+            write_rsp=as_text(self.write_rsp) if self.write_rsp else None,
+            record=self.record,
+            only=self.only,
+            differential=self.differential,
+            sanitize=self.sanitize,
+            fuzz=self.fuzz,
+            dudect=not (self.no_dudect or self.matrix),
+            samples=self.samples,
+            matrix=self.matrix,
+            processes=self.processes,
+            kernels=not self.no_kernels,
+        )
 
     def own_shard(self, work: Sequence[T]) -> list[T]:
         index, count = self.shard or (1, 1)

@@ -12,6 +12,7 @@ from kembench.files import write_atomically
 from kembench.paths import Output, shown
 from kembench.report import document, junit, markdown, summary
 from kembench.report.archive import Archive
+from kembench.report.present import Present
 from kembench.report.terminal import Terminal
 from kembench.results import Run, run_files
 
@@ -44,7 +45,7 @@ def present(stored: Stored, options: Options, catalog: Catalog, output: Output) 
         terminal.verdicts((e for run in runs for e in run.entries), problems_only=not every_verdict)
 
     if options.command == "all" or options.tables:
-        archive = Archive.load(run_files([output.results]))
+        archive = Archive.load(run_files([output.results]), present=Present(catalog))
         made = reporting.compose(archive, catalog, options.tables)
         reporting.deliver(made, output, terminal)
     elif options.command == MAIN_JOB:

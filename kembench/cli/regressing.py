@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Sequence
+from pathlib import Path
 
 from kembench.build import toolchains
 from kembench.catalog import Catalog, Plugin, select
@@ -9,6 +10,7 @@ from kembench.cli.common import exit_status, prepare, print_json, runnable, unle
 from kembench.cli.parser import Options
 from kembench.errors import InputError
 from kembench.files import write_atomically
+from kembench.outputs import LEDGER, OutputFolder
 from kembench.paths import Output, shown
 from kembench.regress import Limits, Trees, regress
 from kembench.report import junit, markdown, regressions, summary
@@ -23,6 +25,17 @@ def _in_base(base: Catalog, words: Sequence[str]) -> list[Plugin]:
         with contextlib.suppress(InputError):
             found += select(base, selectors)
     return found
+
+
+def _write_summary(text: str, page: Path, *, named: bool) -> None:
+    if named:
+        write_atomically(page, text)
+        return
+    folder = OutputFolder(page.parent)
+    unlisted = page.is_file() and not page.with_name(LEDGER).exists()
+    if unlisted and regressions.LEGEND.encode() in page.read_bytes():
+        folder.adopt([page])
+    folder.write({page.name: text})
 
 
 def run(options: Options) -> int:
@@ -42,12 +55,20 @@ def run(options: Options) -> int:
         limits = Limits(options.threshold, options.stack_threshold)
         own = options.own_shard(plugins)
         made = regress(
-            workspace, trees, own, toolchain, limits, options.argv, removed, len(plugins)
+            workspace,
+            trees,
+            own,
+            toolchain,
+            limits,
+            options.argv,
+            options.request(),
+            removed,
+            len(plugins),
         )
     path = save_run(made, output.results)
 
     page = options.summary or output.reports / "regress.md"
-    write_atomically(page, markdown.render_summary([made]))
+    _write_summary(markdown.render_summary([made]), page, named=bool(options.summary))
     if options.junit:
         write_atomically(options.junit, junit.render(made))
     if options.json:

@@ -17,6 +17,7 @@ from kembench.paths import Output, shown
 from kembench.report import document, junit, overview, regressions
 from kembench.report.archive import Archive, machine_of
 from kembench.report.figures import Figures
+from kembench.report.present import Present
 from kembench.report.table import Table
 from kembench.report.terminal import Terminal
 from kembench.results import Run, outline, run_files
@@ -127,7 +128,8 @@ def run(options: Options) -> int:
     files = [place for place in places if place.is_file()]
     named = [run for run in map(outline, files) if run]  # here a bad file is an error
     usual = [output.results] * output.results.is_dir()
-    archive = Archive.load(run_files(places or usual))
+    present = None if options.history else Present(catalog)
+    archive = Archive.load(run_files(places or usual), present=present)
     if not archive.runs and not options.tables and not selectors:
         where = ", ".join(map(shown, places or [output.results]))
         raise InputError(f"{where} holds no run; make one with `bench` or the main job")

@@ -74,7 +74,7 @@ def _dudect_samples(run: Run) -> dict[str, int]:
 def _repeat(run: Run, path: Path, options: Options, output: Output) -> Run:
     if run.target not in TARGETS:
         raise InputError(f"{shown(path)}: this kembench has no target '{run.target}'")
-    options = replace(options, target=TARGETS[run.target])
+    options = replace(options, target=TARGETS[run.target], only=run.request.only)
     catalog = Catalog.load(options.sources, options.target)
     restore_twins(catalog, [entry.id for entry in run.entries])
     options, plugins = _builds(run, path, options), _plugins(run, path, catalog)
@@ -121,7 +121,7 @@ def run(options: Options) -> int:
         raise InputError("reproduce takes one stored run")
     path = place_of(options.words[0], output.results) or Path(options.words[0])
     before = load_run(path)
-    if before.regression or any(word.startswith("--vectors") for word in before.command):
+    if before.regression or before.request.vectors:
         command = shlex.join(["kembench", *before.command, "--seed", str(before.seed)])
         raise InputError(f"{shown(path)}: it needs files that a run does not hold; run {command}")
     after = _repeat(before, path, options, output)

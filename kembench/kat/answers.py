@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from kembench.catalog import Scheme
 from kembench.catalog.manifest import Line, Name
+from kembench.files import file_sha256
 from kembench.kat.generators import GENERATORS, NIST_RECORDS, nist_seeds
 from kembench.schema import Caseless, TomlTable, load_toml, validate
 
@@ -68,7 +69,7 @@ class AnswerFile(TomlTable):
 
 
 @functools.cache
-def _read(path: Path, _version: tuple[int, int]) -> list[Answers]:
+def _read(path: Path, _sha256: str) -> list[Answers]:
     return load_toml(AnswerFile, path, FORMAT).answers
 
 
@@ -79,6 +80,9 @@ def answer_file(scheme: Scheme) -> Path:
 def answers_for(scheme: Scheme) -> list[Answers]:
     if scheme.home:
         return [validate(Answers, dict(answers), scheme.manifest) for answers in scheme.answers]
-    files = [*sorted(scheme.root.glob("kat/*.toml")), *filter(Path.exists, [answer_file(scheme)])]
-    stored = (_read(file, (file.stat().st_mtime_ns, file.stat().st_size)) for file in files)
-    return [answers for each in stored for answers in each if scheme.name in answers.digests]
+    shipped = sorted(scheme.root.glob("kat/*.toml"))
+    files = [file for file in shipped if scheme.name.encode() in file.read_bytes().lower()]
+    if answer_file(scheme).exists():
+        files.append(answer_file(scheme))
+    stored = (answers for file in files for answers in _read(file, file_sha256(file)))
+    return [answers for answers in stored if scheme.name in answers.digests]

@@ -1,13 +1,17 @@
 """The procedures that turn a KEM into digests: NIST's, SUPERCOP's and the accumulated test."""
 
+import base64
 import functools
 import hashlib
 import struct
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+
+from cryptography.hazmat.primitives.hashes import SHAKE128, XOFHash
 
 from kembench.catalog import Scheme
 from kembench.children import Children
+from kembench.errors import ToolError
 from kembench.kat.generators import Generator, KnownRandomBytes, NistDrbg
 from kembench.kat.session import Session
 from kembench.runner import Coins, flip
@@ -24,27 +28,30 @@ def _message(count: int, records: int, longest: int) -> bytes:
 
 def nist_records(
     session: Session, seeds: Sequence[bytes], generator: Generator = NistDrbg
-) -> list[dict[str, bytes]]:
-    records = []
+) -> Iterator[dict[str, bytes]]:
+    """One at a time, as a key may have 16 MiB."""
     for count, seed in enumerate(seeds):
         session.record = f"record {count}"
         drbg = generator(seed)
         message = _message(count, len(seeds), session.callee.scheme.sizes.m or 0)
-        trip = session.round_trip(Coins(more=drbg), Coins(more=drbg), message)
-        records.append({"seed": seed, **trip})
-    return records
+        yield {"seed": seed, **session.round_trip(Coins(more=drbg), Coins(more=drbg), message)}
 
 
-def _record_text(count: int, fields: Mapping[str, bytes]) -> str:
-    lines = (
-        f"{'msg' if name == 'm' else name} = {value.hex().upper()}\n"
-        for name, value in fields.items()
-    )
-    return f"count = {count}\n" + "".join(lines)
+def _record_text(count: int, fields: Mapping[str, bytes]) -> bytes:
+    lines = [b"count = %d\n" % count]
+    for name, value in fields.items():
+        lines += [b"msg" if name == "m" else name.encode(), b" = ", base64.b16encode(value), b"\n"]
+    return b"".join(lines)
 
 
-def rsp_file(title: str, records: Sequence[Mapping[str, bytes]]) -> str:
-    return f"# {title}\n\n" + "".join(f"{_record_text(*each)}\n" for each in enumerate(records))
+def _rsp_head(title: str) -> bytes:
+    return f"# {title}\n\n".encode()
+
+
+def rsp_file(title: str, records: Iterable[Mapping[str, bytes]]) -> Iterator[bytes]:
+    yield _rsp_head(title)
+    for count, record in enumerate(records):
+        yield _record_text(count, record) + b"\n"
 
 
 def nist_digests(
@@ -54,19 +61,25 @@ def nist_digests(
     names: Collection[str],
     generator: Generator = NistDrbg,
 ) -> dict[str, str]:
-    records = nist_records(session, seeds, generator)
-    hashed = {
-        "first_record": _record_text(0, records[0]).encode(),
-        "all_records": "\n".join(_record_text(*each) for each in enumerate(records)).encode(),
-        "rsp_file": rsp_file(scheme.title, records).encode(),
-    }
-    if "rejections" in names:
-        hashed["rejections"] = b""
-        for count, record in enumerate(records):
+    first, every, rejections = hashlib.sha256(), hashlib.sha256(), hashlib.sha256()
+    whole_file = hashlib.sha256(_rsp_head(scheme.title))
+    for count, record in enumerate(nist_records(session, seeds, generator)):
+        text = _record_text(count, record)
+        if count == 0:
+            first.update(text)
+        else:
+            every.update(b"\n")
+        every.update(text)
+        whole_file.update(text)
+        whole_file.update(b"\n")
+        if "rejections" in names:
             session.record = f"record {count}, damaged ciphertext"
             reply = session.call("dec", sk=record["sk"], ct=flip(record["ct"], 0))
-            hashed["rejections"] += reply.outputs.get("ss", b"")
-    return {name: hashlib.sha256(content).hexdigest() for name, content in hashed.items()}
+            rejections.update(reply.outputs.get("ss", b""))
+    hashes = {"first_record": first, "all_records": every, "rsp_file": whole_file}
+    if "rejections" in names:
+        hashes["rejections"] = rejections
+    return {name: each.hexdigest() for name, each in hashes.items()}
 
 
 class Supercop:
@@ -80,17 +93,35 @@ class Supercop:
         count = 2 * _DAMAGES * SUPERCOP_LOOPS["big"]
         return list(map(int, self._children.output_of([self._program, "draws", count]).split()))
 
-    def absorb(self, strings: Sequence[bytes]) -> list[str]:
-        """The checksum after each string."""
-        with self._children.new_folder() as folder:
-            file = Path(folder, "strings")
-            file.write_bytes(b"".join(struct.pack("<I", len(s)) + s for s in strings))
-            return self._children.output_of([self._program, "absorb", file]).split()
+    def absorb(self, strings: Iterable[bytes]) -> list[str]:
+        """The checksum after each string. They go through a pipe, as they may fill gigabytes."""
+        child = self._children.start([self._program, "absorb", "/dev/stdin"], interactive=True)
+        feed, checksums = child.process.stdin, child.process.stdout
+        assert feed is not None
+        assert checksums is not None
+        states = []
+        try:
+            for string in strings:
+                rest = memoryview(struct.pack("<I", len(string)) + string)
+                while rest:
+                    rest = rest[feed.write(rest) :]
+                states.append(checksums.readline().decode().strip())
+        except BrokenPipeError:
+            states.append("")
+        finally:
+            child.kill()
+        if not all(states):
+            raise ToolError("the program that computes SUPERCOP's checksums has died")
+        return states
 
     def digests(self, session: Session, names: Collection[str] = SUPERCOP_LOOPS) -> dict[str, str]:
+        loops, per_loop = max(SUPERCOP_LOOPS[name] for name in names), 5 + _DAMAGES
+        states = self.absorb(self._strings(session, loops))
+        return {name: states[SUPERCOP_LOOPS[name] * per_loop - 1] for name in names}
+
+    def _strings(self, session: Session, loops: int) -> Iterator[bytes]:
         randombytes, draws = KnownRandomBytes(), iter(self.myrandom)
-        strings: list[bytes] = []
-        for loop in range(max(SUPERCOP_LOOPS[name] for name in names)):
+        for loop in range(loops):
             session.record = f"loop {loop}"
             trip = dict(session.succeed("keypair", Coins(more=randombytes)))
             trip |= session.send(trip["pk"], Coins(more=randombytes), b"")
@@ -99,16 +130,14 @@ class Supercop:
                 session.receive(trip["sk"], trip, coins)
                 if not coins.served:
                     break
-            strings += [*trip.values(), trip["ss"]]
+            yield from [*trip.values(), trip["ss"]]
             ct = bytearray(trip["ct"])
             session.record = f"loop {loop}, damaged ciphertext"
             for _ in range(_DAMAGES):
                 amount, position = next(draws), next(draws)  # in this order, unlike try.c's text
                 ct[position % len(ct)] = (ct[position % len(ct)] + 1 + amount % 255) % 256
                 reply = session.call("dec", Coins(more=randombytes), sk=trip["sk"], ct=bytes(ct))
-                strings.append(reply.outputs["ss"] if reply.status == 0 else bytes(ct))
-        states, per_loop = self.absorb(strings), 5 + _DAMAGES
-        return {name: states[SUPERCOP_LOOPS[name] * per_loop - 1] for name in names}
+                yield reply.outputs["ss"] if reply.status == 0 else bytes(ct)
 
 
 def accumulated_digests(
@@ -116,11 +145,11 @@ def accumulated_digests(
 ) -> dict[str, str]:
     """C2SP CCTV's test: d, z, m and a random ciphertext for each case, from one SHAKE128 stream."""
     step = 96 + scheme.sizes.ct
-    stream = hashlib.shake_128().digest(step * max(counts))
+    stream = XOFHash(SHAKE128(step * max(counts)))
     accumulator, digests = hashlib.shake_128(), {}
     for case in range(max(counts)):
         session.record = f"case {case}"
-        drawn = stream[case * step : (case + 1) * step]
+        drawn = stream.squeeze(step)
         trip = session.round_trip(Coins(drawn[:64]), Coins(drawn[64:96]))
         session.record = f"case {case}, random ciphertext"
         rejected = session.succeed("dec", sk=trip["sk"], ct=drawn[96:])

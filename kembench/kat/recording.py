@@ -1,8 +1,10 @@
 """`kat --record`: keeping a new scheme's first answers beside its manifest."""
 
+from pathlib import Path
+
 from kembench.catalog import Scheme
 from kembench.errors import InputError
-from kembench.files import MIB, read_text, write_atomically
+from kembench.files import write_atomically
 from kembench.kat.answers import FORMAT, answer_file, answers_for
 from kembench.kat.generators import nist_seeds
 from kembench.kat.methods import Supercop, nist_digests
@@ -20,6 +22,13 @@ def require_recordable(scheme: Scheme) -> None:
         raise InputError(f"--record is for the schemes of your own manifest; {scheme.name} {whose}")
 
 
+def _append(path: Path, text: str) -> None:
+    """With the line ends that the file has."""
+    old = path.read_bytes() if path.exists() else f"format = {FORMAT}\n".encode()
+    line_end = "\r\n" if b"\r\n" in old else "\n"
+    write_atomically(path, old.rstrip() + f"\n{text}".replace("\n", line_end).encode())
+
+
 def record(callee: Callee, supercop: Supercop) -> Verdict:
     """Appends to kat.toml, and never changes what is there."""
     scheme, path = callee.scheme, answer_file(callee.scheme)
@@ -32,10 +41,10 @@ def record(callee: Callee, supercop: Supercop) -> Verdict:
     methods = {"nist": {name: nist[name] for name in names}}
     if not scheme.encrypts:
         methods["supercop"] = supercop.digests(Session(callee))
-    text = read_text(path, MIB).rstrip() + "\n" if path.exists() else f"format = {FORMAT}\n"
+    text = ""
     for method, digests in methods.items():
         text += f'\n[[answers]]\nmethod = "{method}"\norigin = "self"\nsource = "{callee.name}"\n'
         text += "".join(f'digests."{scheme.name}".{k} = "{v}"\n' for k, v in digests.items())
-    write_atomically(path, text)
+    _append(path, text)
     summary = f"answers written to {shown(path)}, marked as this code's own"
     return Verdict(name=NAME, status=Status.UNCHANGED, summary=summary)

@@ -10,7 +10,6 @@ from pathlib import Path
 from kembench.build import Binary
 from kembench.catalog import Scheme
 from kembench.errors import InputError, PluginFault, ToolError
-from kembench.files import write_atomically
 from kembench.kat import identity, recording
 from kembench.kat.agreement import compare_on_stream, exchange
 from kembench.kat.answers import answer_file, answers_for
@@ -21,7 +20,8 @@ from kembench.kat.known import KnownAnswer
 from kembench.kat.methods import Supercop, nist_records, rsp_file
 from kembench.kat.session import Mismatch, Session, disagreement
 from kembench.kat.vectors import read_vectors
-from kembench.paths import shown
+from kembench.outputs import OutputFolder
+from kembench.paths import short_digest, shown
 from kembench.runner import Callee, Coins, Model, Runner
 from kembench.runner.model import RememberingModel
 from kembench.verdict import Status, Verdict
@@ -54,6 +54,13 @@ class KatStage:
             runner = stack.enter_context(self._runner(binary))
             others = [stack.enter_context(self._runner(other)) for other in siblings]
             verdicts = _collect(runner, self._checks(binary, runner, others, siblings))
+        others_code = {
+            f"against {o.name}": s.code_digest for o, s in zip(others, siblings, strict=True)
+        }
+        tables = [each.with_kernels() for each in (binary, *siblings) if each.kernel_library]
+        others_code["kernels"] = short_digest(*(table.code_digest for table in tables))
+        for verdict in verdicts:
+            verdict.against = others_code.get(verdict.name)
         if all(v.name == identity.NAME and v.status is Status.NOT_APPLICABLE for v in verdicts):
             verdicts.append(
                 Verdict(name="kat", status=Status.NOT_CHECKED, summary=NOTHING_TO_COMPARE)
@@ -91,9 +98,10 @@ class KatStage:
             return _collect(runner, ((f.path.name, functools.partial(run, f)) for f in files))
 
     def stored_answers(self, binary: Binary) -> list[Verdict]:
-        """Against the stored digests alone."""
+        """Against the stored digests and the files that came with the code, alone."""
         with self._runner(binary) as runner:
-            return _collect(runner, self._known(binary.plugin.scheme, runner, []))
+            known = self._known(binary.plugin.scheme, runner, [])
+            return _collect(runner, itertools.chain(known, _files_of(binary, runner)))
 
     def difference(self, binary: Binary, earlier: Binary) -> str | None:
         """The first place where it gives other bytes than an earlier build of it."""
@@ -117,14 +125,16 @@ class KatStage:
 
     def write_rsp(self, binary: Binary, folder: Path) -> Path:
         scheme = binary.plugin.scheme
-        path = folder / binary.plugin.id / f"PQC{scheme.entry.kind}KAT_{scheme.sizes.sk}.rsp"
+        name = f"{binary.plugin.id}/PQC{scheme.entry.kind}KAT_{scheme.sizes.sk}.rsp"
         with self._runner(binary) as runner:
+            records = nist_records(Session(runner), nist_seeds())
             try:
-                records = nist_records(Session(runner), nist_seeds())
+                OutputFolder(folder).write_stream(name, rsp_file(scheme.title, records))
             except Mismatch as mismatch:
                 raise PluginFault(str(mismatch)) from None
-        write_atomically(path, rsp_file(scheme.title, records))
-        return path
+            except InputError as error:  # the other plug-ins go on
+                raise ToolError(str(error)) from None
+        return folder / name
 
     def _checks(
         self, binary: Binary, runner: Runner, others: list[Runner], siblings: Sequence[Binary]
@@ -140,8 +150,7 @@ class KatStage:
         most = EMULATED_CASES if binary.plugin.target.emulated else None
         yield from self._known(scheme, runner, references, most)
         seed = self._workspace.seed_for("kat", scheme.name)
-        for path in binary.plugin.vector_files:
-            yield path.name, functools.partial(_own_vectors, path, runner, binary)
+        yield from _files_of(binary, runner)
         if candidates:
             arguments = runner, candidates, seed, MODEL_CASES, EXCHANGES
             yield identity.NAME, functools.partial(identity.identify, *arguments)
@@ -186,7 +195,12 @@ def _require_replay(runner: Runner) -> None:
         raise ToolError("keypair does not call the loader's randombytes, so it cannot be replayed")
 
 
-def _own_vectors(path: Path, runner: Runner, binary: Binary) -> Iterator[Verdict]:
+def _files_of(binary: Binary, runner: Runner) -> Iterator[Check]:
+    for path in binary.plugin.vector_files:
+        yield path.name, functools.partial(_run_vector_file, path, runner, binary)
+
+
+def _run_vector_file(path: Path, runner: Runner, binary: Binary) -> Iterator[Verdict]:
     try:
         file = read_vectors(path)
     except InputError as error:  # the other plug-ins of the package go on

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from kembench import bench, ct, kat
+from kembench import basis, bench, ct, kat
 from kembench.bench import instructions
 from kembench.bench.profile import profile
 from kembench.bench.race import FailureInRace, RaceRunner
@@ -14,9 +14,10 @@ from kembench.catalog import Plugin
 from kembench.counter import choose_counter
 from kembench.errors import PluginFault, ToolError
 from kembench.progress import say
-from kembench.regress import gates, speed
-from kembench.regress.trees import Trees, loaded_key, source_key
+from kembench.regress import gates, sameness, speed
+from kembench.regress.trees import Trees
 from kembench.results import Run, provenance
+from kembench.results.request import Request
 from kembench.results.run import Regression
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
@@ -37,6 +38,14 @@ def _identical(what: str) -> list[Verdict]:
 def _unbuilt(side: str, failure: BuildFailure) -> list[Verdict]:
     summary, details = f"the {side} does not build", failure.message.splitlines()
     return [Verdict(name="build", status=Status.NOT_CHECKED, summary=summary, details=details)]
+
+
+def _not_compared(why: str) -> list[Verdict]:
+    return [Verdict(name="build", status=Status.NOT_CHECKED, summary=why)]
+
+
+def _answers_differ(base: Plugin, head: Plugin) -> bool:
+    return basis.expected_answers(base) != basis.expected_answers(head)
 
 
 class _Comparer:
@@ -67,6 +76,12 @@ class _Comparer:
             except (PluginFault, ToolError) as error:
                 verdicts.append(Verdict.of_error(stage, error))
         return verdicts
+
+    def stored_answers(self, head: Binary) -> list[Verdict]:
+        """For code that is the same on both sides."""
+        if "kat" in head.plugin.entry.left_out_of:
+            return _identical("the loaded code and data are identical")
+        return [gates.answers(self._kat.stored_answers(head), None, new_answers=False)]
 
     def _answers(self, base: Binary, head: Binary) -> Verdict:
         known = self._kat.stored_answers(head)
@@ -110,6 +125,7 @@ def regress(
     toolchain: Toolchain,
     limits: Limits,
     command: Sequence[str],
+    request: Request,
     removed: Sequence[str],
     peers: int,
 ) -> Run:
@@ -119,7 +135,9 @@ def regress(
     changed = {
         id: (replace(base, kernels=None), replace(head, kernels=None))
         for id, (base, head) in pairs.items()
-        if base.origin == head.origin or source_key(base, scan) != source_key(head, scan)
+        if base.origin == head.origin
+        or sameness.source_key(base, scan) != sameness.source_key(head, scan)
+        or _answers_differ(base, head)
     }
     entries = {id: provenance.describe(head, toolchain, id) for id, (_, head) in pairs.items()}
     verdicts = {id: _identical("the sources are identical") for id in pairs}
@@ -134,15 +152,20 @@ def regress(
         entries[id] = provenance.new_entry(head, id)
         if isinstance(base, BuildFailure):
             verdicts[id] = _unbuilt("base", base)
-        elif base.library == head.library:
-            summary = "both sides name one prebuilt library; give the manifest a 'build' command"
-            verdicts[id] = [Verdict(name="build", status=Status.NOT_CHECKED, summary=summary)]
-        elif loaded_key(base) == loaded_key(head):
-            verdicts[id] = _identical("the loaded code and data are identical")
-        else:
+        elif why := sameness.why_not_the_base(trees, base, head):
+            verdicts[id] = _not_compared(why)
+        elif sameness.loaded_key(base) != sameness.loaded_key(head):
             say(f"Comparing {id} ({number} of {len(changed)})")
             with workspace.silenced():
                 verdicts[id] = comparer.compare(base, head, peers)
+        elif trees.is_borrowed(base.plugin):  # it would be the head against itself
+            del entries[id]
+        elif why := sameness.why_sameness_says_nothing(trees, base):
+            verdicts[id] = _not_compared(why)
+        elif _answers_differ(base.plugin, head.plugin):
+            verdicts[id] = comparer.stored_answers(head)
+        else:
+            verdicts[id] = _identical("the loaded code and data are identical")
 
     for id, entry in entries.items():
         entry.verdicts = {STAGE: verdicts[id]}
@@ -151,7 +174,7 @@ def regress(
         head=provenance.commit_of(trees.repository),
         threshold=limits.time,
         stack_threshold=limits.stack,
-        added=[plugin.id for plugin in plugins if plugin.id not in pairs],
+        added=[plugin.id for plugin in plugins if plugin.id not in entries],
         removed=list(removed),
     )
-    return provenance.new_run(workspace, command, list(entries.values()), regression)
+    return provenance.new_run(workspace, command, request, list(entries.values()), regression)

@@ -1,21 +1,17 @@
-"""The two revisions, each as a catalog, and what is the same in both."""
+"""The two revisions, each as a catalog."""
 
-import hashlib
+import contextlib
+import os
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
-
-from kembench.build import Binary, recipes
-from kembench.build.macros import MacroScan
 from kembench.catalog import Catalog, Plugin
 from kembench.catalog.catalog import MANIFEST_NAME, find_manifest
 from kembench.errors import InputError, ToolError
-from kembench.git import Repository, snapshot
+from kembench.git import Repository
 from kembench.paths import data_root, shown
 from kembench.workspace import Workspace
 
@@ -34,34 +30,90 @@ def _repository(sources: Sequence[Path]) -> Repository:
     return Repository(data_root())
 
 
-def _counterpart(path: Path, repository: Repository, base: Path) -> Path:
-    """Where a --from is in the base. A base without the manifest uses the head's."""
-    path = path.resolve()
-    there = base / path.relative_to(repository.root)
-    folder = path if path.is_dir() else path.parent
-    try:
+class _BaseTree:
+    """A commit's files, written anew each time, and arranged so that nothing leads to the head."""
+
+    def __init__(self, repository: Repository, commit: str, parent: Path) -> None:
+        self._repository, self._commit = repository, commit
+        self.folder = parent / commit
+        self.borrowed: list[Path] = []  # folders that the commit lacks, filled from the head
+        shutil.rmtree(self.folder, ignore_errors=True)
+        repository.check_out(commit, self.folder)
+        for file in repository.files_mentioning(str(repository.root), commit):
+            self._redirect(self.folder / file)
+        for link in repository.links(commit):
+            self._redirect(self.folder / link)
+
+    def _redirect(self, file: Path) -> None:
+        """An absolute path into the repository means the same place in this commit."""
+        root = self._repository.root
+        if file.is_symlink():
+            if (target := file.readlink()).is_relative_to(root):
+                file.unlink()
+                file.symlink_to(self.folder / target.relative_to(root))
+        elif file.is_file():
+            whole_path = (
+                rb"(?:(?<![\w.+~/-])|(?<=-[IL]))" + re.escape(os.fsencode(root)) + rb"(?![\w.+~-])"
+            )
+            text = re.sub(whole_path, lambda _: os.fsencode(self.folder), file.read_bytes())
+            file.write_bytes(text)
+
+    def counterpart(self, path: Path) -> Path | None:
+        """Where a --from is in the commit. None if the code that it brings is new."""
+        path = path.resolve()
+        there = self.folder / path.relative_to(self._repository.root)
         manifest = find_manifest(path)
-    except InputError:
-        manifest = None
-    if manifest is None:
+        if manifest is None:
+            return there if there.exists() else self._before_renaming(path)
+        target = self.folder / manifest.relative_to(self._repository.root)
+        if target.exists():
+            return there
+        if moved := self._moved_manifest(manifest):
+            return moved
+        # A base without the manifest uses the head's, and the glue in a folder that is new too.
+        if target.parent.exists():
+            self._borrow(manifest)
+        else:
+            self.borrowed.append(target.parent)
+            for file in (self._repository.root / name for name in self._repository.files()):
+                if file.is_relative_to(manifest.parent):
+                    self._borrow(file)
+            if not target.exists():  # git ignores it
+                self._borrow(manifest)
         return there
-    target = base / manifest.relative_to(repository.root)
-    borrowed = target.with_name(f".{target.name}.borrowed")
-    if not target.parent.exists() or borrowed.is_dir():
-        # The manifest's whole folder is new, and may hold the glue that it names.
-        for file in (repository.root / name for name in repository.files()):
-            if file.is_relative_to(folder):
-                (copy := target.parent / file.relative_to(folder)).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
-                shutil.copy2(file, copy)
-        borrowed.mkdir(parents=True, exist_ok=True)
-    elif not target.exists() or borrowed.exists():
-        borrowed.touch()
-    else:
-        return there
-    shutil.copy2(manifest, target)
-    return there
+
+    def _borrow(self, file: Path) -> None:
+        copy = self.folder / file.relative_to(self._repository.root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy, follow_symlinks=False)
+        self._redirect(copy)
+
+    def _gone(self) -> list[Path]:
+        """The commit's files that the working tree no longer has."""
+        files = self._repository.files_of(self._commit)
+        return [file for file in files if not os.path.lexists(self._repository.root / file)]
+
+    def _moved_manifest(self, manifest: Path) -> Path | None:
+        """Of the manifests that are gone, the one that has most of this one's plug-ins."""
+        ids = {plugin.id for plugin in Catalog.load([manifest]).outside}
+        shared: dict[Path, int] = {}
+        for file in (self.folder / name for name in self._gone() if name.suffix.lower() == ".toml"):
+            with contextlib.suppress(InputError):
+                shared[file] = len(ids & {plugin.id for plugin in Catalog.load([file]).outside})
+        best = max(shared, key=shared.__getitem__, default=None)
+        return best if best and shared[best] else None
+
+    def _before_renaming(self, folder: Path) -> Path | None:
+        """Of the folders that are gone, the one that has most of the names of this one's files."""
+        root, inside = self._repository.root, folder.relative_to(self._repository.root)
+        names = {f.relative_to(inside) for f in self._repository.files() if inside in f.parents}
+        shared: dict[Path, int] = {}
+        for file in self._gone():
+            for parent in file.parents:
+                if file.relative_to(parent) in names and not (root / parent).exists():
+                    shared[parent] = shared.get(parent, 0) + 1
+        best = max(shared, key=shared.__getitem__, default=None)
+        return self.folder / best if best else None
 
 
 @dataclass(frozen=True)
@@ -70,6 +122,8 @@ class Trees:
     commit: str
     head: Catalog
     base: Catalog
+    base_folder: Path
+    borrowed: Sequence[Path]  # folders within that one
 
     @classmethod
     def open(cls, workspace: Workspace, revision: str, sources: Sequence[Path]) -> "Trees":
@@ -77,44 +131,15 @@ class Trees:
         repository = _repository(sources)
         commit = repository.resolve(revision)
         try:
-            folder = snapshot(repository, commit, workspace.revisions)
+            tree = _BaseTree(repository, commit, workspace.revisions)
             if sources:
-                base = Catalog.load([_counterpart(path, repository, folder) for path in sources])
+                base = Catalog.load([place for place in map(tree.counterpart, sources) if place])
             else:
-                base = Catalog(sorted(folder.glob(f"schemes/*/{MANIFEST_NAME}")), folder)
+                base = Catalog(sorted(tree.folder.glob(f"schemes/*/{MANIFEST_NAME}")), tree.folder)
         except (InputError, ToolError) as error:
             raise InputError(f"the base {revision} cannot be used: {error}") from None
-        return cls(repository, commit, head, base)
+        return cls(repository, commit, head, base, tree.folder, tree.borrowed)
 
-
-def source_key(plugin: Plugin, scan: MacroScan) -> object:
-    """Equal for two built-in plug-ins only if they must compile to the same code."""
-    root = plugin.scheme.root
-    if plugin.library or not plugin.manifest.is_relative_to(root / "schemes"):
-        return plugin
-    read = {}
-    for source in (*plugin.sources, *plugin.common):
-        files = scan.reached(source, [root / "schemes", plugin.manifest.parent])
-        if files is None or not all(file.is_relative_to(root) for file in files):
-            return plugin
-        read[source.relative_to(root)] = {f.relative_to(root): f.read_bytes() for f in files}
-    return list(read.items()), recipes.definitions(plugin), plugin.entry
-
-
-def loaded_key(binary: Binary) -> object:
-    """Of the code and data that the loader maps, and of how the harness calls them."""
-    digest = hashlib.sha256()
-    try:
-        with binary.library.open("rb") as file:
-            for section in ELFFile(file).iter_sections():
-                # The build ID is a digest of the debug information too.
-                if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section["sh_type"] != "SHT_NOTE":
-                    digest.update(
-                        repr((section.name, section["sh_addr"], section["sh_size"])).encode()
-                    )
-                    digest.update(section.data())
-            if digest.digest() == hashlib.sha256().digest():  # no section headers
-                return binary
-    except ELFError:
-        return binary
-    return digest.digest(), binary.plugin.symbols, binary.plugin.scheme.lengths
+    def is_borrowed(self, plugin: Plugin) -> bool:
+        """Whether a plug-in of the base has its whole folder from the head."""
+        return plugin.manifest.parent in self.borrowed

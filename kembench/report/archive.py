@@ -9,11 +9,10 @@ from pathlib import Path
 from kembench.errors import InputError
 from kembench.papers.racing import Timer, added_flags
 from kembench.progress import say
-from kembench.results import STAGES, Entry, Run, load_run, outline
+from kembench.report.standing import PresentBasis, Standing
+from kembench.results import Entry, Run, load_run, outline
 from kembench.targets import NATIVE
-from kembench.verdict import Status, Verdict, overall
 
-Binary = tuple[str, str | None]  # a plug-in's id, and the digest of its library
 Machine = tuple[str, str]  # the CPU, and the counter's unit
 
 
@@ -65,25 +64,30 @@ def _heats(run: Run) -> list[Heat]:
 class Archive:
     """Runs are held without their samples, which are read again for the few that need them."""
 
-    def __init__(self, runs: Iterable[tuple[Run, Path]]) -> None:
+    def __init__(
+        self, runs: Iterable[tuple[Run, Path]], present: PresentBasis | None = None
+    ) -> None:
+        """With `present`, its tables are about today's answers, waivers and code."""
         stored = sorted(runs, key=lambda pair: pair[0].created.timestamp(), reverse=True)
         self.files = {run.id: path for run, path in reversed(stored)}
         self.runs = [run for run, path in stored if self.files[run.id] == path]  # newest first
         self._whole: dict[str, Run] = {}
-        self._checks: dict[Binary, dict[str, list[Verdict]]] = {}
+        self._standing = Standing(self.runs, present)
         # Counts from an emulator and times on the JVM fill only the tables that ask for them.
         self.heats_on: dict[str, dict[Machine, list[Heat]]] = defaultdict(dict)
         self.heats = self.heats_on[NATIVE.name]
         self.native_runs = [run for run in self.runs if run.target == NATIVE.name]
-        for run in self.runs:
-            for entry in run.entries:
-                self._remember(entry)
         for run in (run for run in self.runs if run.race):
             heats = self.heats_on[run.target]
             heats.setdefault(machine_of(run), []).extend(_heats(self.with_checks(run)))
 
     @classmethod
-    def load(cls, files: Iterable[Path], mentioning: Collection[str] = ()) -> "Archive":
+    def load(
+        cls,
+        files: Iterable[Path],
+        mentioning: Collection[str] = (),
+        present: PresentBasis | None = None,
+    ) -> "Archive":
         """A file that cannot be read is named and skipped."""
         runs = []
         for file in files:
@@ -92,27 +96,11 @@ class Archive:
                     runs.append((run, file))
             except InputError as error:
                 say(f"Skipping {error}")
-        return cls(runs)
-
-    def _remember(self, entry: Entry) -> None:
-        """The newest verdict stands, but a finding about a binary is never outvoted."""
-        known = self._checks.setdefault((entry.id, entry.binary_sha256), {})
-        for stage in (stage for stage in STAGES if stage in entry.verdicts):
-            fails = entry.stage_status(stage) is Status.FAIL
-            if stage not in known or (fails and overall(known[stage]) is not Status.FAIL):
-                known[stage] = entry.verdicts[stage]
+        return cls(runs, present)
 
     def with_checks(self, run: Run) -> Run:
-        """The run, with what any run found out about its very binaries."""
-
-        def checked(entry: Entry) -> Entry:
-            verdicts = dict(entry.verdicts)
-            for stage, found in self._checks.get((entry.id, entry.binary_sha256), {}).items():
-                if stage not in verdicts or overall(found) is Status.FAIL:
-                    verdicts[stage] = found
-            return entry.model_copy(update={"verdicts": verdicts})
-
-        return run.model_copy(update={"entries": list(map(checked, run.entries))})
+        """The run, with the verdicts that stand for its binaries."""
+        return self._standing.of_run(run)
 
     def with_samples(self, run: Run) -> Run:
         if run.id not in self._whole:

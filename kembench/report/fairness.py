@@ -52,9 +52,16 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
         lines.append(f"Target: {run.target}, hosted by that machine")
     builds: dict[str, list[str]] = {}
     for entry in entries or run.entries:
-        builds.setdefault(_built_with(entry), []).append(entry.label)
+        builds.setdefault(built_with(entry), []).append(entry.label)
     for how, labels in builds.items():
         lines.append(f"Build: {how}" + (f" ({', '.join(labels)})" if len(builds) > 1 else ""))
+    loaded = {
+        f"{each.name} {each.version or each.sha256[:12]}": None
+        for entry in entries or run.entries
+        for each in entry.libraries
+    }
+    if loaded:
+        lines.append(f"Libraries: {', '.join(loaded)}")
     if run.image:
         lines.append(f"Image: {run.image}")
     if run.race and run.race.method:
@@ -75,7 +82,7 @@ def origin(run: Run) -> str:
     return f"Run: {run.id}{at}"
 
 
-def _built_with(entry: Entry) -> str:
+def built_with(entry: Entry) -> str:
     if entry.compiler is None:
         return f"prebuilt, {entry.built_with or 'compiler unknown'}"
     added = entry.compiler.label.partition(" ")[2]

@@ -11,11 +11,11 @@ from kembench.papers.subjects import scheme_of
 from kembench.report import fairness
 from kembench.report.archive import Heat
 from kembench.report.figures import Figures, Found, number_text, time_of
+from kembench.report.statuses import status_cells
 from kembench.report.table import ABSENT, Cell, Table
-from kembench.report.tables import NOT_RANKED, status_word
+from kembench.report.tables import NOT_RANKED
 from kembench.results import STAGES, Entry
 from kembench.targets import NATIVE
-from kembench.verdict import combine
 
 NOT_TIMED = "not timed"
 
@@ -119,10 +119,7 @@ class _TableBuilder:
         self._used |= {entry.label: entry for entry in entries}
 
         stages = table.columns[1 + len(columns) :]
-        statuses = [
-            status_word(combine(entry.stage_status(stage) for entry in entries)) if entries else ""
-            for stage in stages
-        ]
+        statuses = status_cells(table, entries) if entries else [Cell()] * len(stages)
         ours = any(cell.text not in ("", ABSENT) for cell in cells)
         if ours or not row.published:
             table.add([label, *cells, *statuses], row.group or "")

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from kembench.errors import InputError
-from kembench.report import charts
+from kembench.report import charts, fairness
 from kembench.report.archive import Archive, machine_of
 from kembench.report.document import Report
+from kembench.report.statuses import status_cells
 from kembench.report.table import ABSENT, Cell, Table
-from kembench.report.tables import status_word
 from kembench.results import STAGES, Entry
 
 _CHARTED = 14  # plug-ins: seven colours in two styles of line
@@ -41,7 +41,7 @@ def _series(archive: Archive, ids: Collection[str]) -> dict[tuple[str, str], Ser
                 counts = entry.bench.footprint.instructions
                 total = sum(counts.values()) if counts else None
                 point = Point(name, f"{run.created:%Y-%m-%d}", entry, entry.bench.round_trip, total)
-                label = entry.id + (f" ({entry.compiler.label})" if entry.compiler else "")
+                label = f"{entry.id} ({fairness.built_with(entry)})"
                 machines.setdefault(machine_of(run), {}).setdefault(label, {})[name] = point
     return machines
 
@@ -61,7 +61,7 @@ def _table(series: Series, cpu: str, unit: str) -> Table:
                 Cell(ABSENT if change is None else f"{change:+.2f} %", change),
                 Cell(f"{stack:,}", stack),
             ]
-            statuses = (status_word(point.entry.stage_status(stage)) for stage in STAGES)
+            statuses = status_cells(table, [point.entry])
             table.add([point.commit, point.day, *cells, *statuses], label)
             before = count
     table.notes.append(

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from kembench.report.charts import Chart
 from kembench.report.document import WARNING, Report
+from kembench.report.statuses import status_word
 from kembench.report.table import TONES, Line, Table
-from kembench.report.tables import status_word
 from kembench.report.templates import render_template
 
 

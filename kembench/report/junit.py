@@ -3,7 +3,7 @@
 import re
 import xml.etree.ElementTree as ET
 
-from kembench.results import Run
+from kembench.results import Entry, Run
 from kembench.verdict import Status, Verdict
 
 _TAGS = {
@@ -30,19 +30,42 @@ def _add_case(suite: ET.Element, stage: str, verdict: Verdict) -> None:
         note.set("message", _legal(verdict.summary))
 
 
-def render(*runs: Run) -> str:
-    root = ET.Element("testsuites", name="kembench")
-    for entry in (entry for run in runs for entry in run.entries):
-        suite = ET.SubElement(root, "testsuite", name=_legal(entry.label))
-        for stage, verdicts in entry.verdicts.items():
-            for verdict in verdicts:
-                _add_case(suite, stage, verdict)
-            if all(verdict.status is Status.NOT_APPLICABLE for verdict in verdicts):
-                nothing = Verdict(name=stage, status=Status.NOT_CHECKED, summary="no check applied")
-                _add_case(suite, stage, nothing)
+def _add_error(root: ET.Element, name: str, message: str) -> None:
+    verdict = Verdict(name=name, status=Status.NOT_CHECKED, summary=message)
+    _add_case(ET.SubElement(root, "testsuite", name="kembench"), name, verdict)
+
+
+def _add_entry(root: ET.Element, entry: Entry) -> None:
+    suite = ET.SubElement(root, "testsuite", name=_legal(entry.label))
+    for stage, verdicts in entry.verdicts.items():
+        for verdict in verdicts:
+            _add_case(suite, stage, verdict)
+        if all(verdict.status is Status.NOT_APPLICABLE for verdict in verdicts):
+            nothing = Verdict(name=stage, status=Status.NOT_CHECKED, summary="no check applied")
+            _add_case(suite, stage, nothing)
+
+
+def _document(root: ET.Element) -> str:
     for element in (*root, root):
         element.set("tests", str(len(element.findall(".//testcase"))))
         for attribute, tag in _COUNTS.items():
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
     ET.indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + ET.tostring(root, "unicode") + "\n"
+
+
+def render(*runs: Run) -> str:
+    root = ET.Element("testsuites", name="kembench")
+    for run in runs:
+        for entry in run.entries:
+            _add_entry(root, entry)
+    if not any(run.entries for run in runs):
+        _add_error(root, "nothing", "nothing was checked or compared")
+    return _document(root)
+
+
+def render_error(message: str) -> str:
+    """For a command that ended without a run."""
+    root = ET.Element("testsuites", name="kembench")
+    _add_error(root, "error", message)
+    return _document(root)

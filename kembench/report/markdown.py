@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kembench.report import regressions
 from kembench.report.document import WARNING, Report
-from kembench.report.tables import status_word
+from kembench.report.statuses import status_word
 from kembench.report.templates import render_template
 from kembench.results import Run
 from kembench.verdict import Status

@@ -1,6 +1,5 @@
 """The runs of `regress` as a table. The shards of one comparison are joined."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from pydantic import TypeAdapter
@@ -8,11 +7,12 @@ from pydantic import TypeAdapter
 from kembench.measurements import Ratio
 from kembench.regress import gates, speed
 from kembench.report import fairness
+from kembench.report.statuses import status_word
 from kembench.report.table import ABSENT, Cell, Table
-from kembench.report.tables import status_word
 from kembench.results import Entry, Run
 from kembench.verdict import Status, Verdict, combine
 
+LEGEND = "Changes are the head's over the base's, with a 95 % interval."
 _LISTED = 12  # names in a note
 _OUTCOMES = {Status.FAIL: "a regression", Status.NOT_CHECKED: "not all could be compared"}
 
@@ -25,7 +25,7 @@ def shards(runs: Sequence[Run]) -> list[Run]:
     newest, sides = compared[0]
     # Two edited working trees have the same name, and may differ.
     edited = sides[1] is None or sides[1].modified
-    sharded = any(word.startswith("--shard") for word in newest.command)
+    sharded = newest.request.shard is not None
     return [newest] if edited and not sharded else [run for run, own in compared if own == sides]
 
 
@@ -63,8 +63,7 @@ def _listed(what: str, names: Sequence[str], most: int) -> list[str]:
 
 
 def _missing_shards(runs: Sequence[Run]) -> list[str]:
-    found = (re.search(r"--shard[ =](\d+)/(\d+)", " ".join(run.command)) for run in runs)
-    have = {(int(match[1]), int(match[2])) for match in found if match}
+    have = {run.request.shard for run in runs if run.request.shard}
     counts = {count for _, count in have}
     return [f"{i}/{n}" for n in counts for i in range(1, n + 1) if (i, n) not in have]
 
@@ -75,6 +74,8 @@ def table(runs: Sequence[Run]) -> Table:
     head = facts[0].head
     ours = f"{head.revision[:10]}{' with changes' * head.modified}" if head else "The working tree"
     outcome = _OUTCOMES.get(combine(entry.status for entry in compared), "no regression")
+    if not compared:
+        outcome = "nothing was compared"
     if (missing := _missing_shards(runs)) and outcome == "no regression":
         outcome = "no regression in this share"
     gated = (speed.NAME, gates.STACK, gates.ANSWERS, gates.LEAKS)
@@ -98,8 +99,6 @@ def table(runs: Sequence[Run]) -> Table:
         made.notes += _listed(what.capitalize(), names, len(names))
     made.notes += _listed("Shards not in this table", missing, _LISTED)
     limits = f"{facts[0].threshold:g} % of time, {facts[0].stack_threshold:g} % of stack"
-    made.notes.append(
-        f"Changes are the head's over the base's, with a 95 % interval. Thresholds: {limits}."
-    )
+    made.notes.append(f"{LEGEND} Thresholds: {limits}.")
     made.caption = list(dict.fromkeys(line for run in runs for line in fairness.conditions(run)))
     return made

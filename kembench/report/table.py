@@ -9,7 +9,9 @@ ABSENT = "-"
 TONES = {
     **dict.fromkeys(("pass", "holds"), "good"),
     **dict.fromkeys(("FAIL", "does not hold"), "bad"),
-    **dict.fromkeys(("not checked", "unchanged", "inconclusive", "under other conditions"), "open"),
+    **dict.fromkeys(
+        ("not checked", "partial", "unchanged", "inconclusive", "under other conditions"), "open"
+    ),
     **dict.fromkeys(("not applicable", "not tested", "not timed", "not ranked"), "idle"),
     **dict.fromkeys(("expected leak", "waived"), "leak"),
 }

@@ -4,16 +4,12 @@ from collections.abc import Iterator
 
 from kembench.measurements import OPERATIONS, Measurements, Ratio
 from kembench.report import fairness, floor
+from kembench.report.statuses import status_cells, status_word
 from kembench.report.table import ABSENT, Cell, Table
 from kembench.results import STAGES, Entry, Run
 from kembench.targets import BOARD_FLASH, BOARD_RAM, NATIVE
-from kembench.verdict import Status
 
 NOT_RANKED = "not ranked"
-
-
-def status_word(status: Status) -> str:
-    return "FAIL" if status is Status.FAIL else status.value
 
 
 def _count(value: float | None) -> Cell:
@@ -34,10 +30,6 @@ def _timed(run: Run) -> Iterator[tuple[Entry, Measurements]]:
 
 def _unit(run: Run) -> str:
     return run.race.counter.unit if run.race else ""
-
-
-def _statuses(entry: Entry) -> list[str]:
-    return [status_word(entry.stage_status(stage)) for stage in STAGES]
 
 
 def _figures(table: Table, entry: Entry, bench: Measurements, baseline: Entry) -> list[Cell]:
@@ -71,7 +63,7 @@ def comparison(run: Run) -> Table:
             marks = table.marks(f"No figure: {problems[0].summary if problems else 'not timed'}.")
             figures = [Cell(ABSENT)] * 7
         group = f"level {fairness.claim_word(entry.claims.level)}" if len(levels) > 1 else ""
-        table.add([Cell(entry.label, marks=marks), *figures, *_statuses(entry)], group)
+        table.add([Cell(entry.label, marks=marks), *figures, *status_cells(table, [entry])], group)
     if len(levels) > 1:
         table.notes.append(
             "Every ratio is to the one baseline, also across claimed security levels."
@@ -87,7 +79,7 @@ def spread(run: Run) -> Table:
         for operation, t in bench.operations.items():
             figures = map(_count, (t.q1, t.median, t.q3, t.mean))
             ratio = _ratio(t.ratio, entry, run.entries[0])
-            table.add([entry.label, operation, *figures, ratio, *_statuses(entry)])
+            table.add([entry.label, operation, *figures, ratio, *status_cells(table, [entry])])
     return table
 
 
@@ -132,8 +124,9 @@ def kernels(run: Run) -> Iterator[Table]:
         for name in sorted({name for _, bench in part for name in bench.kernels}):
             timings = (bench.kernels.get(name) for _, bench in part)
             table.add([name, *(_count(t.median if t else None) for t in timings)])
-        for stage in STAGES:
-            table.add([stage, *(status_word(e.stage_status(stage)) for e, _ in part)], "checks")
+        statuses = [status_cells(table, [entry]) for entry, _ in part]
+        for stage, *cells in zip(STAGES, *statuses, strict=True):
+            table.add([stage, *cells], "checks")
         yield table
 
 
@@ -142,13 +135,10 @@ def verdicts(run: Run) -> Table:
     title = "Verdicts" + f" on {run.target}" * (run.target != NATIVE.name)
     table = Table(title, ["plug-in", *stages], range(0), name="verdicts")
     for entry in run.entries:
-        cells = (
-            status_word(entry.stage_status(stage))
-            if stage in STAGES or stage in entry.verdicts
-            else ABSENT
-            for stage in stages
-        )
-        table.add([entry.label, *cells])
+        cells = dict(zip(STAGES, status_cells(table, [entry]), strict=True))
+        for stage in entry.verdicts.keys() - cells.keys():
+            cells[stage] = Cell(status_word(entry.stage_status(stage)))
+        table.add([entry.label, *(cells.get(stage, ABSENT) for stage in stages)])
     return table
 
 

@@ -9,8 +9,8 @@ from rich.segment import Segment
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from kembench.report.statuses import status_word
 from kembench.report.table import TONES, Line, Table
-from kembench.report.tables import status_word
 from kembench.results import Entry
 from kembench.verdict import Status
 

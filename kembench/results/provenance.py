@@ -10,13 +10,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import kembench
-from kembench import cores, machine
+from kembench import basis, cores, machine
 from kembench.build import Binary, BuildFailure, Toolchain
 from kembench.build.recipes import code_flags
 from kembench.catalog import Plugin
 from kembench.git import Repository
-from kembench.paths import data_root
-from kembench.results.run import Claims, Commit, Compiler, Entry, Machine, Regression, Run
+from kembench.paths import as_text, data_root
+from kembench.results.request import Request
+from kembench.results.run import Claims, Commit, Compiler, Entry, Library, Machine, Regression, Run
 from kembench.verdict import Status, Verdict
 from kembench.workspace import Workspace
 
@@ -57,6 +58,7 @@ def _outside_commit(manifest: Path) -> Commit | None:
 def new_run(
     workspace: Workspace,
     command: Sequence[str],
+    request: Request,
     entries: list[Entry],
     regression: Regression | None = None,
 ) -> Run:
@@ -65,8 +67,8 @@ def new_run(
         id=f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}",
         created=now,
         kembench=kembench.__version__,
-        # A file name need not be UTF-8, but JSON must.
-        command=[word.encode(errors="replace").decode() for word in command],
+        command=[as_text(word) for word in command],
+        request=request,
         seed=workspace.seed,
         commit=commit_of(Repository(data_root())) if (data_root() / ".git").exists() else None,
         machine=this_machine(),
@@ -119,6 +121,11 @@ def new_entry(outcome: Binary | BuildFailure, label: str) -> Entry:
     entry = describe(outcome.plugin, outcome.toolchain, label)
     if isinstance(outcome, Binary):
         entry.source_sha256, entry.binary_sha256 = outcome.source_sha256, outcome.binary_sha256
+        entry.libraries = [
+            Library(name=as_text(each.path.name), version=each.version, sha256=each.sha256)
+            for each in outcome.dependencies
+        ]
+        entry.basis = basis.of_plugin(outcome.plugin)
     else:
         entry.verdicts["build"] = [
             Verdict(

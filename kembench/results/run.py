@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import BaseModel, Field, model_validator
 
 from kembench.measurements import Measurements, Race
+from kembench.results.request import Request
 from kembench.targets import NATIVE
 from kembench.verdict import Status, Verdict, combine, overall
 
@@ -42,6 +43,14 @@ class Compiler(BaseModel):
     label: str  # the compiler's name, and the flags that the user added
     version: str
     flags: list[str]
+
+
+class Library(BaseModel):
+    """One that a plug-in loads."""
+
+    name: str
+    version: str | None
+    sha256: str
 
 
 class Claims(BaseModel):
@@ -79,11 +88,24 @@ class Entry(BaseModel):
     commit: Commit | None = None  # of the repository that holds an outside plug-in
     source_sha256: str | None
     binary_sha256: str | None  # None if it did not build
+    libraries: list[Library] = []
+    basis: dict[str, str] = {}  # by stage: a digest of the answers, model and waivers that apply
+    partial: dict[str, str] = {}  # for each stage that did not run whole: what did
     verdicts: dict[str, list[Verdict]]  # by stage; "build" and "bench" hold only problems
     bench: Measurements | None = None
 
+    # By stage, in a report: the other run that a verdict comes from, and what else to know.
+    origins: dict[str, str] = Field(default={}, exclude=True)
+    remarks: dict[str, str] = Field(default={}, exclude=True)
+
+    @property
+    def loaded_code(self) -> tuple[str | None, ...]:
+        return self.binary_sha256, *(library.sha256 for library in self.libraries)
+
     def stage_status(self, stage: str) -> Status:
-        return overall(self.verdicts.get(stage, []))
+        """It is a pass only if the whole stage ran."""
+        status = overall(self.verdicts.get(stage, []))
+        return combine([status, Status.PARTIAL]) if stage in self.partial else status
 
     @property
     def failed(self) -> bool:
@@ -91,8 +113,9 @@ class Entry(BaseModel):
 
     @property
     def status(self) -> Status:
+        """Of the work that was asked for."""
         timed = [Status.PASS] if self.bench else []
-        return combine([*timed, *map(self.stage_status, self.verdicts)])
+        return combine([*timed, *map(overall, self.verdicts.values())])
 
 
 class Regression(BaseModel):
@@ -112,6 +135,7 @@ class Run(BaseModel):
     created: datetime
     kembench: str
     command: list[str]
+    request: Request = Request()
     seed: int
     commit: Commit | None
     machine: Machine

@@ -1,15 +1,16 @@
 """Writing runs, and reading them back."""
 
 import json
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from kembench.errors import InputError
 from kembench.files import MIB, parse_json, read_text, write_atomically
 from kembench.paths import shown
+from kembench.results import migration
 from kembench.results.run import FORMAT, Run
 
 LIMIT = 256 * MIB
@@ -23,7 +24,7 @@ def save_run(run: Run, folder: Path) -> Path:
 
 
 def load_run(path: Path) -> Run:
-    return _parse(read_text(path, LIMIT), path)
+    return _validate(parse_json(read_text(path, LIMIT), path), path)
 
 
 def outline(path: Path, mentioning: Collection[str] = ()) -> Run | None:
@@ -31,11 +32,14 @@ def outline(path: Path, mentioning: Collection[str] = ()) -> Run | None:
     text = read_text(path, LIMIT)
     if mentioning and not any(word in text for word in mentioning):
         return None
-    return _parse(re.sub(r'"readings":\[[0-9,]*\]', '"readings":[]', text), path)
+    return _validate(parse_json(text, path, _without_readings), path)
 
 
-def _parse(text: str, path: Path) -> Run:
-    content = parse_json(text, path)
+def _without_readings(table: dict[str, Any]) -> dict[str, Any]:
+    return table | {"readings": []} if isinstance(table.get("readings"), list) else table
+
+
+def _validate(content: Any, path: Path) -> Run:
     version = content.get("format") if isinstance(content, dict) else None
     if not isinstance(version, int) or version < 1:
         raise InputError(f"{shown(path)}: not a kembench run")
@@ -43,13 +47,14 @@ def _parse(text: str, path: Path) -> Run:
         cause = f"its format is {version}, and this kembench reads up to {FORMAT}"
         raise InputError(f"{shown(path)}: {cause}; use a newer release")
     try:
-        return Run.model_validate(content)
+        run = Run.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise InputError(
             f"{shown(path)}: a damaged run: {place or 'top level'}: {first['msg']}"
         ) from None
+    return run if "request" in content else migration.with_request(run)
 
 
 def run_files(places: Iterable[Path]) -> list[Path]:

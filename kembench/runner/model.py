@@ -15,6 +15,7 @@ from kembench.paths import short_digest, shown
 from kembench.runner.calls import Coins, Reply, signature
 
 _ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}
+_REMEMBERED_BYTES = 1 << 18  # of one case; some hundred cases are kept
 _IMPORTING = threading.Lock()
 
 
@@ -105,7 +106,8 @@ class RememberingModel(Model):
     def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
         key = operation, coins.ahead, *inputs.items()
         reply = self._replies.get(key) or super().call(operation, inputs, coins)
-        if len(reply.coins) <= len(coins.ahead):  # or else the key does not decide it
+        decided_by_key = len(reply.coins) <= len(coins.ahead)
+        if decided_by_key and sum(self.scheme.lengths.values()) <= _REMEMBERED_BYTES:
             self._replies[key] = reply
         return reply
 
