@@ -111,7 +111,7 @@ def test_a_damaged_vector_file_does_not_mark_the_code(run, kembench, tmp_path):
     assert run("kat", "--vectors", file).status == 1
     table = bench(run)
     assert shown(table)[0] == "unchanged"
-    assert f"found a mismatch with {file.name}" in table.stdout
+    assert f"found a mismatch with c/{file.name}" in table.stdout
     assert "FAIL" not in kembench("report", "--format", "markdown").stdout
 
 
