@@ -1,8 +1,8 @@
 """All schemes and plug-ins that a command knows: from manifests, and from imported folders."""
 
+import fnmatch
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from kembench.catalog import imported
@@ -172,7 +172,7 @@ class Catalog:
             # A glob stays within its manifest, so that a new family cannot widen it.
             is_glob = declared and any(character in pattern for character in "*?[")
             pool = declared if is_glob else self.schemes.values()
-            matches = [scheme for scheme in pool if fnmatchcase(scheme.name, pattern)]
+            matches = [scheme for scheme in pool if fnmatch.fnmatchcase(scheme.name, pattern)]
             if not matches:
                 hint = suggest(pattern, self.schemes)
                 raise manifest_error(path, key, f"there is no scheme '{pattern}'.{hint}")
@@ -209,13 +209,13 @@ class Catalog:
         return plugin
 
     def _fill_sets(self, manifest: Manifest, path: Path, added: list[Plugin]) -> None:
+        by_id = {plugin.id: plugin for plugin in added}
         for name in SETS:
             for pattern in getattr(manifest, name):
-                matches = [plugin for plugin in added if fnmatchcase(plugin.id, pattern)]
-                if not matches:
-                    hint = suggest(pattern, (plugin.id for plugin in added))
+                if not (ids := fnmatch.filter(by_id, pattern)):
+                    hint = suggest(pattern, by_id)
                     raise manifest_error(path, name, f"'{pattern}' matches no plug-in here.{hint}")
-                self.sets[name] += [plugin for plugin in matches if plugin.id in self.plugins]
+                self.sets[name] += [by_id[id] for id in ids if id in self.plugins]
         if manifest.baseline and manifest.baseline not in self.elsewhere:
             if manifest.baseline not in (plugin.id for plugin in self.sets["headline"]):
                 cause = f"'{manifest.baseline}' is no headline plug-in"
@@ -248,7 +248,7 @@ def _label_imports(manifest: Manifest, path: Path, named: list[Plugin]) -> None:
 def _addressed(glob: str, brought: list[Plugin], path: Path, key: str) -> list[Plugin]:
     """A manifest may excuse only the plug-ins that it declares or brings."""
     pattern = glob if "/" in glob else f"{glob}/*"
-    if not (matches := [plugin for plugin in brought if fnmatchcase(plugin.id, pattern)]):
+    if not (matches := [plugin for plugin in brought if fnmatch.fnmatchcase(plugin.id, pattern)]):
         hint = suggest(pattern, (plugin.id for plugin in brought))
         raise manifest_error(path, key, f"'{glob}' matches no plug-in that this file brings.{hint}")
     return matches

@@ -42,9 +42,10 @@ class Templates:
 
     def locate(self, template: str, field: str, folder: Path | None = None) -> Path:
         """The file or folder, from the first back end that has it."""
-        folder, names = folder or self.manifest.parent, self._candidates(template, field)
-        request = bool(self.entry.build), bool(self.entry.main_class), folder, names, field
+        names, kind = self._candidates(template, field), (self.entry.build, self.entry.main_class)
+        request = self.manifest, field, names, kind
         if request not in self.located:
+            folder = folder or self.manifest.parent
             self.located[request] = self._first([folder / expanded(n) for n in names], field)
         return self.located[request]
 
