@@ -29,7 +29,12 @@ def features() -> list[str]:
     here = architecture()
     if here not in ARCHITECTURES:
         return []
-    words = set(_cpuinfo().get(ARCHITECTURES[here].cpuinfo, "").split())
+    return list(_features_in(here, _cpuinfo().get(ARCHITECTURES[here].cpuinfo, "")))
+
+
+@functools.cache
+def _features_in(here: str, line: str) -> list[str]:
+    words = line.split()
     return [name for name, f in FEATURES.items() if f.architecture == here and f.cpuinfo in words]
 
 
