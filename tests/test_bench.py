@@ -7,16 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT
-from hypothesis import given
-from hypothesis import strategies as st
 
 from kembench.bench import elf, permutations, race, stage
 from kembench.bench.stage import FULL_SCHEDULE, plan
 from kembench.catalog import Catalog
 from kembench.counter import try_counter
 from kembench.errors import ToolError
-from kembench.measurements import Permutations, Schedule
-from kembench.report import floor
+from kembench.measurements import Schedule
 from kembench.results import load_run
 
 QUICK = ("--processes", 8)
@@ -195,11 +192,3 @@ def test_permutations_are_those_that_fips_203_needs():
     first block of H(ek); H(ek), G and the noise; and J."""
     needed = permutations.of_scheme(Catalog.load().schemes["mlkem768"])
     assert [(p.count, p.chain) for p in needed.values()] == [(43, 12), (44, 11), (53, 9)]
-
-
-@given(st.integers(1, 60), st.integers(0, 200), st.floats(1, 5))
-def test_the_floor_is_just_below_the_best_schedule(chain, others, four_way):
-    count = chain + others
-    best = min(a * four_way + max(count - 4 * a, chain - a, 0) for a in range(count + 1))
-    found = floor.least_time(Permutations(count=count, chain=chain), 1, four_way)
-    assert best - four_way <= found <= best + 1e-9

@@ -13,7 +13,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
-from unittest import mock
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -55,12 +54,10 @@ class _Sponge:
     def __init__(
         self, log: list[Call], disturbed: Block | None, function: str, data: bytes = b""
     ) -> None:
-        self._log, self._disturbed, self._function, self._data = (
-            log,
-            disturbed,
-            function,
-            bytes(data),
-        )
+        self._log = log
+        self._disturbed = disturbed
+        self._function = function
+        self._data = bytes(data)
 
     def update(self, data: bytes) -> None:
         self._data += bytes(data)
@@ -84,12 +81,20 @@ def _watching(package: str, disturbed: Block | None) -> Iterator[list[Call]]:
         **instead,
         id(hashlib): SimpleNamespace(**vars(hashlib) | sponges),
     }
-    with contextlib.ExitStack() as patches:
-        for module in [m for name, m in sys.modules.items() if name.startswith(f"{package}.")]:
-            for name, value in list(vars(module).items()):
-                if id(value) in replacements:
-                    patches.enter_context(mock.patch.object(module, name, replacements[id(value)]))
+    modules = [module for name, module in sys.modules.items() if name.startswith(f"{package}.")]
+    originals = [
+        (module, name, value)
+        for module in modules
+        for name, value in vars(module).items()
+        if id(value) in replacements
+    ]
+    try:
+        for module, name, value in originals:
+            setattr(module, name, replacements[id(value)])
         yield log
+    finally:
+        for module, name, value in originals:
+            setattr(module, name, value)
 
 
 def _trace(
@@ -115,7 +120,8 @@ def _schedule(
         for block in range(outputs[i]):
             others, other_result = _trace(package, work, (i, block))
             # A model may read more of a stream than it uses.
-            last = block if (others, other_result) != (calls, result) else last
+            if (others, other_result) != (calls, result):
+                last = block
             for j, (ours, theirs) in enumerate(zip(calls, others, strict=False)):
                 if ours.shape != theirs.shape:
                     break
@@ -142,7 +148,7 @@ def _count(scheme: Scheme, package: str) -> dict[str, Permutations]:
             final = [*calls][-1].shape
             rejection = functools.partial(model.rejection_secret, values["sk"], values["ct"])
             more = _schedule(package, rejection, given)
-            calls = {each: own for each, own in more.items() if each.shape != final} | calls
+            calls = {each: cost for each, cost in more.items() if each.shape != final} | calls
         values.update(work())
         counts[operation] = Permutations(
             count=sum(count for count, _ in calls.values()),

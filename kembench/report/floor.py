@@ -1,31 +1,47 @@
 """The hashing floor: the least time that an operation's Keccak permutations can take."""
 
-from kembench.measurements import OPERATIONS, Permutations
+import itertools
+import re
+from collections.abc import Iterable, Mapping
+
+from kembench.measurements import OPERATIONS, Measurements, Permutations
 from kembench.report.table import Cell, Table
 from kembench.results import Run
 
-SINGLE, FOUR_WAY = "keccak", "keccak_x4"  # the kernels that give the costs
+_KERNEL = re.compile(r"keccak(?:_x([1-9]\d*))?")  # one permutation, or that many at once
 
 
-def least_time(needed: Permutations, single: float, four_way: float) -> float:
-    """Each step is one permutation or up to four, and the chain takes a step for each link."""
+def best_costs(benches: Iterable[Measurements]) -> dict[int, float]:
+    """The lowest first quartile of a permutation of each width that was timed."""
+    costs: dict[int, float] = {}
+    for bench in benches:
+        for name, timing in bench.kernels.items():
+            if (match := _KERNEL.fullmatch(name)) and timing.q1 > 0:
+                width = int(match[1] or 1)
+                costs[width] = min(timing.q1, costs.get(width, timing.q1))
+    return dict(sorted(costs.items()))
+
+
+def least_time(needed: Permutations, costs: Mapping[int, float]) -> float:
+    """The cheapest steps that cover the count, with at least one for each link of the chain.
+
+    Steps may be fractions, so this is a linear program with two constraints. Its optimum takes
+    steps of one width, or meets both constraints exactly with steps of two.
+    """
     count, chain = needed.count, needed.chain
-    shared = min((count - chain) / 3, count / 4)  # the fewest four-way steps that add no step
-    mixed = shared * four_way + (count - 4 * shared) * single
-    return min(count * single, mixed, max(count / 4, chain) * four_way)
+    times = [max(count / width, chain) * cost for width, cost in costs.items()]
+    for narrow, wide in itertools.combinations(sorted(costs), 2):
+        wide_steps = (count - narrow * chain) / (wide - narrow)
+        if 0 <= wide_steps <= chain:
+            times.append(wide_steps * costs[wide] + (chain - wide_steps) * costs[narrow])
+    return min(times)
 
 
 def table(run: Run) -> Table | None:
     timed = [(entry, entry.bench) for entry in run.entries if entry.bench]
-    best = {
-        name: min(
-            (bench.kernels[name].q1 for _, bench in timed if name in bench.kernels), default=0
-        )
-        for name in (SINGLE, FOUR_WAY)
-    }
-    if not best[SINGLE] or not any(bench.permutations for _, bench in timed):
+    costs = best_costs(bench for _, bench in timed)
+    if 1 not in costs or not any(bench.permutations for _, bench in timed):
         return None
-    single, four_way = best[SINGLE], best[FOUR_WAY] or 4 * best[SINGLE]
     parts = ["count", "chain", "floor", "time/floor"]
     columns = ["plug-in", *parts * len(OPERATIONS), "time/floor"]
     made = Table("Hashing floor", columns, range(1, len(columns)), name="floor")
@@ -33,16 +49,17 @@ def table(run: Run) -> Table | None:
     for entry, bench in timed:
         if (needs := bench.permutations) is None:
             continue
-        floors = {op: least_time(needs[op], single, four_way) for op in OPERATIONS}
+        floors = {op: least_time(needs[op], costs) for op in OPERATIONS}
         cells = [Cell(entry.label)]
         for op, floor in floors.items():
             cells += [Cell(f"{n:,.0f}", n) for n in (needs[op].count, needs[op].chain, floor)]
             cells.append(_times(bench.operations[op].median, floor))
         made.add([*cells, _times(bench.round_trip, sum(floors.values()))])
-    four = f", and {four_way:,.0f} for four at once" * bool(best[FOUR_WAY])
+    listed = [f"{costs[1]:,.0f} for one"]
+    listed += [f"{cost:,.0f} for {width} at once" for width, cost in costs.items() if width > 1]
     made.notes.append(
         "The Keccak permutations that the scheme needs, the longest chain of them, and their least "
-        f"time at this run's best costs: {single:,.0f} for one{four}."
+        f"time at this run's best costs: {', '.join(listed)}."
     )
     return made
 
