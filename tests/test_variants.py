@@ -51,6 +51,53 @@ def test_the_guide_to_one_kernel_and_the_copy_is_what_runs(tmp_path, kembench):
     assert "#error the copy" in kembench("build", "--from", tmp_path / "myntt").stderr
 
 
+# The plug-in, the word after --kernel, the copy that holds the arithmetic, and a fault for it.
+KERNELS = [
+    ("ctru768/avx2", "ntt", "ntt.h", "(8 * half + i)", "(i)"),
+    ("ctru768/ref", "ntt_direct", "butterflies.h", "*b = lanes_sub(x, t)", "*b = lanes_add(x, t)"),
+    ("ctru768/ref", "residues", "residues.h", "room[k + i] = a[i]", "room[k + i] = a[0]"),
+    ("kyber512/ref", "ntt", "butterflies.h", "(x - t)", "(x + t)"),
+    ("kyber768-prefix/ref", "prefix", "prefix_transform.h", "ID_BYTES = 33", "ID_BYTES = 32"),
+    (
+        "nev512/ref",
+        "ring",
+        "residues.h",
+        "p[2 * half - 1] = splat(0)",
+        "p[2 * half - 1] = splat(1)",
+    ),
+    ("ntruhps2048509/ref", "hankel", "hankel.c", "h[i + j]", "h[i]"),
+    ("ees251ep6/lee", "lee", "rotations.h", "sums[j] += load", "sums[j] -= load"),
+]
+
+
+@pytest.mark.parametrize(("like", "word", "copy", "right", "wrong"), KERNELS)
+def test_the_real_kernel_is_copied_and_runs(like, word, copy, right, wrong, tmp_path, kembench):
+    if like not in available(like):
+        pytest.skip(f"this CPU cannot run {like}")
+    folder = tmp_path / "mine"
+    assert kembench("new", folder, "--like", like, "--kernel", word).status == 0
+    text = (folder / copy).read_text()
+    assert right in text
+    (folder / copy).write_text(text.replace(right, wrong))
+    result = kembench("kat", "--from", folder, "--json")
+    assert result.verdicts()["against the model"]["status"] == "fail"
+
+
+def test_a_replaced_header_is_exported_and_is_named_in_errors(tmp_path, kembench):
+    folder, tree = tmp_path / "mine", tmp_path / "tree"
+    assert kembench("new", folder, "--like", "ctru512/ref", "--kernel", "ref/ntt.h").status == 0
+    header = folder / "ntt.h"
+    header.write_text(f'#include "helper.h"\n{header.read_text()}')
+    (folder / "helper.h").write_text("/* beside the copy */\n")
+    assert kembench("export", "--from", folder, "ctru512/mine", tree).status == 0
+    exported = tree / "crypto_kem/ctru512/mine"
+    assert '#include "helper.h"' in (exported / "ref_ntt.h").read_text()
+    assert (exported / "helper.h").is_file()
+
+    header.write_text("\n#error the copy\n")
+    assert "mine/ntt.h:2:2: error: #error the copy" in kembench("build", "--from", folder).stderr
+
+
 def test_the_guide_to_a_new_family(tmp_path):
     latex = follow("A new family", tmp_path)[-1]
     (row,) = (line for line in latex.splitlines() if line.startswith("mine"))
@@ -136,8 +183,12 @@ def test_refusals_leave_nothing_behind(arguments, message, kembench, tmp_path):
     ("keys", "message"),
     [
         ('like = "kyber512/reff"', "like: there is no plug-in .* Did you mean 'kyber512/ref'"),
-        ('like = "kyber512/ref"\nreplace = { "ntt.c" = "a.c" }', "no such source. It has pke.c"),
+        (
+            'like = "kyber512/ref"\nreplace = { "ntt.c" = "a.c" }',
+            "no such source or header. It has pke.c",
+        ),
         ('like = "kyber512/ref"\nreplace = { "pke.c" = "a.c" }', "a.c does not exist"),
+        ('like = "kyber512/ref"\nreplace = { "common/ct.h" = "a.h" }', "no such source or header"),
         ('schemes = ["kyber512"]\nsources = ["*.c"]', "sources: '\\*.c' matches no file"),
     ],
 )

@@ -9,7 +9,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from kembench.build.recipes import definitions
-from kembench.catalog import Plugin
+from kembench.catalog import Plugin, headers
 from kembench.catalog.importers.supercop import GOALS
 from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
 from kembench.errors import InputError
@@ -18,7 +18,6 @@ from kembench.paths import data_root
 
 _PRELUDE = "kembench_parameters.h"
 _RESERVED = ("api.h", "crypto_kem.h", "randombytes.h", "crypto_declassify.h", _PRELUDE)
-_INCLUDE = re.compile(r'^([ \t]*(?:#[ \t]*|\.)include[ \t]*)["<]([^">\n]+)[">]', re.MULTILINE)
 _LOADER = """\
 /* kembench's loader interface, on SUPERCOP's. */
 #ifndef KEMBENCH_LOADER_H
@@ -71,7 +70,7 @@ def _prelude(plugin: Plugin, names: Iterable[str]) -> str:
         macros[symbol] = f"CRYPTO_NAMESPACE({usual.removeprefix('crypto_kem_')})"
     # Plain assembly and C++ have names that a macro cannot reach.
     if all(source.suffix == ".c" for source in plugin.sources):
-        macros = {name: f"CRYPTO_NAMESPACE(own_{name})" for name in names} | macros
+        macros = {name: f"CRYPTO_NAMESPACE(local_{name})" for name in names} | macros
     given = (*SIZE_MACROS.values(), *STANDARD_SYMBOLS["kem"])
     lines += [f"#define {name} {value}" for name, value in macros.items() if name not in given]
     return "\n".join(lines) + "\n"
@@ -92,30 +91,29 @@ class _Flattener:
         roots = (self._plugin.manifest.parent, self._schemes, file.parent)
         inner = next(file.relative_to(root) for root in roots if file.is_relative_to(root))
         name = re.sub(r"[^\w.-]", "_", str(inner), flags=re.ASCII)
-        name += ".inc" * (not compiled and file.suffix not in (".h", ".inc"))
+        if not compiled and file.suffix not in (".h", ".inc"):
+            name += ".inc"
         while name in self.files or name in _RESERVED:
-            name = f"own_{name}"
+            name = f"local_{name}"
         self.files[name] = ""
         if not compiled:
             self._names[file] = name
         text = self._text(file)
-        prelude = f'#include "{_PRELUDE}"\n' * (compiled and file.suffix != ".s")
-        self.files[name] = prelude + text
+        if compiled and file.suffix != ".s":
+            text = f'#include "{_PRELUDE}"\n{text}'
+        self.files[name] = text
         return name
 
     def _text(self, file: Path) -> str:
         if file == self._schemes / "common" / "loader.h":
             return _LOADER
-        plugin = self._plugin
-        beside = plugin.replaced.get(file, file).parent
-        path = (file.parent, beside, self._schemes, plugin.manifest.parent, *plugin.include)
 
-        def rewrite(match: re.Match[str]) -> str:
-            places = (folder / match[2] for folder in path[2 * match[0].endswith(">") :])
-            found = next((place for place in places if place.is_file()), None)
-            return f'{match[1]}"{self.add(found, compiled=False)}"' if found else match[0]
+        def rewrite(include: re.Match[str]) -> str:
+            if header := headers.find(self._plugin, file, include):
+                return f'{include["directive"]}"{self.add(header, compiled=False)}"'
+            return include[0]
 
-        return _INCLUDE.sub(rewrite, file.read_text("utf-8-sig", "surrogateescape"))
+        return headers.INCLUDE.sub(rewrite, headers.text_of(self._plugin, file))
 
 
 def _architectures(plugin: Plugin) -> str:

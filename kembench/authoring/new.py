@@ -6,9 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kembench.analyze import Parameters, analyze
-from kembench.catalog import Catalog, Plugin, Scheme
+from kembench.catalog import Catalog, Plugin, Scheme, headers
 from kembench.catalog.catalog import MANIFEST_NAME
-from kembench.catalog.plugin import source_name
 from kembench.errors import InputError, suggest
 from kembench.paths import data_root
 
@@ -52,20 +51,37 @@ def variant(name: str, parent: Scheme, changes: Parameters) -> Files:
     return {MANIFEST_NAME: text}
 
 
+def _named_file(word: str, original: Plugin, files: Mapping[str, Path]) -> Path:
+    """A file is named as `replace` would name it. A source or kernel code may go by its stem."""
+    kernel_code = headers.reached(original, original.sources, kernel_code=True)
+    word = word.lower()
+    for name, file in files.items():
+        if name.lower() == word:
+            return file
+    for candidates in (original.sources, kernel_code):
+        matches = [file for file in candidates if word in (file.name.lower(), file.stem.lower())]
+        if len(matches) > 1:  # the back end's file is meant, rather than shared code of that name
+            folders = original.backend.chain if original.backend else [original.implementation]
+            matches = [file for file in matches if file.parent.name in folders]
+        if len(matches) == 1:
+            return matches[0]
+    raise InputError(f"--kernel should name a file of {original.id}: {', '.join(files)}")
+
+
 def implementation(name: str, original: Plugin, kernels: Sequence[str]) -> Files:
-    """A kernel is named as in the manifest, or by its stem alone."""
-    sources = {source_name(original, source): source for source in original.sources}
+    """Copies the files named, and the headers that hold their kernel code."""
+    replaceable = headers.replaceable(original)
+    chosen = [_named_file(word, original, replaceable) for word in kernels or [""]]
+    chosen += headers.reached(original, chosen, kernel_code=True)
     files: Files = {}
     replaced = {}
-    for word in kernels or [""]:
-        matches = [s for s in sources if word.lower() in (s.lower(), Path(s).name, Path(s).stem)]
-        matches = [s for s in matches if s.startswith(f"{original.implementation}/")] or matches
-        if len(matches) != 1 or Path(matches[0]).name in files:
-            listing = ", ".join(sources)
-            raise InputError(f"--kernel should name, once, a source of {original.id}: {listing}")
-        source = sources[matches[0]]
-        files[source.name] = source.read_text("utf-8", "surrogateescape")
-        replaced[json.dumps(matches[0])] = source.name
+    for key, file in replaceable.items():
+        if file not in chosen:
+            continue
+        if file.name in files:
+            raise InputError(f"--kernel would copy two files named {file.name}; choose one")
+        files[file.name] = file.read_text("utf-8", "surrogateescape")
+        replaced[json.dumps(key)] = file.name
     text = _header(original.id, None if original.built_in else original.origin)
     text += f'[implementations.{_key(name)}]\nlike = "{original.id}"\n'
     return {MANIFEST_NAME: f"{text}replace = {_inline(replaced)}\n", **files}

@@ -14,7 +14,7 @@ from kembench.files import write_if_changed
 from kembench.paths import data_root, short_digest
 
 
-def _generated(graph: Graph, files: Mapping[str, str]) -> Path:
+def generated(graph: Graph, files: Mapping[str, str]) -> Path:
     """A folder with these files, named after their content."""
     folder = graph.root / "generated" / short_digest(*files, *files.values())
     for name, text in files.items():
@@ -29,7 +29,7 @@ def yielding_generator(graph: Graph, name: str = "randombytes") -> list[str]:
     """
     # As a system header, since clang would warn in each file that lacks the function.
     lines = "#ifndef __ASSEMBLER__\n#pragma GCC system_header\n#pragma weak randombytes\n#endif\n"
-    header = _generated(graph, {"weak.h": lines}) / "weak.h"
+    header = generated(graph, {"weak.h": lines}) / "weak.h"
     renaming = [] if name == "randombytes" else [f"-D{name}=randombytes"]
     return [*renaming, "-include", str(header)]
 
@@ -39,7 +39,7 @@ def compile_source(
 ) -> str:
     if plugin.our_keccak and (text := with_our_permutation(source)):
         place = json.dumps(str(source), ensure_ascii=False)
-        copy = _generated(graph, {source.name: f"#line 1 {place}\n{text}"}) / source.name
+        copy = generated(graph, {source.name: f"#line 1 {place}\n{text}"}) / source.name
         return graph.compile(toolchain, [f"-iquote{source.parent}", *flags], copy)
     if source.suffix in (".s", ".S"):  # the assembler does not look beside the file by itself
         flags = [*flags, f"-I{source.parent}"]
@@ -51,7 +51,7 @@ def compile_plan(
 ) -> list[str]:
     objects = []
     for unit in plan.units:
-        folders = [*([_generated(graph, unit.headers)] if unit.headers else []), *unit.include]
+        folders = [*([generated(graph, unit.headers)] if unit.headers else []), *unit.include]
         flags = [
             *unit.flags,
             *code_flags,

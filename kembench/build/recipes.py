@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.build import outside
+from kembench.build import outside, replacing
 from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
@@ -131,6 +131,9 @@ def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[lis
             macros = graph.macros.needed(macros, source, path)
             intrinsics = header is not None and graph.macros.includes(header, source, path)
         searched = [f"-I{folder}" for folder in plugin.include]
+        if replacing.reaches_a_replaced_header(plugin, source):
+            flags = [*family_flags, *searched, *definitions(plugin)]
+            return replacing.compile_source(graph, plugin, toolchain, flags, source)
         if original := plugin.replaced.get(source):
             searched.append(f"-iquote{original.parent}")
         flags = [*family_flags, *searched, *macros]

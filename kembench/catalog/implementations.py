@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from kembench.catalog import headers
 from kembench.catalog.backends import Backend
 from kembench.catalog.manifest import (
     STANDARD_SYMBOLS,
@@ -14,7 +15,7 @@ from kembench.catalog.manifest import (
     expanded,
     manifest_error,
 )
-from kembench.catalog.plugin import Plugin, Scheme, source_name
+from kembench.catalog.plugin import Plugin, Scheme
 from kembench.catalog.templates import Templates
 from kembench.errors import suggest
 from kembench.features import FEATURES
@@ -114,11 +115,12 @@ class PluginFactory:
         base = self.plugin(scheme, table, merged, original.manifest, path)
         added = self.plugin(scheme, table, entry, path, path)
 
-        files = {source_name(base, file).lower(): file for file in base.sources}
+        named = headers.replaceable(base) if entry.replace else {}
+        files = {name.lower(): file for name, file in named.items()}
         replaced = {}
         for old, new in entry.replace.items():
             if old not in files:
-                cause = f"{original.id} has no such source. It has {', '.join(files)}"
+                cause = f"{original.id} has no such source or header. It has {', '.join(files)}"
                 raise manifest_error(path, f"{key}.replace.{old}", cause)
             if not (file := path.parent / expanded(new)).is_file() or file in replaced:
                 cause = "replaces two files" if file in replaced else "does not exist"

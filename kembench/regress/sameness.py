@@ -21,7 +21,7 @@ _SHIPPED = ("schemes", "harness", "ctcheck")  # which both sides get from the he
 def source_key(plugin: Plugin, scan: MacroScan) -> object:
     """Equal for two built-in plug-ins only if they must compile to the same code."""
     root = plugin.scheme.root
-    if plugin.library or not plugin.manifest.is_relative_to(root / "schemes"):
+    if plugin.library or plugin.replaced or not plugin.manifest.is_relative_to(root / "schemes"):
         return plugin
     read = {}
     for source in (*plugin.sources, *plugin.common):
