@@ -246,3 +246,12 @@ def test_the_wheel_runs_from_an_empty_folder(tmp_path):
     assert [len(list(empty.glob(f"{folder}/*"))) for folder in ("results", "reports")] == [1, 1]
     assert list((tmp_path / "cache").rglob("plugin.so"))
     assert set(site.rglob("*")) == shipped
+
+
+def test_the_image_copies_all_that_the_launcher_imports(tmp_path):
+    (copied,) = re.findall(r"^COPY (.*) kembench/$", (ROOT / "docker/Dockerfile").read_text(), re.M)
+    (tmp_path / "kembench").mkdir()
+    for name in copied.split():
+        shutil.copy(ROOT / name, tmp_path / name)
+    shutil.copytree(ROOT / "tools", tmp_path / "tools")
+    subprocess.run([sys.executable, "-S", "-c", "import tools.launcher"], cwd=tmp_path, check=True)
