@@ -1,8 +1,6 @@
 """The commands that measure nothing: list, build and doctor."""
 
 from kembench import system
-from kembench.build import Binary, Builder, toolchains
-from kembench.build.builder import in_order
 from kembench.catalog import Catalog, Plugin
 from kembench.cli.common import print_json, require_packages, runnable, selection, unless_left_out
 from kembench.cli.parser import MAIN_JOB, Options
@@ -12,7 +10,6 @@ from kembench.paths import shown
 from kembench.progress import say
 from kembench.report.table import Table
 from kembench.report.terminal import Terminal
-from kembench.results.provenance import this_machine, tool_versions
 from kembench.targets import NATIVE, TARGETS
 from kembench.workspace import Workspace
 
@@ -63,6 +60,10 @@ def list_plugins(options: Options) -> int:
 
 
 def build(options: Options) -> int:
+    # Imported here and below, so that `list` does not wait for them.
+    from kembench.build import Binary, Builder, toolchains
+    from kembench.build.builder import in_order
+
     catalog = Catalog.load(options.sources, options.target)
     plugins = runnable(selection(options, catalog), options)
     require_packages(options)
@@ -91,6 +92,8 @@ def build(options: Options) -> int:
 
 
 def _counters(workspace: Workspace) -> dict[str, str]:
+    from kembench.build import Builder
+
     if system.missing(system.packages_for("build")):
         return dict.fromkeys(UNITS, "unknown, without a compiler and Ninja")
     with workspace.exclusive():
@@ -105,6 +108,8 @@ def _counters(workspace: Workspace) -> dict[str, str]:
 
 
 def doctor(options: Options) -> int:
+    from kembench.results.provenance import this_machine, tool_versions
+
     packages = system.packages_for(MAIN_JOB)
     absent = system.missing(packages)
     plugins = Catalog.load().plugins.values()
