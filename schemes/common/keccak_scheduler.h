@@ -46,18 +46,6 @@ static void keccak_retire(keccak_schedule *s, size_t way) {
     s->running[way] = 0;
 }
 
-/* The busy way whose job was added first, and so has the longest chain behind it. */
-static size_t keccak_first_busy(const keccak_schedule *s) {
-    size_t first = 0;
-    for (size_t way = 1; way < KECCAK_WAYS; way++) {
-        /* Less 1, a free way wraps around to the largest number. */
-        if (s->running[way] - 1 < s->running[first] - 1) {
-            first = way;
-        }
-    }
-    return first;
-}
-
 /* No other job can start until one ends, so this one runs to its end on the single permutation. */
 static void keccak_finish_alone(keccak_schedule *s, size_t way) {
     keccak_state single;
@@ -109,16 +97,18 @@ void keccak_run(keccak_batch *batch) {
 
     while (s.done != all) {
         size_t busy = 0;
+        size_t last = 0;
         for (size_t way = 0; way < KECCAK_WAYS; way++) {
             if (s.running[way] == 0) {
                 keccak_assign(&s, batch, way);
             }
             if (s.running[way] != 0) {
                 busy++;
+                last = way;
             }
         }
         if (busy < KECCAK_WIDE_FROM) {
-            keccak_finish_alone(&s, keccak_first_busy(&s));
+            keccak_finish_alone(&s, last);
         } else {
             keccak_step(&s);
         }

@@ -103,9 +103,9 @@ typedef struct {
         form(TIMES(unit, f((first) + ((i) + 2) * (step)))),                                        \
         form(TIMES(unit, f((first) + ((i) + 3) * (step))))
 
-/* `lane` is a multiple of LANES. */
+/* `lane` is a multiple of LANES. As `factor + lane`, gcc computes the addresses more slowly. */
 static ALWAYS_INLINE twiddle row_twiddle(const row *r, int lane) {
-    return (twiddle){lanes_load(r->factor + lane), lanes_load(r->companion + lane)};
+    return (twiddle){lanes_load(&r->factor[lane]), lanes_load(&r->companion[lane])};
 }
 
 #endif
