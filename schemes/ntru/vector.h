@@ -13,9 +13,12 @@ enum { WIDTH = LANES };
  * shift right only what was loaded or masked. */
 typedef uint32_t vec;
 #define AS_VEC(x) ((uint16_t)(x))
+/* Moves between lanes leave a single one as it is; narrowing it on the way would cost time. */
+#define ACROSS_LANES(move, x) (x)
 #else
 typedef uint16_t vec __attribute__((vector_size(sizeof(lanes))));
 #define AS_VEC(x) ((vec)(x))
+#define ACROSS_LANES(move, x) ((vec)move((lanes)(x)))
 #endif
 
 static ALWAYS_INLINE vec vec_splat(int x) {
@@ -46,15 +49,15 @@ static ALWAYS_INLINE vec vec_count_from(int first) {
 }
 
 static ALWAYS_INLINE vec vec_reverse(vec x) {
-    return AS_VEC(lanes_reverse((lanes)x));
+    return ACROSS_LANES(lanes_reverse, x);
 }
 
 static ALWAYS_INLINE vec vec_running_sum(vec x) {
-    return AS_VEC(lanes_running_sum((lanes)x));
+    return ACROSS_LANES(lanes_running_sum, x);
 }
 
 static ALWAYS_INLINE vec vec_last(vec x) {
-    return AS_VEC(lanes_last((lanes)x));
+    return ACROSS_LANES(lanes_last, x);
 }
 
 static ALWAYS_INLINE uint16_t vec_sum(vec x) {
