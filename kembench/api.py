@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Self
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, Plugin, select
 from kembench.errors import InputError, Refused
-from kembench.paths import Output
-from kembench.results import Run, load_run, run_files
+from kembench.host.paths import Output
+from kembench.host.workspace import Workspace
+from kembench.records import Run, load_run, run_files
 from kembench.runner import Coins, Runner
-from kembench.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +28,7 @@ def load_runs(*places: StrPath) -> "pd.DataFrame":
     The default is the folder that the commands write to. A damaged file in a folder is skipped
     with a warning; one that was named raises.
     """
-    from kembench.results.frame import to_frame
+    from kembench.records.frame import to_frame
 
     named = [Path(place) for place in places]
     default = Output.under(None).results

@@ -11,11 +11,11 @@ import forked
 import pytest
 from hypothesis import settings
 
-from kembench import machine
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, select
-from kembench.paths import build_root
-from kembench.workspace import Workspace
+from kembench.host import machine
+from kembench.host.paths import build_root
+from kembench.host.workspace import Workspace
 
 ROOT = Path(__file__).resolve().parent.parent
 # Written by the first release. It must open whole in every later one, so never edit it.

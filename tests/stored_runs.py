@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 from conftest import FORMAT_1
 
-from kembench.bench import statistics
 from kembench.catalog import Catalog
 from kembench.cli.reporting import compose
-from kembench.measurements import Samples
+from kembench.records import load_run, run_files, save_run, statistics
+from kembench.records.measurements import Samples
+from kembench.records.verdict import Status, Verdict
 from kembench.report.archive import Archive
-from kembench.results import load_run, run_files, save_run
-from kembench.verdict import Status, Verdict
 
 CATALOG = Catalog.load()
 

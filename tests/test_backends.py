@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-from kembench import machine
 from kembench.catalog import Catalog, select
 from kembench.catalog.backends import FILE, backend_for, load_backends
 from kembench.catalog.selection import with_stand_ins
 from kembench.errors import InputError
-from kembench.features import compiler_flags
-from kembench.targets import AARCH64, CORTEX_M4
+from kembench.host import machine
+from kembench.host.features import compiler_flags
+from kembench.host.targets import AARCH64, CORTEX_M4
 
 # The secret is the sum of the ciphertext and the key, byte by byte.
 KEM = """

@@ -8,13 +8,13 @@ from types import SimpleNamespace
 import pytest
 from conftest import ROOT
 
-from kembench.bench import elf, permutations, race, stage
-from kembench.bench.stage import FULL_SCHEDULE, plan
 from kembench.catalog import Catalog
-from kembench.counter import try_counter
 from kembench.errors import ToolError
-from kembench.measurements import Schedule
-from kembench.results import load_run
+from kembench.records import load_run
+from kembench.records.measurements import Schedule
+from kembench.runner.counter import try_counter
+from kembench.stages.bench import elf, paired, permutations, race
+from kembench.stages.bench.paired import FULL_SCHEDULE, plan
 
 QUICK = ("--processes", 8)
 
@@ -176,12 +176,12 @@ def test_blocks_take_every_process_and_wait_only_when_early(monkeypatch):
 def test_a_race_goes_on_until_it_is_settled(
     workspace, build, monkeypatch, answers, latest, fixed, passes
 ):
-    binaries, programs = build([Catalog.load().plugins["kyber512/ref"]], *stage.PROGRAMS)
+    binaries, programs = build([Catalog.load().plugins["kyber512/ref"]], *paired.PROGRAMS)
     remaining = iter(answers)
     monkeypatch.setattr(stage, "is_settled", lambda _: next(remaining))
     monkeypatch.setattr(stage, "LATEST_PASS_SECONDS", latest)
     monkeypatch.setattr(stage, "FULL_SCHEDULE", Schedule(processes=8, rounds=2, block=5))
-    result = stage.BenchStage(workspace, programs).run({0: binaries[0]}, fixed, kernels=False)
+    result = paired.PairedRace(workspace, programs).run({0: binaries[0]}, fixed, kernels=False)
     assert result.race.schedule.processes == 8 * passes
     assert len(result.measurements[0].operations["dec"].samples) == 8 * passes
 

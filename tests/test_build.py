@@ -11,7 +11,7 @@ from test_schemes import FAMILIES, of_family
 
 from kembench.build.macros import MacroScan
 from kembench.catalog.manifest import STANDARD_SYMBOLS
-from kembench.paths import build_root
+from kembench.host.paths import build_root
 
 
 def copy_of_control(folder):

@@ -8,7 +8,7 @@ import xml.etree.ElementTree as ET
 import pytest
 from conftest import ROOT, planted_at, run_kembench, write_toy
 
-from kembench.system import missing, packages_for
+from kembench.host.system import missing, packages_for
 
 FLIPS = "every bit flipped"
 X86 = platform.machine() == "x86_64"

@@ -14,9 +14,9 @@ from kembench.catalog import Catalog
 from kembench.errors import InputError
 from kembench.papers.codes import Identity
 from kembench.papers.racing import races
+from kembench.records.verdict import Status, Verdict
+from kembench.report.claims.judgement import decide
 from kembench.report.figures import Found
-from kembench.report.judgement import decide
-from kembench.verdict import Status, Verdict
 
 pytest_plugins = ["stored_runs"]
 

@@ -6,10 +6,10 @@ import subprocess
 import pytest
 from conftest import available
 
-from kembench import system
 from kembench.build import Builder, recipes, toolchains
 from kembench.catalog import Catalog
-from kembench.workspace import Workspace
+from kembench.host import system
+from kembench.host.workspace import Workspace
 
 pytestmark = pytest.mark.skipif(
     system.current_gcc_is_missing(),

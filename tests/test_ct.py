@@ -9,14 +9,22 @@ import pytest
 from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from scipy import stats
 
-from kembench.counter import Counter
-from kembench.ct import control_plugins
-from kembench.ct.dudect import LEAK, MARGIN_CYCLES, SUSPECT, Dudect, judge, margin_of, measure
-from kembench.ct.instructions import PROBES_DIVISIONS
-from kembench.ct.matrix import LEVELS, installed_compilers
-from kembench.ct.sign import sign_z, smallest_delay
-from kembench.ct.taint import Taint
-from kembench.ct.welch import max_t
+from kembench.runner.counter import Counter
+from kembench.stages.ct import control_plugins
+from kembench.stages.ct.dudect import (
+    LEAK,
+    MARGIN_CYCLES,
+    SUSPECT,
+    Dudect,
+    judge,
+    margin_of,
+    measure,
+)
+from kembench.stages.ct.instructions import PROBES_DIVISIONS
+from kembench.stages.ct.matrix import LEVELS, installed_compilers
+from kembench.stages.ct.sign import sign_z, smallest_delay
+from kembench.stages.ct.taint import Taint
+from kembench.stages.ct.welch import max_t
 
 needs_probes = pytest.mark.skipif(not PROBES_DIVISIONS, reason="divisions are probed on x86-64")
 

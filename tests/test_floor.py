@@ -9,9 +9,9 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kembench.measurements import Permutations
-from kembench.report import floor
-from kembench.results import Run
+from kembench.records import Run
+from kembench.records.measurements import Permutations
+from kembench.report.tables import floor
 
 
 def best_schedule(count, chain, costs):

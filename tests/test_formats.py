@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import trim_mean
 
-from kembench.report import latex
-from kembench.results import load_run, save_run
+from kembench.records import load_run, save_run
+from kembench.report.formats import latex
 
 NAMES = ["a_b&<c>", "=1+1", r"[x]\input{y}$^~%#", "</script><b>δ\u2032中"]
 CHROMIUM = [

@@ -5,19 +5,19 @@ import pytest
 from conftest import ROOT
 from scipy import signal, stats
 
-from kembench import reproduction
-from kembench.bench.stage import is_settled
-from kembench.bench.statistics import (
+from kembench.errors import InputError
+from kembench.records import load_run
+from kembench.records.measurements import OPERATIONS, Ratio, Samples
+from kembench.records.statistics import (
     DRIFT,
     paired_ratio,
     ratio_of_means,
     timing,
     trimmed_interval,
 )
-from kembench.errors import InputError
-from kembench.measurements import OPERATIONS, Ratio, Samples
-from kembench.regress import speed
-from kembench.results import load_run
+from kembench.stages.bench.paired import is_settled
+from kembench.workflows import reproduction
+from kembench.workflows.regress import speed
 
 COSTS = (20_000, 30_000, 50_000)
 CALLS = 20

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kembench.kat.generators import KnownRandomBytes, NistDrbg, draw_as, nist_seeds
-from kembench.kat.methods import Supercop
-from kembench.kat.session import Session
 from kembench.runner.calls import Reply
+from kembench.stages.kat.generators import KnownRandomBytes, NistDrbg, draw_as, nist_seeds
+from kembench.stages.kat.methods import Supercop
+from kembench.stages.kat.session import Session
 
 
 def test_nist_seeds():

@@ -12,18 +12,18 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kembench import machine
 from kembench.catalog import Catalog
 from kembench.catalog.importers.makefiles import Makefile
 from kembench.catalog.importers.sources import OUR_HEADERS, Survey
 from kembench.catalog.importers.supercop_headers import integer_headers
 from kembench.errors import InputError
-from kembench.features import FEATURES
-from kembench.kat.generators import HqcPrng, nist_seeds
-from kembench.kat.methods import Supercop, nist_digests, nist_records, rsp_file
-from kembench.kat.session import Session
+from kembench.host import machine
+from kembench.host.features import FEATURES
+from kembench.host.targets import AARCH64, NATIVE
 from kembench.runner import Model
-from kembench.targets import AARCH64, NATIVE
+from kembench.stages.kat.generators import HqcPrng, nist_seeds
+from kembench.stages.kat.methods import Supercop, nist_digests, nist_records, rsp_file
+from kembench.stages.kat.session import Session
 
 FOREIGN = ROOT / "tests" / "foreign"
 KEM, FIPS202, FIPS202_H = ((FOREIGN / n).read_text() for n in ("kem.c", "fips202.c", "fips202.h"))

@@ -11,16 +11,16 @@ import pytest
 from conftest import ROOT
 from elftools.elf.elffile import ELFFile
 
-from kembench import cores
-from kembench.check import fuzz, sanitizers
-from kembench.check.conformance import Trial, list_tests
 from kembench.cli import main
-from kembench.counter import Counter
-from kembench.ct import control_plugins
-from kembench.ct.dudect import Dudect
 from kembench.errors import ToolError
-from kembench.results import load_run
-from kembench.workspace import Workspace
+from kembench.host import cores
+from kembench.host.workspace import Workspace
+from kembench.records import load_run
+from kembench.runner.counter import Counter
+from kembench.stages.check import fuzz, sanitizers
+from kembench.stages.check.conformance import Trial, list_tests
+from kembench.stages.ct import control_plugins
+from kembench.stages.ct.dudect import Dudect
 
 INTEL = {"cpu_core": "0-3", "cpu_atom": "4-7"}
 ICESTORM, FIRESTORM = "0x00000000611f0221", "0x00000000611f0231"  # the cores of Apple's M1

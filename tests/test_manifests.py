@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kembench import machine
 from kembench.catalog import Catalog, select
 from kembench.cli import main
 from kembench.errors import InputError
+from kembench.host import machine
 
 PEER = """\
 [schemes.peer]

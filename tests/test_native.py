@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import ROOT
 
-from kembench import machine
-from kembench.features import compiler_flags
+from kembench.host import machine
+from kembench.host.features import compiler_flags
 
 COMMON = ROOT / "schemes" / "common"
 RACE_TEST = ROOT / "tests/native/race_test.cc"

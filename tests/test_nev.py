@@ -8,8 +8,8 @@ import pytest
 from conftest import ROOT, available
 
 from kembench.catalog import Catalog
-from kembench.kat.answers import answers_for
 from kembench.runner import Coins, Runner, flip
+from kembench.stages.kat.answers import answers_for
 from schemes.nev import ring
 from schemes.nev.codec import from_fields, to_fields
 from schemes.nev.model import Model

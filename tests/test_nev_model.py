@@ -9,10 +9,10 @@ import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from kembench.catalog import Catalog
-from kembench.kat.answers import answers_for
-from kembench.kat.generators import NistDrbg
-from kembench.kat.methods import rsp_file
 from kembench.runner import flip
+from kembench.stages.kat.answers import answers_for
+from kembench.stages.kat.generators import NistDrbg
+from kembench.stages.kat.methods import rsp_file
 from schemes.nev import ring
 from schemes.nev.model import Model
 from schemes.nev.symmetric import PRGS

@@ -9,8 +9,8 @@ import pytest
 from conftest import available
 
 from kembench.catalog import Catalog
-from kembench.kat.answers import answers_for
 from kembench.runner import Coins, Runner, flip
+from kembench.stages.kat.answers import answers_for
 from schemes.ntru.model import Model
 
 CATALOG = Catalog.load()

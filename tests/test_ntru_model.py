@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kembench.kat.generators import NistDrbg, nist_seeds
 from kembench.runner import flip
+from kembench.stages.kat.generators import NistDrbg, nist_seeds
 from schemes.ntru import ring, sampling
 from schemes.ntru.model import Model
 

@@ -15,7 +15,7 @@ from cryptography.hazmat import asn1
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kembench.kat.generators import NistDrbg, nist_seeds
+from kembench.stages.kat.generators import NistDrbg, nist_seeds
 from schemes.ntrusves import additions, der
 from schemes.ntrusves.model import MalformedKey
 from schemes.ntrusves.multiplications import MULTIPLICATIONS, Counter, product_form

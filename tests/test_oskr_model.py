@@ -15,12 +15,12 @@ import numpy as np
 import pytest
 
 from kembench.catalog import Catalog
-from kembench.kat.answers import answers_for
-from kembench.kat.generators import NistDrbg, nist_seeds
-from kembench.kat.methods import nist_digests, rsp_file
-from kembench.kat.session import Session
 from kembench.runner import Model as ModelCallee
 from kembench.runner import flip
+from kembench.stages.kat.answers import answers_for
+from kembench.stages.kat.generators import NistDrbg, nist_seeds
+from kembench.stages.kat.methods import nist_digests, rsp_file
+from kembench.stages.kat.session import Session
 from schemes.mlwe.counting import Counted, Tally
 from schemes.mlwe.model import Model
 from schemes.mlwe.ntt_study import counted_product, proposition_1, proposition_2, root_bytes

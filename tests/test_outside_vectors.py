@@ -6,10 +6,10 @@ import pytest
 from conftest import available
 
 from kembench.catalog import Catalog
-from kembench.kat.answers import answers_for
-from kembench.kat.known import KnownAnswer
-from kembench.kat.methods import Supercop
 from kembench.runner import Coins, Runner
+from kembench.stages.kat.answers import answers_for
+from kembench.stages.kat.known import KnownAnswer
+from kembench.stages.kat.methods import Supercop
 
 LEVELS = (512, 768, 1024)
 CATALOG = Catalog.load()

@@ -8,9 +8,9 @@ import pytest
 from conftest import ROOT
 from test_rebuilding import write_inner, write_wrapper
 
-from kembench.measurements import Ratio
-from kembench.regress import speed
-from kembench.verdict import Status
+from kembench.records.measurements import Ratio
+from kembench.records.verdict import Status
+from kembench.workflows.regress import speed
 
 SCHEME = '[schemes.mine]\nrejection = "implicit"\nsizes = { pk = 32, sk = 32, ct = 64, ss = 32 }\n'
 SOURCES = '[implementations.c]\nsources = ["kem.c"]\ncommon = ["keccak.c", "keccak_f1600.c"]\n'

@@ -11,9 +11,11 @@ from markdown_it import MarkdownIt
 
 import kembench as package
 from kembench.errors import InputError
-from kembench.report import document, junit, markdown, tables
-from kembench.results import load_run, save_run
-from kembench.verdict import Status, Verdict, combine
+from kembench.records import load_run, save_run
+from kembench.records.verdict import Status, Verdict, combine
+from kembench.report import document
+from kembench.report.formats import junit, markdown
+from kembench.report.tables import run_tables
 
 
 @pytest.fixture
@@ -92,14 +94,14 @@ def test_the_data_frame(run):
 
 
 def test_unlike_work_and_unlike_hashing_are_footnoted(run):
-    notes = " ".join(tables.comparison(run).notes)
+    notes = " ".join(run_tables.comparison(run).notes)
     assert "ciphertext hashed: yes (baseline: no); input checks: no (baseline: yes)" in notes
     assert "portable code; not the baseline's" in notes
 
 
 def test_rows_are_grouped_by_level(run):
     run.entries[0].claims.level = 5
-    assert list(tables.comparison(run).groups) == ["level 1", "level 5"]
+    assert list(run_tables.comparison(run).groups) == ["level 1", "level 5"]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_rows_are_grouped_by_level(run):
 def test_not_checked_never_shows_as_passed(run, verdicts):
     run.entries[0].verdicts["ct"] = [Verdict(name="x", status=s, summary="") for s in verdicts]
     assert combine(verdicts) is run.status is Status.NOT_CHECKED
-    assert tables.comparison(run).groups[""][0].cells[-1].text == "not checked"
+    assert run_tables.comparison(run).groups[""][0].cells[-1].text == "not checked"
     assert ET.fromstring(junit.render(run)).get("errors") == "1"
 
 

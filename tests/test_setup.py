@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-from kembench import system
+from kembench.host import system
 from tools.launcher import command_of
 
 MOCKS = {
@@ -128,7 +128,7 @@ def test_everyday_commands_do_not_wait_for_such_questions(command):
     ("file", "text", "arguments"),
     [
         ("tools/launcher.py", "def (", []),
-        ("kembench/system.py", "packages_for = None", []),
+        ("kembench/host/system.py", "packages_for = None", []),
         ("tools/container.py", "run = None", ["--docker"]),
     ],
 )

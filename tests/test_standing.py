@@ -8,7 +8,7 @@ from conftest import FORMAT_1
 from test_rebuilding import write_kem
 
 from kembench import load_runs
-from kembench.results import load_run
+from kembench.records import load_run
 
 WAIVER = '[[waivers]]\nplugins = "mine/c"\nfunction = "*"\nreason = "known"\n'
 LEAK = "#define PARAM_LEAK_INDEX"

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stored_runs import PAIR, fail
 
-from kembench.bench import statistics
 from kembench.errors import InputError
-from kembench.measurements import Samples
 from kembench.papers.definition import Quantity
+from kembench.records import statistics
+from kembench.records.measurements import Samples
 from kembench.report.figures import number_text
 
 pytest_plugins = ["stored_runs"]

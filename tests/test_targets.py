@@ -8,16 +8,16 @@ import subprocess
 import pytest
 from conftest import ROOT
 
-from kembench import machine, system
-from kembench.bench import jmh
 from kembench.build import Builder, cross, recipes, toolchains
 from kembench.build.graph import Graph
 from kembench.catalog import Catalog, select
 from kembench.catalog.selection import with_stand_ins
 from kembench.cli import main
+from kembench.host import machine, system
+from kembench.host.targets import AARCH64, CORTEX_M4, JVM
 from kembench.report import document
 from kembench.report.archive import Archive
-from kembench.targets import AARCH64, CORTEX_M4, JVM
+from kembench.stages.bench import jmh
 from schemes.ntrusves import der
 from schemes.ntrusves.sets import models
 from tools.launcher import target_of

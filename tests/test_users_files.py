@@ -14,7 +14,7 @@ from test_rebuilding import write_kem
 from kembench import cli
 from kembench.catalog import Catalog
 from kembench.errors import InputError
-from kembench.outputs import LEDGER, OutputFolder
+from kembench.host.outputs import LEDGER, OutputFolder
 
 
 def test_only_our_own_files_are_replaced_or_removed(tmp_path):

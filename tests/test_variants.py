@@ -11,7 +11,7 @@ from conftest import ROOT, available
 
 from kembench.catalog import Catalog
 from kembench.errors import InputError
-from kembench.kat.answers import answers_for
+from kembench.stages.kat.answers import answers_for
 
 QUICK = ["--no-dudect", "--no-kernels", "--processes", "8"]
 

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 
 from kembench.catalog import Catalog
 from kembench.errors import InputError
-from kembench.kat import vectors as reader
-from kembench.kat.generators import nist_seeds
-from kembench.kat.methods import nist_records, rsp_file
-from kembench.kat.session import Session
-from kembench.kat.vectors import read_vectors
 from kembench.runner import Coins, Model, flip
+from kembench.stages.kat import vectors as reader
+from kembench.stages.kat.generators import nist_seeds
+from kembench.stages.kat.methods import nist_records, rsp_file
+from kembench.stages.kat.session import Session
+from kembench.stages.kat.vectors import read_vectors
 
 MODEL = Model(Catalog.load().schemes["mlkem512"])
 RECORDS = nist_records(Session(MODEL), nist_seeds(2))

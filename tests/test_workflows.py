@@ -9,9 +9,9 @@ import sys
 import pytest
 from conftest import FORMAT_1, ROOT
 
-from kembench import campaign
 from kembench.catalog import Catalog
 from kembench.papers.racing import races
+from kembench.workflows import campaign
 from tools import container
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from kembench.errors import ToolError
-from kembench.system import Package, describe
+from kembench.host.system import Package, describe
 
 
 def _install(packages: Sequence[Package]) -> list[str]:

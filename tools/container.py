@@ -13,8 +13,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from kembench.errors import ToolError
-from kembench.git import Repository
-from kembench.paths import Output, build_root
+from kembench.host.git import Repository
+from kembench.host.paths import Output, build_root
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCKERFILE = ROOT / "docker" / "Dockerfile"
@@ -24,7 +24,7 @@ PYTHON = "/opt/kembench/.venv/bin/python"
 _INGREDIENTS = (
     "docker/Dockerfile",
     "requirements.lock",
-    "kembench/system.py",
+    "kembench/host/system.py",
     "tools/launcher.py",
     "tools/apt.py",
     "tools/environment.py",

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from kembench import system
 from kembench.errors import KembenchError, ToolError
-from kembench.paths import cache_root, can_write
+from kembench.host import system
+from kembench.host.paths import cache_root, can_write
 from tools import apt
 from tools.environment import DEVELOPMENT_LOCK, ROOT, RUN_LOCK, Environment, variables
 

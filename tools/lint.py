@@ -13,13 +13,13 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kembench import machine
 from kembench.build import Builder, Toolchain, cross, java, recipes
 from kembench.build.graph import Graph
 from kembench.catalog import Catalog
-from kembench.paths import build_root, data_root
-from kembench.targets import CORTEX_M4
-from kembench.workspace import Workspace
+from kembench.host import machine
+from kembench.host.paths import build_root, data_root
+from kembench.host.targets import CORTEX_M4
+from kembench.host.workspace import Workspace
 
 ROOT = data_root()
 NATIVE_FOLDERS = ("schemes", "harness", "ctcheck", "tests")

@@ -17,7 +17,7 @@ extern "C" __attribute__((weak)) void __asan_init();
 
 namespace {
 
-// As in kembench/check/conformance.py.
+// As in kembench/stages/check/conformance.py.
 struct Record {
     char operation[16];
     char circumstance[240];

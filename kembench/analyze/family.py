@@ -16,10 +16,10 @@ from kembench.analyze.parameters import Parameters
 from kembench.catalog import Scheme
 from kembench.catalog.manifest import Sizes
 from kembench.errors import InputError, suggest
-from kembench.files import folder_digest
-from kembench.paths import data_root, short_digest, shown
+from kembench.host.files import folder_digest
+from kembench.host.paths import data_root, short_digest, shown
+from kembench.host.schema import validate
 from kembench.runner.model import explained, import_file
-from kembench.schema import validate
 
 FILE_NAME = "analysis.py"
 ALL_NOISE = "eta"

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
-from kembench import progress
 from kembench.analyze.family import Family
 from kembench.analyze.figures import Failure, Figure, Method
 from kembench.analyze.parameters import Parameters
 from kembench.analyze.workers import Workers
 from kembench.errors import InputError
-from kembench.files import MIB, prepare_folder, read_text, write_atomically
-from kembench.paths import shown
+from kembench.host import progress
+from kembench.host.files import MIB, prepare_folder, read_text, write_atomically
+from kembench.host.paths import shown
 
 CONFIDENCE = 0.99
 LEVELS = 4

@@ -9,8 +9,8 @@ from kembench.analyze.family import Family, place_of
 from kembench.analyze.figures import Analysis
 from kembench.catalog import Scheme
 from kembench.errors import InputError
-from kembench.files import MIB, read_text, write_atomically
-from kembench.paths import build_root
+from kembench.host.files import MIB, read_text, write_atomically
+from kembench.host.paths import build_root
 
 
 def analyze(scheme: Scheme, overrides: Mapping[str, int | str] | None = None) -> Analysis:

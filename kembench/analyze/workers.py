@@ -13,11 +13,11 @@ from typing import Self
 
 import numpy as np
 
-from kembench import machine
 from kembench.analyze.family import Family
 from kembench.analyze.parameters import Parameters
 from kembench.errors import ToolError
-from kembench.paths import short_digest
+from kembench.host import machine
+from kembench.host.paths import short_digest
 
 _BATCH = 25
 _THREAD_LIMITS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")

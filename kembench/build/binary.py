@@ -7,9 +7,9 @@ from pathlib import Path
 from kembench.build import recipes
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
-from kembench.children import Command
-from kembench.files import file_sha256
-from kembench.paths import short_digest
+from kembench.host.children import Command
+from kembench.host.files import file_sha256
+from kembench.host.paths import short_digest
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
 from kembench.catalog import Plugin
 from kembench.errors import ToolError
-from kembench.targets import AARCH64, CORTEX_M4, JVM, NATIVE
-from kembench.workspace import Workspace
+from kembench.host.targets import AARCH64, CORTEX_M4, JVM, NATIVE
+from kembench.host.workspace import Workspace
 
 RECIPES = {
     NATIVE: recipes.add_plugin,

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from kembench.catalog import Plugin
 from kembench.errors import InputError
-from kembench.files import MIB
-from kembench.git import Repository
-from kembench.paths import Output, short_digest, shown
-from kembench.workspace import Workspace
+from kembench.host.files import MIB
+from kembench.host.git import Repository
+from kembench.host.paths import Output, short_digest, shown
+from kembench.host.workspace import Workspace
 
 LIMIT = 2048 * MIB
 _SECONDS = 3600

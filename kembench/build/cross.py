@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from kembench import system
 from kembench.build import recipes
 from kembench.build.graph import Graph
 from kembench.build.recipes import Libraries
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
-from kembench.children import Command
-from kembench.paths import data_root
+from kembench.host import system
+from kembench.host.children import Command
+from kembench.host.paths import data_root
 
 QEMU_BOARD = (
     *("qemu-system-arm", "-M", "mps2-an386", "-nodefaults", "-display", "none"),

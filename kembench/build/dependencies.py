@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.build.binary import Binary, Dependency
-from kembench.children import Children, Command
-from kembench.dynamic import DynamicNames, dynamic_names
 from kembench.errors import ToolError
-from kembench.files import file_sha256
-from kembench.paths import shown
-from kembench.workspace import Workspace
+from kembench.host.children import Children, Command
+from kembench.host.dynamic import DynamicNames, dynamic_names
+from kembench.host.files import file_sha256
+from kembench.host.paths import shown
+from kembench.host.workspace import Workspace
 
 PROGRAM = "dependencies"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kembench.build.graph import Graph, Step
 from kembench.build.inputs import Inputs
-from kembench.children import Children
+from kembench.host.children import Children
 
 # What gcc, clang, ld and javac take from the environment, and `-v` need not show.
 _VARIABLES = (

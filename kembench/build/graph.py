@@ -11,8 +11,8 @@ from typing import Literal
 from kembench.build.macros import MacroScan
 from kembench.build.toolchain import Toolchain
 from kembench.errors import InputError
-from kembench.files import write_if_changed
-from kembench.paths import short_digest
+from kembench.host.files import write_if_changed
+from kembench.host.paths import short_digest
 
 _RULE = """\
 rule run

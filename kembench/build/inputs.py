@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kembench.build.graph import Step
 from kembench.build.toolchain import Toolchain
-from kembench.children import Children
+from kembench.host.children import Children
 
 _HEADER_FLAGS = ("-I", "-iquote", "-isystem", "-idirafter")
 _SEARCH_LIST = re.compile(r"^#include \"\.\.\.\" search.*?^End of search list", re.M | re.S)

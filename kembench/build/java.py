@@ -7,8 +7,8 @@ from kembench.build.graph import Graph, Step
 from kembench.build.recipes import Libraries, code_flags
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
-from kembench.children import Command
-from kembench.paths import data_root, short_digest
+from kembench.host.children import Command
+from kembench.host.paths import data_root, short_digest
 
 HARNESS = data_root() / "harness" / "jvm" / "kembench"
 # No file under /tmp, and a heap well below the cap on a child's memory.

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench import machine
 from kembench.build.freshness import Snapshot, edited_meanwhile
 from kembench.build.graph import Graph, Step
 from kembench.build.inputs import Inputs
 from kembench.errors import ToolError
-from kembench.paths import shown
-from kembench.workspace import Workspace
+from kembench.host import machine
+from kembench.host.paths import shown
+from kembench.host.workspace import Workspace
 
 _SECONDS = 3600
 _MESSAGE_LINES = 30

@@ -10,8 +10,8 @@ from kembench.catalog import Plugin
 from kembench.catalog.backends import backend_for, load_backends
 from kembench.catalog.build_plan import BuildPlan
 from kembench.catalog.relinking import with_our_permutation
-from kembench.files import write_if_changed
-from kembench.paths import data_root, short_digest
+from kembench.host.files import write_if_changed
+from kembench.host.paths import data_root, short_digest
 
 
 def generated(graph: Graph, files: Mapping[str, str]) -> Path:

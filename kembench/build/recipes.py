@@ -10,10 +10,10 @@ from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
 from kembench.catalog.manifest import SIZE_MACROS
-from kembench.children import Command
-from kembench.features import ARCHITECTURES, FEATURES, compiler_flags
-from kembench.files import write_if_changed
-from kembench.paths import data_root, short_digest
+from kembench.host.children import Command
+from kembench.host.features import ARCHITECTURES, FEATURES, compiler_flags
+from kembench.host.files import write_if_changed
+from kembench.host.paths import data_root, short_digest
 
 FUZZING_COMPILER = "clang-19"
 

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.children import Children
 from kembench.errors import InputError
-from kembench.files import file_sha256
-from kembench.paths import short_digest
-from kembench.targets import NATIVE, Target
+from kembench.host.children import Children
+from kembench.host.files import file_sha256
+from kembench.host.paths import short_digest
+from kembench.host.targets import NATIVE, Target
 
 DEFAULT_COMPILER = NATIVE.compiler
 

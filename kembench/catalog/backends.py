@@ -9,9 +9,9 @@ from pydantic import Field
 
 from kembench.catalog.manifest import FeatureName, Line, Name, manifest_error
 from kembench.errors import suggest
-from kembench.features import ARCHITECTURES, FEATURES
-from kembench.schema import TomlTable, load_toml
-from kembench.targets import NATIVE, TARGETS
+from kembench.host.features import ARCHITECTURES, FEATURES
+from kembench.host.schema import TomlTable, load_toml
+from kembench.host.targets import NATIVE, TARGETS
 
 FORMAT = 1
 FILE = Path("schemes", "common", "backends.toml")

@@ -19,10 +19,10 @@ from kembench.catalog.manifest import (
 from kembench.catalog.plugin import Plugin, Scheme
 from kembench.catalog.schemes import declare_schemes
 from kembench.errors import InputError, suggest
-from kembench.paths import data_root, shown
-from kembench.progress import say
-from kembench.schema import load_toml
-from kembench.targets import NATIVE, Target
+from kembench.host.paths import data_root, shown
+from kembench.host.progress import say
+from kembench.host.schema import load_toml
+from kembench.host.targets import NATIVE, Target
 
 MANIFEST_NAME = "scheme.toml"
 PROJECT_NAME = "kembench.toml"

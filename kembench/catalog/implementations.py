@@ -18,9 +18,9 @@ from kembench.catalog.manifest import (
 from kembench.catalog.plugin import Plugin, Scheme
 from kembench.catalog.templates import Templates
 from kembench.errors import suggest
-from kembench.features import FEATURES
-from kembench.paths import shown
-from kembench.targets import TARGETS
+from kembench.host.features import FEATURES
+from kembench.host.paths import shown
+from kembench.host.targets import TARGETS
 
 
 class PluginFactory:

@@ -8,8 +8,8 @@ from pathlib import Path
 from kembench.catalog.found import Found
 from kembench.catalog.manifest import Claims, ImplementationEntry, SchemeEntry
 from kembench.catalog.plugin import Plugin, Scheme
-from kembench.features import FEATURES
-from kembench.schema import validate
+from kembench.host.features import FEATURES
+from kembench.host.schema import validate
 
 
 def entries_of(found: Found) -> tuple[SchemeEntry, ImplementationEntry]:

@@ -8,10 +8,10 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from kembench.errors import InputError, suggest
-from kembench.features import FEATURES
-from kembench.files import MIB
-from kembench.paths import shown
-from kembench.schema import Caseless, TomlTable
+from kembench.host.features import FEATURES
+from kembench.host.files import MIB
+from kembench.host.paths import shown
+from kembench.host.schema import Caseless, TomlTable
 
 FORMAT = 1
 MAX_SIZE = 16 * MIB

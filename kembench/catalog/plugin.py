@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kembench import machine
 from kembench.catalog.backends import Backend
 from kembench.catalog.build_plan import BuildPlan
 from kembench.catalog.manifest import (
@@ -16,7 +15,8 @@ from kembench.catalog.manifest import (
     Sizes,
     Waiver,
 )
-from kembench.targets import NATIVE, TARGETS, Target
+from kembench.host import machine
+from kembench.host.targets import NATIVE, TARGETS, Target
 
 
 @dataclass(frozen=True, eq=False)

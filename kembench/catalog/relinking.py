@@ -8,7 +8,7 @@ from pathlib import Path
 from kembench.catalog.catalog import Catalog
 from kembench.catalog.plugin import Plugin
 from kembench.errors import InputError
-from kembench.progress import say
+from kembench.host.progress import say
 
 SUFFIX = "+ours"
 

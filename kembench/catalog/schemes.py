@@ -5,8 +5,8 @@ from pathlib import Path
 from kembench.catalog.manifest import Manifest, SchemeEntry, manifest_error
 from kembench.catalog.plugin import Scheme
 from kembench.errors import suggest
-from kembench.paths import shown
-from kembench.schema import validate
+from kembench.host.paths import shown
+from kembench.host.schema import validate
 
 _NOT_INHERITED = {"title", "model"}
 

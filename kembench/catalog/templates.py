@@ -10,7 +10,7 @@ from kembench.catalog.backends import Backend
 from kembench.catalog.manifest import ImplementationEntry, expanded, manifest_error
 from kembench.catalog.plugin import Scheme
 from kembench.errors import InputError, suggest
-from kembench.paths import shown
+from kembench.host.paths import shown
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 

@@ -13,8 +13,8 @@ from types import FrameType
 
 from kembench.cli.parser import Options, parse
 from kembench.errors import KembenchError
-from kembench.files import write_atomically
-from kembench.progress import say
+from kembench.host.files import write_atomically
+from kembench.host.progress import say
 
 _MODULES = {
     **dict.fromkeys(("new", "export"), "authoring"),
@@ -45,7 +45,7 @@ def _give_up(options: Options, message: str) -> int:
     if options.json:
         print(json.dumps({"error": message}))
     if options.junit:  # or CI would read that of an earlier command, or none
-        from kembench.report import junit
+        from kembench.report.formats import junit
 
         with contextlib.suppress(KembenchError):
             write_atomically(options.junit, junit.render_error(message))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from kembench import progress
 from kembench.analyze import Analysis, analyze
 from kembench.analyze.family import Family
 from kembench.analyze.simulation import Simulation, simulate
@@ -13,11 +12,12 @@ from kembench.catalog import Catalog, Scheme, select
 from kembench.cli.common import print_json
 from kembench.cli.parser import Options
 from kembench.errors import InputError
-from kembench.files import prepare_folder
-from kembench.outputs import OutputFolder
-from kembench.paths import Output, short_digest, shown
-from kembench.report import analyses as tables
-from kembench.report.terminal import Terminal
+from kembench.host import progress
+from kembench.host.files import prepare_folder
+from kembench.host.outputs import OutputFolder
+from kembench.host.paths import Output, short_digest, shown
+from kembench.report.formats.terminal import Terminal
+from kembench.report.tables import analyses as tables
 
 
 def parse_overrides(settings: Sequence[str]) -> dict[str, int | str]:

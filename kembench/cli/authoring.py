@@ -8,8 +8,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from kembench import kat
-from kembench.authoring import export, new
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, Plugin, select
 from kembench.catalog.importers.names import implementation_name, plain
@@ -18,11 +16,13 @@ from kembench.cli.analyzing import parse_overrides
 from kembench.cli.common import print_json, require_packages, runnable
 from kembench.cli.parser import Options
 from kembench.errors import InputError, suggest
-from kembench.files import MIB, read_text, write_atomically
-from kembench.paths import shown
-from kembench.progress import say
-from kembench.verdict import Status
-from kembench.workspace import Workspace
+from kembench.host.files import MIB, read_text, write_atomically
+from kembench.host.paths import shown
+from kembench.host.progress import say
+from kembench.host.workspace import Workspace
+from kembench.records.verdict import Status
+from kembench.stages import kat
+from kembench.workflows import export, new
 
 
 def _require_free(folder: Path) -> None:
@@ -130,7 +130,7 @@ def write_out(options: Options) -> int:
     with Workspace(options.seed) as workspace, workspace.exclusive():
         builder, (toolchain,) = Builder(workspace), toolchains(workspace.children)
         built = builder.build(plugins, [toolchain], kat.PROGRAMS)
-        stage = kat.KatStage(workspace, built.programs)
+        stage = kat.Comparisons(workspace, built.programs)
         for plugin, place in places.items():
             binary = built.binary(plugin, toolchain)
             # A checksum would make a wrong answer look like a known one.

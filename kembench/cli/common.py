@@ -3,17 +3,17 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from kembench import system
 from kembench.catalog import Catalog, Plugin, select
 from kembench.catalog.relinking import relinked
 from kembench.catalog.selection import EVERYTHING, left_out, with_stand_ins
 from kembench.cli.parser import COMMANDS, MAIN_JOB, Options
 from kembench.errors import InputError, ToolError
-from kembench.files import prepare_folder
-from kembench.paths import Output, shown
-from kembench.progress import say
-from kembench.results import Run
-from kembench.verdict import Status, combine
+from kembench.host import system
+from kembench.host.files import prepare_folder
+from kembench.host.paths import Output, shown
+from kembench.host.progress import say
+from kembench.records import Run
+from kembench.records.verdict import Status, combine
 
 
 def print_json(document: object) -> None:

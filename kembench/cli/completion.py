@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from kembench.catalog import Catalog
 from kembench.cli.parser import COMMANDS, FORMATS, MAIN_JOB, OPTIONS, Options
-from kembench.paths import data_root
-from kembench.targets import TARGETS
+from kembench.host.paths import data_root
+from kembench.host.targets import TARGETS
 
 _SCRIPT = """\
 [ -z "${{ZSH_VERSION-}}" ] || {{ autoload -U +X bashcompinit && bashcompinit; }}

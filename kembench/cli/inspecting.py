@@ -1,17 +1,17 @@
 """The commands that measure nothing: list, build and doctor."""
 
-from kembench import system
 from kembench.catalog import Catalog, Plugin
 from kembench.cli.common import print_json, require_packages, runnable, selection, unless_left_out
 from kembench.cli.parser import MAIN_JOB, Options
-from kembench.counter import UNITS, try_counter
 from kembench.errors import ToolError
-from kembench.paths import shown
-from kembench.progress import say
-from kembench.report.table import Table
-from kembench.report.terminal import Terminal
-from kembench.targets import NATIVE, TARGETS
-from kembench.workspace import Workspace
+from kembench.host import system
+from kembench.host.paths import shown
+from kembench.host.progress import say
+from kembench.host.targets import NATIVE, TARGETS
+from kembench.host.workspace import Workspace
+from kembench.report.formats.terminal import Terminal
+from kembench.report.tables.table import Table
+from kembench.runner.counter import UNITS, try_counter
 
 _OTHER_TARGETS = {name: target for name, target in TARGETS.items() if target is not NATIVE}
 
@@ -108,7 +108,7 @@ def _counters(workspace: Workspace) -> dict[str, str]:
 
 
 def doctor(options: Options) -> int:
-    from kembench.results.provenance import this_machine, tool_versions
+    from kembench.workflows.provenance import this_machine, tool_versions
 
     packages = system.packages_for(MAIN_JOB)
     absent = system.missing(packages)

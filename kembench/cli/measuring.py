@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kembench import campaign
 from kembench.build import toolchains
 from kembench.catalog import Catalog, Plugin
-from kembench.check import Extent
 from kembench.cli import presenting
 from kembench.cli.common import exit_status, prepare, runnable, selection, unless_left_out
 from kembench.cli.parser import MAIN_JOB, Options
-from kembench.ct.matrix import matrix_toolchains
 from kembench.errors import InputError
-from kembench.kat.cases import VectorFile
-from kembench.kat.recording import require_recordable
-from kembench.kat.vectors import plugins_for, read_vectors
+from kembench.host.paths import Output, short_digest
+from kembench.host.workspace import Workspace
 from kembench.papers.library import load_definitions
 from kembench.papers.racing import races
 from kembench.papers.subjects import Subjects
-from kembench.paths import Output, short_digest
-from kembench.pipeline import Job, Pipeline
-from kembench.results import STAGES, Run, provenance, save_run
-from kembench.workspace import Workspace
+from kembench.records import STAGES, Run, save_run
+from kembench.stages.check import Extent
+from kembench.stages.ct.matrix import matrix_toolchains
+from kembench.stages.kat.cases import VectorFile
+from kembench.stages.kat.recording import require_recordable
+from kembench.stages.kat.vectors import plugins_for, read_vectors
+from kembench.workflows import campaign, provenance
+from kembench.workflows.pipeline import Job, Pipeline
 
 _TABLE_PROCESSES = 24  # in `all`, whose tables show fewer digits than the headline's ratios
 

@@ -10,10 +10,10 @@ from typing import NoReturn, TypeVar
 
 import kembench
 from kembench.errors import InputError, suggest
-from kembench.paths import as_text
-from kembench.results.request import Request
-from kembench.targets import NATIVE, TARGETS, Target
-from kembench.workspace import DEFAULT_DEADLINE
+from kembench.host.paths import as_text
+from kembench.host.targets import NATIVE, TARGETS, Target
+from kembench.host.workspace import DEFAULT_DEADLINE
+from kembench.records.request import Request
 
 T = TypeVar("T")
 

@@ -7,14 +7,15 @@ from kembench.catalog import Catalog
 from kembench.cli import reporting
 from kembench.cli.common import print_json
 from kembench.cli.parser import MAIN_JOB, Options
-from kembench.ct.matrix import grid
-from kembench.files import write_atomically
-from kembench.paths import Output, shown
-from kembench.report import document, junit, markdown, summary
+from kembench.host.files import write_atomically
+from kembench.host.paths import Output, shown
+from kembench.records import Run, run_files
+from kembench.report import document
 from kembench.report.archive import Archive
-from kembench.report.present import Present
-from kembench.report.terminal import Terminal
-from kembench.results import Run, run_files
+from kembench.report.formats import junit, markdown, summary
+from kembench.report.formats.terminal import Terminal
+from kembench.stages.ct.matrix import grid
+from kembench.workflows.present import Present
 
 Stored = Sequence[tuple[Run, Path]]
 

@@ -9,14 +9,15 @@ from kembench.catalog import Catalog, Plugin, select
 from kembench.cli.common import exit_status, prepare, print_json, runnable, unless_left_out
 from kembench.cli.parser import Options
 from kembench.errors import InputError
-from kembench.files import write_atomically
-from kembench.outputs import LEDGER, OutputFolder
-from kembench.paths import Output, shown
-from kembench.regress import Limits, Trees, regress
-from kembench.report import junit, markdown, regressions, summary
-from kembench.report.terminal import Terminal
-from kembench.results import save_run
-from kembench.workspace import Workspace
+from kembench.host.files import write_atomically
+from kembench.host.outputs import LEDGER, OutputFolder
+from kembench.host.paths import Output, shown
+from kembench.host.workspace import Workspace
+from kembench.records import save_run
+from kembench.report.formats import junit, markdown, summary
+from kembench.report.formats.terminal import Terminal
+from kembench.report.tables import regressions
+from kembench.workflows.regress import Limits, Trees, regress
 
 
 def _in_base(base: Catalog, words: Sequence[str]) -> list[Plugin]:

@@ -9,21 +9,23 @@ from typing import TYPE_CHECKING
 from kembench.catalog import Catalog
 from kembench.cli.parser import Options
 from kembench.errors import InputError, suggest
-from kembench.files import write_atomically
+from kembench.host.files import write_atomically
+from kembench.host.paths import Output, shown
 from kembench.papers.definition import Definition
 from kembench.papers.library import NamedDefinition, load_definitions, with_rows
 from kembench.papers.subjects import Subjects
-from kembench.paths import Output, shown
-from kembench.report import document, junit, overview, regressions
+from kembench.records import Run, outline, run_files
+from kembench.report import document
 from kembench.report.archive import Archive, machine_of
 from kembench.report.figures import Figures
-from kembench.report.present import Present
-from kembench.report.table import Table
-from kembench.report.terminal import Terminal
-from kembench.results import Run, outline, run_files
+from kembench.report.formats import junit
+from kembench.report.formats.terminal import Terminal
+from kembench.report.tables import overview, regressions
+from kembench.report.tables.table import Table
+from kembench.workflows.present import Present
 
 if TYPE_CHECKING:
-    from kembench.report.charts import Chart
+    from kembench.report.formats.charts import Chart
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def deliver(made: Made, output: Output, terminal: Terminal | None) -> None:
 
 
 def _print(made: Made, form: str) -> None:
-    from kembench.report import frames, google_benchmark, latex, markdown
+    from kembench.report.formats import frames, google_benchmark, latex, markdown
 
     report = made.report
     if form == "csv" and len(report.tables) != 1 and made.shown[-1].name != "comparison":

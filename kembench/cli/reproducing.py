@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kembench import reproduction
 from kembench.catalog import Catalog, Plugin
 from kembench.catalog.relinking import restore_twins
 from kembench.cli.common import prepare, print_json
@@ -14,15 +13,16 @@ from kembench.cli.measuring import job_for
 from kembench.cli.parser import Options
 from kembench.cli.reporting import place_of
 from kembench.errors import InputError
-from kembench.paths import Output, shown
-from kembench.pipeline import Pipeline
-from kembench.progress import say
+from kembench.host.paths import Output, shown
+from kembench.host.progress import say
+from kembench.host.targets import TARGETS
+from kembench.host.workspace import Workspace
+from kembench.records import STAGES, Run, load_run, save_run
 from kembench.report import fairness
-from kembench.report.table import ABSENT, Cell, Table
-from kembench.report.terminal import Terminal
-from kembench.results import STAGES, Run, load_run, save_run
-from kembench.targets import TARGETS
-from kembench.workspace import Workspace
+from kembench.report.formats.terminal import Terminal
+from kembench.report.tables.table import ABSENT, Cell, Table
+from kembench.workflows import reproduction
+from kembench.workflows.pipeline import Pipeline
 
 # A run may be someone else's file, so only these reach a command without being asked for.
 _COMPILER = re.compile(r"([\w.]+-)*(gcc|clang|cc|javac)(-[\d.]+)?")

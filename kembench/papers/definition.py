@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from kembench.catalog.manifest import Line, Rejection, Size, Subject
-from kembench.schema import Caseless, TomlTable
+from kembench.host.schema import Caseless, TomlTable
 
 FORMAT = 1
 

@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from kembench.errors import InputError, suggest
+from kembench.host.paths import data_root, shown
+from kembench.host.schema import load_toml
 from kembench.papers.definition import FORMAT, Column, Definition, Paper, Row
 from kembench.papers.subjects import Subjects
-from kembench.paths import data_root, shown
-from kembench.schema import load_toml
 
 _DEFAULT_COLUMNS = (
     {"title": "keypair", "figure": "keypair"},

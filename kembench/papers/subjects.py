@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from kembench.catalog import Catalog
 from kembench.catalog.backends import backend_for
 from kembench.errors import InputError, suggest
+from kembench.host.paths import data_root
 from kembench.papers.codes import OUR_CODE, Identity
-from kembench.paths import data_root
-from kembench.results import Entry
+from kembench.records import Entry
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.errors import InputError
+from kembench.host.progress import say
+from kembench.host.targets import NATIVE
 from kembench.papers.racing import Timer, added_flags
-from kembench.progress import say
+from kembench.records import Entry, Run, load_run, outline
 from kembench.report.standing import PresentBasis, Standing
-from kembench.results import Entry, Run, load_run, outline
-from kembench.targets import NATIVE
 
 Machine = tuple[str, str]  # the CPU, and the counter's unit
 

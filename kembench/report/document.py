@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from kembench.host.targets import NATIVE
 from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import table_timers
 from kembench.papers.subjects import Subjects
-from kembench.report import claim_tables, claims, filling, regressions, tables
+from kembench.records import Run
 from kembench.report.archive import Archive, machine_of
+from kembench.report.claims import referee
+from kembench.report.claims.judgement import JudgedClaim
 from kembench.report.figures import Figures
-from kembench.report.judgement import JudgedClaim
-from kembench.report.table import Table
-from kembench.results import Run
-from kembench.targets import NATIVE
+from kembench.report.tables import claim_tables, filling, regressions, run_tables
+from kembench.report.tables.table import Table
 
 WARNING = "These schemes are for research and comparison, not for protecting real data."
 
@@ -47,7 +48,7 @@ def of_runs(runs: Sequence[Run], title: str) -> Report:
     for run in runs:
         heading = "Comparison" if run.race else "Checks"
         where = f": {run.machine.processor}, run {run.id}" if len(runs) > 1 else ""
-        report.add(heading + where, tables.all_tables(run))
+        report.add(heading + where, run_tables.all_tables(run))
     return report
 
 
@@ -66,7 +67,7 @@ def add_definitions(
     report: Report, files: Sequence[NamedDefinition], archive: Archive, subjects: Subjects
 ) -> None:
     figures = Figures(archive, subjects)
-    report.claims = [judged for file in files for judged in claims.judge(file, figures)]
+    report.claims = [judged for file in files for judged in referee.judge(file, figures)]
     if report.claims:
         # The notes of a file that also has a table stand under that table.
         notes = {file.name: [] if file.definition.rows else file.definition.notes for file in files}

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from kembench.results import Entry, Run
-from kembench.targets import NATIVE
+from kembench.host.targets import NATIVE
+from kembench.records import Entry, Run
 
 _BUYS = {
     "kind": "kind",

@@ -9,14 +9,13 @@ from typing import cast
 
 from kembench.analyze import Analysis, Failure, Security, analyze, family_figure
 from kembench.analyze.figures import Attack, Problem
-from kembench.bench import statistics
 from kembench.errors import InputError
-from kembench.measurements import OPERATIONS, Ratio, Timing
 from kembench.papers.definition import COSTS, Compare, Quantity, Statistic
 from kembench.papers.racing import Timer
 from kembench.papers.subjects import Subjects
+from kembench.records import Entry, Run, statistics
+from kembench.records.measurements import OPERATIONS, Ratio, Timing
 from kembench.report.archive import Archive, Heat
-from kembench.results import Entry, Run
 
 _PROBLEMS: tuple[Problem, ...] = ("NTRU", "LWE", "LWR")
 _ATTACKS: tuple[Attack, ...] = ("primal", "dual")

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from kembench.errors import InputError
-from kembench.report import charts, fairness
+from kembench.records import STAGES, Entry
+from kembench.report import fairness
 from kembench.report.archive import Archive, machine_of
 from kembench.report.document import Report
-from kembench.report.statuses import status_cells
-from kembench.report.table import ABSENT, Cell, Table
-from kembench.results import STAGES, Entry
+from kembench.report.formats import charts
+from kembench.report.tables.statuses import status_cells
+from kembench.report.tables.table import ABSENT, Cell, Table
 
 _CHARTED = 14  # plug-ins: seven colours in two styles of line
 _TICKS = 30

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from kembench.results import STAGES, Entry, Run
-from kembench.verdict import Status, Verdict
+from kembench.records import STAGES, Entry, Run
+from kembench.records.verdict import Status, Verdict
 
 # The basis of each stage as the plug-in's files have it today; None where they are not at hand.
 PresentBasis = Callable[[Run, Entry], Mapping[str, str] | None]

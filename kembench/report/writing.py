@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from kembench.outputs import LEDGER, OutputFolder
-from kembench.report import charts, frames, google_benchmark, html, latex, markdown
-from kembench.report.charts import Chart
+from kembench.host.outputs import LEDGER, OutputFolder
+from kembench.records import Run
 from kembench.report.document import Report
-from kembench.results import Run
+from kembench.report.formats import charts, frames, google_benchmark, html, latex, markdown
+from kembench.report.formats.charts import Chart
 
 PAGE = "report.html"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kembench.catalog import Scheme
 from kembench.errors import KembenchError, ToolError
-from kembench.paths import short_digest, shown
+from kembench.host.paths import short_digest, shown
 from kembench.runner.calls import Coins, Reply, signature
 
 _ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}

@@ -10,9 +10,9 @@ from typing import NamedTuple, NoReturn, Self
 
 from kembench.build import Binary
 from kembench.errors import PluginFault
-from kembench.files import MIB
+from kembench.host.files import MIB
+from kembench.host.workspace import Workspace
 from kembench.runner.calls import Coins, Reply, signature
-from kembench.workspace import Workspace
 
 _REQUESTS = {"keypair": 0, "enc": 1, "dec": 2, "list kernels": 3, "run kernel": 4, "coins": 5}
 _MORE_COINS = 1

@@ -4,15 +4,15 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kembench import machine
 from kembench.catalog.found import Found, Unreadable
 from kembench.catalog.imported import entries_of
 from kembench.catalog.importers import nist, pqclean, supercop
 from kembench.catalog.importers.names import plain
 from kembench.catalog.importers.sources import text_of, walk
 from kembench.errors import InputError
-from kembench.paths import shown
-from kembench.targets import Target
+from kembench.host import machine
+from kembench.host.paths import shown
+from kembench.host.targets import Target
 
 
 def find(path: Path, target: Target) -> tuple[list[Found], list[Unreadable]]:

@@ -11,8 +11,8 @@ from kembench.catalog.build_plan import Unit
 from kembench.catalog.importers.sources import code_of
 from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
 from kembench.errors import InputError
-from kembench.paths import shown
-from kembench.targets import Target
+from kembench.host.paths import shown
+from kembench.host.targets import Target
 
 _PARTS = ("pk", "sk", "ct", "ss")
 _SECONDS = 30

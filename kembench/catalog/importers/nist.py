@@ -25,8 +25,8 @@ from kembench.catalog.importers.sources import (
     walk,
 )
 from kembench.errors import InputError
-from kembench.features import feature_named
-from kembench.targets import Target
+from kembench.host.features import feature_named
+from kembench.host.targets import Target
 
 _PART = re.compile(r"(reference|optimi[sz]ed|additional|alternat\w+)[_ -]implementations?", re.I)
 _PART_NAMES = {"ref": "ref", "opt": "opt"}

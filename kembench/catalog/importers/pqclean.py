@@ -19,9 +19,9 @@ from kembench.catalog.importers.sources import (
 )
 from kembench.catalog.manifest import STANDARD_SYMBOLS
 from kembench.errors import InputError, suggest
-from kembench.features import FEATURES, architecture_named, feature_named
-from kembench.paths import shown
-from kembench.targets import Target
+from kembench.host.features import FEATURES, architecture_named, feature_named
+from kembench.host.paths import shown
+from kembench.host.targets import Target
 
 _OUR_FIPS202 = OUR_HEADERS.with_name("fips202")
 _FOUR_WAY = "KeccakP1600times4_PermuteAll_24rounds"

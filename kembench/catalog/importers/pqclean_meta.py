@@ -9,9 +9,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from kembench.catalog.manifest import Line
 from kembench.errors import InputError, suggest
-from kembench.files import MIB, read_text
-from kembench.paths import shown
-from kembench.schema import Caseless, validate
+from kembench.host.files import MIB, read_text
+from kembench.host.paths import shown
+from kembench.host.schema import Caseless, validate
 
 _MAX_NODES = 10_000  # aliases can make a small file a huge tree
 

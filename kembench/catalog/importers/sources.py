@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench import machine
-from kembench.features import ARCHITECTURES, FEATURES
-from kembench.paths import data_root
-from kembench.targets import NATIVE, Target
+from kembench.host import machine
+from kembench.host.features import ARCHITECTURES, FEATURES
+from kembench.host.paths import data_root
+from kembench.host.targets import NATIVE, Target
 
 COMPILED = (".c", ".cc", ".cpp", ".s", ".S")
 OUR_HEADERS = data_root() / "harness" / "imports" / "include"

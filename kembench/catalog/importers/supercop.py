@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench import machine
 from kembench.catalog.build_plan import BuildPlan, Unit
 from kembench.catalog.found import Found
 from kembench.catalog.importers import supercop_headers as generated
@@ -26,10 +25,11 @@ from kembench.catalog.importers.sources import (
     top_level_sources,
 )
 from kembench.errors import InputError
-from kembench.features import architecture_named, feature_named
-from kembench.files import MIB, read_text
-from kembench.paths import shown
-from kembench.targets import Target
+from kembench.host import machine
+from kembench.host.features import architecture_named, feature_named
+from kembench.host.files import MIB, read_text
+from kembench.host.paths import shown
+from kembench.host.targets import Target
 
 CHECKSUMS = {"small": "checksumsmall", "big": "checksumbig"}
 GOALS = ("goal-constbranch", "goal-constindex")

@@ -1,1 +1,0 @@
-"""Writing folders for the user: a new variant or family, and SUPERCOP's layout."""

@@ -1,0 +1,76 @@
+"""What this machine is, and which instruction sets it has."""
+
+import functools
+import os
+import platform
+from pathlib import Path
+
+from kembench.host.features import ARCHITECTURES, FEATURES
+
+
+def _read(path: str) -> str:
+    try:
+        return Path(path).read_text().strip()
+    except OSError:
+        return ""
+
+
+@functools.cache
+def _cpuinfo() -> dict[str, str]:
+    lines = (line.partition(":") for line in _read("/proc/cpuinfo").split("\n\n")[0].splitlines())
+    return {key.strip(): value.strip() for key, _, value in lines}
+
+
+def architecture() -> str:
+    return platform.machine()
+
+
+def features() -> list[str]:
+    here = architecture()
+    if here not in ARCHITECTURES:
+        return []
+    return list(_features_in(here, _cpuinfo().get(ARCHITECTURES[here].cpuinfo, "")))
+
+
+@functools.cache
+def _features_in(here: str, line: str) -> list[str]:
+    words = line.split()
+    return [name for name, f in FEATURES.items() if f.architecture == here and f.cpuinfo in words]
+
+
+def has_header(name: str) -> bool:
+    """Looks where the compiler would, without the wait for running it."""
+    added = f"{os.environ.get('CPATH', '')}:{os.environ.get('C_INCLUDE_PATH', '')}".split(":")
+    usual = ("/usr/local/include", f"/usr/include/{platform.machine()}-linux-gnu", "/usr/include")
+    return any(Path(folder, name).is_file() for folder in (*added, *usual) if folder)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def cpu() -> str:
+    info = _cpuinfo()
+    name = info.get("model name") or platform.machine()
+    # Virtual machines often hide the product name; these two numbers still give the core.
+    if "cpu family" in info and "model" in info:
+        name += f" (family {info['cpu family']}, model {info['model']})"
+    elif "CPU implementer" in info and "CPU part" in info:  # Arm's counterparts
+        name += f" (implementer {info['CPU implementer']}, part {info['CPU part']})"
+    return name
+
+
+def is_virtual() -> bool:
+    return "hypervisor" in _cpuinfo().get("flags", "").split()
+
+
+def governor() -> str | None:
+    return _read("/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor") or None
+
+
+def operating_system() -> str:
+    try:
+        name = platform.freedesktop_os_release()["PRETTY_NAME"]
+    except OSError:
+        name = platform.system()
+    return f"{name}, kernel {platform.release()}"

@@ -1,0 +1,85 @@
+"""What `bench` measures, as a run stores it. Times are in the unit of the run's counter."""
+
+from typing import Self
+
+from pydantic import BaseModel, model_validator
+
+from kembench.runner.counter import Counter
+
+OPERATIONS = ("keypair", "enc", "dec")
+
+
+class Ratio(BaseModel):
+    """A paired ratio to the baseline, with its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Samples(BaseModel):
+    """One process's readings, in the order taken: round by round, a block in each."""
+
+    batch: int  # calls in a reading
+    overhead: float  # of the counter; not yet subtracted
+    readings: list[int]
+
+
+class Timing(BaseModel):
+    median: float
+    q1: float
+    q3: float
+    mean: float
+    ratio: Ratio | None = None  # None for a kernel that the baseline lacks
+    samples: list[Samples]
+
+
+class Footprint(BaseModel):
+    stack_bytes: dict[str, int]
+    coin_bytes: dict[str, int]
+    code_bytes: int | None  # None where the code is in a system library
+    hash_share: float | None  # None where the library has no symbols to tell by
+    instructions: dict[str, int] | None = None  # None where valgrind cannot count them exactly
+    stack_measured: bool = True  # not on the JVM, where stack_bytes holds zeros
+    ram_bytes: int | None = None  # on a board: deepest stack, data, heap, and one of each buffer
+
+    @property
+    def known_stack(self) -> dict[str, int]:
+        return self.stack_bytes if self.stack_measured else {}
+
+
+class Permutations(BaseModel):
+    """Of Keccak, in one operation of a scheme."""
+
+    count: int
+    chain: int  # the most that must run one after another
+
+
+class Measurements(BaseModel):
+    round_trip: float  # the sum of the three medians
+    ratio: Ratio | None  # None when the baseline could not be timed
+    operations: dict[str, Timing]
+    kernels: dict[str, Timing]
+    footprint: Footprint
+    permutations: dict[str, Permutations] | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        stack, coins = self.footprint.stack_bytes, self.footprint.coin_bytes
+        for table in (self.operations, stack, coins, self.permutations):
+            if table is not None and not table.keys() >= set(OPERATIONS):
+                raise ValueError(f"needs a figure for each of {', '.join(OPERATIONS)}")
+        return self
+
+
+class Schedule(BaseModel):
+    processes: int
+    rounds: int
+    block: int
+
+
+class Race(BaseModel):
+    counter: Counter
+    schedule: Schedule
+    kernel_schedule: Schedule | None
+    method: str | None = None  # in words, where it is not the paired race

@@ -1,0 +1,1 @@
+"""Judging the papers' claims on stored runs."""

@@ -1,0 +1,271 @@
+"""A table file, filled in: our figures, and under them the published ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from kembench.host.files import Printed
+from kembench.host.targets import NATIVE
+from kembench.papers.definition import COSTS, Column, Definition, Row, Statistic
+from kembench.papers.library import NamedDefinition
+from kembench.papers.racing import Timer, added_flags, cell_timer, flag_text, table_timers
+from kembench.papers.subjects import scheme_of
+from kembench.records import STAGES, Entry
+from kembench.report import fairness
+from kembench.report.archive import Heat
+from kembench.report.figures import Figures, Found, number_text, time_of
+from kembench.report.tables.run_tables import NOT_RANKED
+from kembench.report.tables.statuses import status_cells
+from kembench.report.tables.table import ABSENT, Cell, Table
+
+NOT_TIMED = "not timed"
+
+_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6}
+_CORE_SVP = (
+    "Our figures are core-SVP: the cost of one sieve in BKZ's block size b, which is 2^(0.292 b) "
+    "on a classical computer and 2^(0.265 b) on a quantum one."
+)
+_STAGES_NOTE = (
+    "The columns kat, check and ct give the verdicts on the timed binaries: known answers, "
+    "conformance and constant time."
+)
+_QUOTIENTS_NOTE = (
+    "As in the paper, each comparison divides the times in this table. A claim is judged on the "
+    "paired ratio, which is less noisy and may differ a little."
+)
+_FAILURE_KINDS = {
+    "exact": "This figure is exact.",
+    "bound": "This figure is an upper bound.",
+    "estimate": "This figure is an estimate.",
+}
+
+
+def _quoted(value: int | float | str, column: Column) -> Cell:
+    if isinstance(value, str):
+        return Cell(value)
+    percent = "%" if column.compare in ("saving", "excess") else ""
+    separator = "" if column.figure == "parameter" else ","
+    decimals = f".{value.decimals}f" if isinstance(value, Printed) and value.decimals else ""
+    return Cell(f"{value:{separator}{decimals}}{percent}", value)
+
+
+class _TableBuilder:
+    def __init__(self, definition: Definition, figures: Figures, heat: Heat | None) -> None:
+        self._definition, self._figures, self._heat = definition, figures, heat
+        self._statistic: Statistic = definition.paper.statistic if definition.paper else "median"
+        self._used: dict[str, Entry] = {}
+        columns = definition.columns
+        self._timed = [column for column in columns if column.timed]
+        stages = STAGES if self._timed and heat else ()
+        titles = ["", *(column.title for column in columns), *stages]
+        self._table = Table("", titles, range(1, 1 + len(columns)))
+        if any(column.group for column in columns):
+            groups = (column.group or "" for column in columns)
+            self._table.spans = ["", *groups, *("" for _ in stages)]
+
+    def table(self, name: str, title: str) -> Table:
+        table, definition = self._table, self._definition
+        table.name, table.title = name, title
+        for i, column in enumerate(definition.columns, 1):
+            estimator = column.estimator and f"Quoted, by another estimator: {column.estimator}."
+            marks = table.marks(
+                column.note, estimator, _CORE_SVP if column.figure in COSTS else None
+            )
+            table.columns[i] = f"{column.title} {marks}".strip()
+        for row in definition.rows:
+            self._add(row)
+        if self._heat and self._used:
+            run = self._heat.run
+            conditions = fairness.conditions(run, list(self._used.values()))
+            table.caption = [*conditions, self._units(), fairness.origin(run)]
+        if definition.paper and any(row.published for row in definition.rows):
+            table.caption.append(f"Quoted: {definition.paper.citation}")
+        if any(cell.text == NOT_TIMED for _, line in table.lines() for cell in line.cells):
+            target = "" if definition.target == NATIVE.name else f" --target {definition.target}"
+            table.notes.append(
+                "A table holds the times of one race only. To fill every cell, run "
+                f"`bench{target} --table` with this table's name or file."
+            )
+        if self._used:
+            table.notes.append(_STAGES_NOTE)
+            if definition.paper and any(column.compare for column in self._timed):
+                table.notes.append(_QUOTIENTS_NOTE)
+        table.notes += definition.notes
+        return table
+
+    def _units(self) -> str:
+        assert self._heat is not None
+        assert self._heat.run.race is not None
+        counter = self._heat.run.race.counter.unit
+        ours = {"cycles": counter, "kilocycles": f"thousands of {counter}"}
+        units = dict.fromkeys(column.unit for column in self._timed if not column.compare)
+        said = [
+            f"{ours[u]} for the paper's {u}"
+            if u in ours and self._definition.paper
+            else ours.get(u, u)
+            for u in units
+        ]
+        return f"Our times: {', '.join([self._statistic, *said])}"
+
+    def _add(self, row: Row) -> None:
+        table, columns = self._table, self._definition.columns
+        scheme = scheme_of(row.subject or "")
+        other = self._figures.subjects.other_variant(scheme, row.sizes.items())
+        known = scheme in self._figures.subjects.schemes and not other
+        notes = [row.note, other and f"The {scheme} at hand is another variant: {other}."]
+        label = Cell(row.label, marks=table.marks(*notes, *self._cautions(row)))
+        cells = [self._cell(row, column) if known else Cell() for column in columns]
+        self._mark_symmetric_code(row, cells)
+        entries = [entry for column in columns if (entry := self._entry(row, column))]
+        self._used |= {entry.label: entry for entry in entries}
+
+        stages = table.columns[1 + len(columns) :]
+        statuses = status_cells(table, entries) if entries else [Cell()] * len(stages)
+        ours = any(cell.text not in ("", ABSENT) for cell in cells)
+        if ours or not row.published:
+            table.add([label, *cells, *statuses], row.group or "")
+        if row.published:
+            quoted = map(_quoted, row.published, columns)
+            table.quote([label, *quoted, *("" for _ in stages)], row.group or "", continues=ours)
+
+    def _timer(self, row: Row | None, column: Column, over: str | None = None) -> Timer | None:
+        subjects = self._figures.subjects
+        return cell_timer(self._definition, row, column, subjects, over) if row else None
+
+    def _entry(self, row: Row | None, column: Column) -> Entry | None:
+        return self._heat.entry(self._timer(row, column)) if self._heat else None
+
+    def _timed_entries(self, row: Row) -> Iterator[tuple[int, Entry, Entry]]:
+        """Each plug-in whose operations the row times: its first column, itself, its baseline."""
+        reference, seen = self._definition.baseline_of(row), set()
+        for i, column in enumerate(self._definition.columns):
+            entry = self._entry(row, column)
+            if entry and column.figure != "kernel" and entry.id not in seen:
+                seen.add(entry.id)
+                yield i, entry, self._entry(reference, column) or entry
+
+    def _cautions(self, row: Row) -> Iterator[str | None]:
+        for _, entry, baseline in self._timed_entries(row):
+            yield fairness.own_generator(entry)
+            yield fairness.unlike_work(entry, baseline)
+
+    def _mark_symmetric_code(self, row: Row, cells: list[Cell]) -> None:
+        """A row may time several plug-ins, so the note stands at the first time of each."""
+        for i, entry, baseline in self._timed_entries(row):
+            mark = self._table.marks(fairness.symmetric_code(entry, baseline))
+            cells[i] = replace(cells[i], marks=f"{cells[i].marks} {mark}".strip())
+
+    def _cell(self, row: Row, column: Column) -> Cell:
+        if column.figure is None:
+            return Cell()
+        if column.timed:
+            return self._time(row, column)
+        scheme, figures = scheme_of(row.subject or ""), self._figures
+        if column.figure == "parameter":
+            value = figures.parameter(scheme, column.name or "")
+            return Cell(
+                ABSENT if value is None else str(value), value if isinstance(value, int) else None
+            )
+        if not column.compare:
+            return self._shown(figures.of_scheme(column, scheme, column.name_in(row)), column)
+        baseline = self._definition.baseline_of(row)
+        theirs = scheme_of(baseline.subject or "") if baseline else ""
+        if baseline is None or figures.subjects.other_variant(theirs, baseline.sizes.items()):
+            return Cell(ABSENT)
+        names = column.name_in(row), column.name_in(baseline)
+        if column.reverse:
+            scheme, theirs, names = theirs, scheme, (names[1], names[0])
+        return self._shown(figures.between(column, scheme, theirs, names), column)
+
+    def _time(self, row: Row, column: Column) -> Cell:
+        timer, heat = self._timer(row, column), self._heat
+        against = self._timer(
+            row if column.over else self._definition.baseline_of(row), column, column.over
+        )
+        if timer is None or (column.compare and against is None):
+            return Cell(ABSENT)
+        if heat is None or heat.run.race is None or (entry := heat.entry(timer)) is None:
+            return Cell(NOT_TIMED)
+        if column.compare is None or against is None:
+            return self._in_unit(time_of(entry, timer, self._statistic), column, entry)
+        if (baseline := heat.entry(against)) is None:
+            return Cell(NOT_TIMED)
+        if entry.failed or baseline.failed:
+            return Cell(NOT_RANKED)
+        if column.reverse:
+            timer, against, entry, baseline = against, timer, baseline, entry
+        ratio = self._figures.ratio(heat, timer, against, self._statistic)
+        if self._definition.paper:
+            # A reader will check it against the cells beside it, as with the paper's own.
+            statistic = self._statistic
+            value = time_of(entry, timer, statistic) / time_of(baseline, against, statistic)
+            ratio = Found(value, min(ratio.low, value), max(ratio.high, value))
+        cell = self._shown(ratio.compared(column.compare), column)
+        if timer != against and ratio.low <= 1 <= ratio.high:
+            note = "The race does not show, at 95 % confidence, which of the two is faster."
+            return replace(cell, marks=self._table.marks(note))
+        return cell
+
+    def _in_unit(self, time: float, column: Column, entry: Entry) -> Cell:
+        assert self._heat is not None
+        assert self._heat.run.race is not None
+        if column.unit in _PER_SECOND:
+            time *= _PER_SECOND[column.unit] / self._heat.run.race.counter.per_second
+        elif column.unit == "kilocycles":
+            time /= 1000
+        marks = self._table.marks("It failed a check, and is not ranked." if entry.failed else None)
+        return Cell(number_text(time, column), time, marks=marks)
+
+    def _shown(self, found: Found | None, column: Column) -> Cell:
+        if found is None:
+            return Cell(ABSENT)
+        text, marks = number_text(found.value, column), ""
+        if failure := found.failure:
+            kind = _FAILURE_KINDS[failure.kind]
+            if failure.extrapolated:
+                kind = "This figure is extrapolated from rates that can be simulated."
+            marks = self._table.marks(f"{kind} {failure.assumptions}")
+        value = found.value if abs(found.value) != float("inf") else None
+        return Cell(text, value, (found.low, found.high) if column.timed else None, marks)
+
+
+def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
+    """For each machine and each set of flags, the race that fills the most cells."""
+    timers = table_timers(definition, figures.subjects)
+    found = (
+        figures.archive.fullest(
+            machine,
+            timers,
+            added_flags(flags),
+            strict=len(definition.cflags) > 1,
+            target=definition.target,
+        )
+        for machine in figures.archive.heats_on[definition.target]
+        for flags in definition.cflags
+    )
+    heats = [heat for heat in found if heat]
+    most = max((heat.count(timers) for heat in heats), default=0)
+
+    def is_incidental(heat: Heat) -> bool:
+        """A race of the code that claims name, which happens to hold a few of these plug-ins."""
+        return any(entry.code for entry in heat.run.entries) and 3 * heat.count(timers) < 2 * most
+
+    return [heat for heat in heats if not is_incidental(heat)]
+
+
+def fill(file: NamedDefinition, figures: Figures) -> list[Table]:
+    definition = file.definition
+    if not definition.rows:
+        return []
+    heats: list[Heat | None] = [*heats_for(definition, figures)] or [None]
+    machines = {heat.run.machine.processor for heat in heats if heat}
+    flag_sets = {heat.flags for heat in heats if heat}
+    tables = []
+    for number, heat in enumerate(heats, 1):
+        title = definition.title or file.name
+        if heat and (heat.flags or len(flag_sets) > 1 or len(definition.cflags) > 1):
+            title += f"; built with {flag_text(heat.flags)}"
+        if heat and len(machines) > 1:
+            title += f"; {heat.run.machine.processor}"
+        name = file.name if number == 1 else f"{file.name}.{number}"
+        tables.append(_TableBuilder(definition, figures, heat).table(name, title))
+    return tables

@@ -1,6 +1,0 @@
-"""Stored runs: one versioned JSON file each."""
-
-from kembench.results.run import STAGES, Entry, Run
-from kembench.results.store import load_run, outline, run_files, save_run
-
-__all__ = ["STAGES", "Entry", "Run", "load_run", "outline", "run_files", "save_run"]

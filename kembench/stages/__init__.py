@@ -1,0 +1,1 @@
+"""The checks and measurements that turn binaries into verdicts; see protocol.py."""

@@ -1,0 +1,61 @@
+"""What besides the binary decides a stage's verdict: stored answers, the model, declarations.
+
+A verdict holds only while its basis stays the same, so each run stores a digest of it.
+"""
+
+import functools
+import re
+from pathlib import Path
+
+from kembench.catalog import Plugin
+from kembench.errors import InputError
+from kembench.host.files import file_sha256
+from kembench.host.paths import short_digest
+from kembench.stages.kat.answers import answers_for
+
+_RELATIVE_IMPORT = re.compile(rb"^\s*from \.([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
+
+def of_plugin(plugin: Plugin) -> dict[str, str]:
+    scheme = plugin.scheme
+    interface = repr((scheme.entry.kind, scheme.lengths, plugin.symbols))
+    model = model_digest(scheme.model) if scheme.model else ""
+    model += repr(sorted(scheme.parameters.items())) if scheme.model else ""
+    waivers = [waiver.model_dump_json(exclude={"reason"}) for waiver in plugin.waivers]
+    public = [part.model_dump_json() for part in scheme.entry.public_in_sk]
+    return {
+        "kat": short_digest(interface, model, *expected_answers(plugin)),
+        "check": short_digest(interface, model, scheme.entry.rejection, str(scheme.entry.security)),
+        "ct": short_digest(interface, str(plugin.constant_time is False), *public, *waivers),
+    }
+
+
+def expected_answers(plugin: Plugin) -> list[str]:
+    """Equal for two plug-ins if they must give the same stored answers."""
+    scheme = plugin.scheme
+    try:
+        stored = [answers for answers in answers_for(scheme) if not answers.explains]
+    except InputError as error:  # `kat` reports it; the other stages do not need the file
+        return [str(error)]
+    expected = [
+        repr((each.method, each.origin, each.generator, each.records, each.seeds, *digest))
+        for each in stored
+        for digest in each.digests[scheme.name].items()
+    ]
+    return sorted([*expected, *map(file_sha256, plugin.vector_files)])
+
+
+@functools.cache
+def model_digest(model: Path) -> str:
+    """With the modules beside it that it imports. Once in a process, as is the import."""
+    files = [model]
+    for file in files:  # the list grows
+        for module, names in _RELATIVE_IMPORT.findall(file.read_bytes()):
+            package = file.parent.joinpath(*module.decode().split("."))
+            for stem in (
+                package,
+                *(package / name.decode() for name in re.findall(rb"\w+", names)),
+            ):
+                places = (Path(f"{stem}.py"), stem / "__init__.py")
+                files += [place for place in places if place.is_file() and place not in files]
+    return short_digest(*map(file_sha256, files))

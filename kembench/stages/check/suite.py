@@ -1,0 +1,152 @@
+"""The `check` stage: which tests a plug-in gets, on which build, and for how long."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from kembench.build import Binary, Builder, Built, Toolchain
+from kembench.build.recipes import FUZZING_COMPILER
+from kembench.build.toolchain import DEFAULT_COMPILER
+from kembench.catalog import Catalog, Plugin
+from kembench.errors import InputError, PluginFault, ToolError, suggest
+from kembench.host.workspace import Workspace
+from kembench.records.verdict import Status, Verdict
+from kembench.stages.check import fuzz, sanitizers
+from kembench.stages.check.conformance import Test, Trial, list_tests, rejection_of
+from kembench.stages.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, Extent
+from kembench.stages.check.flips import model_flips
+from kembench.stages.check.memory import memcheck
+
+PROGRAMS = ("conformance", "runner")
+
+_FLIPS = "every bit flipped"
+_SANITIZED = ("round trips", "misaligned buffers", "changed bytes", "hostile inputs")
+_DIFFERENTIAL_SHARE = 1 / 120  # of the deadline
+
+Outcome = tuple[Status, str]
+
+
+def reference_of(catalog: Catalog, plugin: Plugin) -> Plugin | None:
+    """The scheme's first implementation, with which each of the others is compared."""
+    alike = (other for other in catalog.plugins.values() if other.scheme is plugin.scheme)
+    first = next((p for p in alike if p.available and "check" not in p.entry.left_out_of), None)
+    return None if first is plugin else first
+
+
+class Suite:
+    def __init__(
+        self,
+        workspace: Workspace,
+        built: Built,
+        catalog: Catalog,
+        default_toolchain: Toolchain,
+        extent: Extent,
+    ) -> None:
+        self._workspace, self._built, self._catalog = workspace, built, catalog
+        self._default = default_toolchain  # for the reference of a prebuilt library
+        self._extent = extent
+        self._programs = dict(built.programs)
+        self._instrumented: dict[tuple[str, Binary], Callable[[], Binary]] = {}
+        self._tests = list_tests(workspace, built.programs["conformance"])
+        # A replay must get at least as far as the run that it repeats.
+        self._patience = 2 if extent.only else 1
+        names = [*(test.name for test in self._tests), SANITIZERS, MEMCHECK, FUZZING]
+        if extent.only and extent.only not in names:
+            hint = suggest(extent.only, names) or f" There are: {', '.join(names)}."
+            raise InputError(f"--only: there is no test '{extent.only}'.{hint}")
+
+    def run(self, binaries: Sequence[Binary]) -> list[list[Verdict]]:
+        if self._extent.includes(SANITIZERS):
+            self._instrument("sanitized", binaries, DEFAULT_COMPILER, sanitizers.FLAGS)
+        if self._extent.includes(FUZZING):
+            self._instrument("fuzz", binaries, FUZZING_COMPILER, fuzz.FLAGS)
+        if self._extent.includes(MEMCHECK):
+            self._programs |= Builder(self._workspace).build([], [], ["memcheck"]).programs
+        return self._workspace.in_parallel("Conformance", self._check, binaries)
+
+    def _instrument(
+        self, program: str, binaries: Sequence[Binary], compiler: str, flags: Sequence[str]
+    ) -> None:
+        """The compiler is the one whose run-time library `program` has."""
+        plain = Toolchain.find(self._workspace.children, compiler)
+        for usual in dict.fromkeys(binary.toolchain for binary in binaries if binary.toolchain):
+            own = [binary for binary in binaries if binary.toolchain == usual]
+            toolchain = replace(plain, extra_flags=(*usual.extra_flags, *flags))
+            plugins = [binary.plugin for binary in own]
+            built = Builder(self._workspace).build(plugins, [toolchain], [program], kernels=False)
+            self._programs |= built.programs
+            for binary in own:
+                find = functools.partial(built.binary, binary.plugin, toolchain)
+                self._instrumented[program, binary] = find
+
+    def _rebuilt(self, program: str, binary: Binary) -> Binary:
+        if binary.toolchain is None:
+            raise ToolError("a prebuilt library cannot be instrumented")
+        return self._instrumented[program, binary]()
+
+    def _check(self, binary: Binary) -> list[Verdict]:
+        verdicts = []
+        for name, work in self._work(binary):
+            try:
+                if self._extent.includes(name):
+                    status, summary = work()
+                    verdicts.append(Verdict(name=name, status=status, summary=summary))
+            except (PluginFault, ToolError) as error:
+                verdicts.append(Verdict.of_error(name, error))
+                # The remaining tests would only repeat it.
+                if error.hung if isinstance(error, PluginFault) else len(verdicts) == 1:
+                    break
+        for verdict in verdicts:
+            if verdict.name == DIFFERENTIAL:
+                verdict.against = self._reference_digest(binary)
+        return verdicts
+
+    def _reference_digest(self, binary: Binary) -> str | None:
+        other = reference_of(self._catalog, binary.plugin)
+        built = other and self._built.outcomes[other, binary.toolchain or self._default]
+        return built.code_digest if isinstance(built, Binary) else None
+
+    def _work(self, binary: Binary) -> Iterator[tuple[str, Callable[[], Outcome]]]:
+        workspace, encrypts = self._workspace, binary.plugin.scheme.encrypts
+        seed = workspace.seed_for("check", binary.plugin.scheme.name)
+        tests = [test for test in self._tests if encrypts or test.suite != "Encryption"]
+        for test in tests:
+            run = self._differential if test.name == DIFFERENTIAL else self._test
+            yield test.name, functools.partial(run, binary, test, seed)
+        yield SANITIZERS, lambda: self._sanitize(binary, tests, seed)
+        yield MEMCHECK, lambda: memcheck(workspace, self._programs["memcheck"], binary, seed)
+        yield FUZZING, lambda: self._fuzz(binary)
+
+    def _test(self, binary: Binary, test: Test, seed: int) -> Outcome:
+        workspace, scheme = self._workspace, binary.plugin.scheme
+        allowance, flips = self._patience * workspace.deadline, None
+        modelled = scheme.model and not scheme.encrypts and rejection_of(scheme) != "none"
+        if test.name == _FLIPS and modelled:
+            flips = model_flips(workspace, self._programs["runner"], binary, seed, allowance / 3)
+        program = [self._programs["conformance"]]
+        trial = Trial(program, binary, [test], allowance, flips=flips)
+        return trial.run(workspace, seed)
+
+    def _differential(self, binary: Binary, test: Test, seed: int) -> Outcome:
+        other = reference_of(self._catalog, binary.plugin)
+        if other is None:
+            return Status.NOT_APPLICABLE, "it is its scheme's first implementation"
+        reference = self._built.binary(other, binary.toolchain or self._default)
+        deadline, program = self._workspace.deadline, [self._programs["conformance"]]
+        seconds = self._extent.differential or self._patience * deadline * _DIFFERENTIAL_SHARE
+        trial = Trial(program, binary, [test], seconds, reference)
+        status, summary = trial.run(self._workspace, seed)
+        return status, f"against {other.id}, {summary}"
+
+    def _sanitize(self, binary: Binary, tests: Sequence[Test], seed: int) -> Outcome:
+        rebuilt, deadline = self._rebuilt("sanitized", binary), self._workspace.deadline
+        chosen = [test for test in tests if test.name in _SANITIZED or test.suite == "Encryption"]
+        program = sanitizers.configured(self._programs["sanitized"])
+        trial = Trial(program, rebuilt, chosen, self._patience * deadline / 3)
+        status, summary = trial.run(self._workspace, seed)
+        clean = f"ASan and UBSan report nothing in {', '.join(test.name for test in chosen)}"
+        return status, clean if status is Status.PASS else summary
+
+    def _fuzz(self, binary: Binary) -> Outcome:
+        rebuilt = self._rebuilt("fuzz", binary)
+        return fuzz.fuzz(self._workspace, self._programs["fuzz"], rebuilt, self._extent.fuzz or 1)

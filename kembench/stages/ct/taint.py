@@ -1,0 +1,130 @@
+"""The taint check: secrets are marked undefined, and memcheck reports what depends on them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from kembench.build import Binary
+from kembench.errors import PluginFault, ToolError
+from kembench.host.children import Command
+from kembench.host.places import Place
+from kembench.host.workspace import Workspace
+from kembench.records.verdict import Status, Verdict
+from kembench.runner.memcheck import ADDRESS, BRANCH, DIVISION, PATHS, Log, run_memcheck
+from kembench.stages.ct.instructions import PROBES_DIVISIONS, divisions
+from kembench.stages.ct.waivers import waived
+
+NAME = "taint"
+LOOPS = 8
+
+
+def leak_status(binary: Binary) -> Status:
+    return Status.EXPECTED if binary.plugin.constant_time is False else Status.FAIL
+
+
+class Taint:
+    def __init__(self, workspace: Workspace, program: Path, loops: int = LOOPS) -> None:
+        self._workspace, self._program, self._loops = workspace, program, loops
+
+    def run(self, binary: Binary) -> Log:
+        """Raises unless the run reached its end or found something."""
+        plugin, children = binary.plugin, self._workspace.children
+        public = plugin.scheme.entry.public_in_sk
+        ranges = [number for part in public for number in (part.offset, part.bytes)]
+        seed = self._workspace.seed_for("taint", plugin.scheme.name)
+        sites = divisions(children, binary.library)
+        with children.new_folder() as folder:
+            listed = Path(folder, "divisions")
+            listed.write_text("".join(f"{offset} {length}\n" for offset, length in sorted(sites)))
+            command: Command = [self._program, listed, seed, self._loops, len(public), *ranges]
+            log = run_memcheck(self._workspace, binary, command)
+        log.probed = len(sites)
+        return log
+
+    def why_unsound(self, controls: Mapping[str, Binary]) -> str | None:
+        """None when the clean control passes and each planted leak is found on every path."""
+        try:
+            clean = self.verdict(controls["clean"])
+            if clean.status is not Status.PASS:
+                return f"the clean control did not pass: {clean.summary}"
+            logs = {leak: self.run(controls[leak]) for leak in ("branch", "index")}
+            planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
+            for control, leak, kind in (
+                planted + [("index", "division", DIVISION)] * PROBES_DIVISIONS
+            ):
+                findings = logs[control].findings.items()
+                found = {path for f, paths in findings if f.kind == kind for path in paths}
+                if missed := [path for path in PATHS if path not in found]:
+                    return f"the planted secret {leak} was missed in {', '.join(missed)}"
+        except (PluginFault, ToolError) as error:
+            return f"a control could not run: {error}"
+        return None
+
+    def verdict(self, binary: Binary) -> Verdict:
+        log = self.run(binary)
+        reasons = waived(log, binary.plugin.waivers)
+        told = {f: f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()}
+        findings = [text for finding, text in told.items() if finding not in reasons]
+        declassified = [
+            f"declassified in {path}: {size} bytes at {place}"
+            + (f", {calls} times in {self._loops} runs" if calls != self._loops else "")
+            for (path, place, size), calls in log.declassified.items()
+        ] + [
+            f"declassified by the manifest: {part.bytes} bytes of sk from offset {part.offset}"
+            for part in binary.plugin.scheme.entry.public_in_sk
+        ]
+        if log.pk_offset is not None:
+            declassified.append(f"declassified as a copy of pk: sk from offset {log.pk_offset}")
+        if findings:
+            only_leaks = log.ended and all(finding.is_leak for finding in log.findings)
+            status = leak_status(binary) if only_leaks else Status.FAIL
+            summary = findings[0] + (f" (and {len(findings) - 1} more)" if findings[1:] else "")
+        elif gap := _where_taint_is_missing(log, self._loops):
+            status, summary = Status.NOT_CHECKED, gap
+        elif reasons:
+            status = Status.WAIVED
+            summary = f"{len(reasons)} found: {'; '.join(dict.fromkeys(reasons.values()))}"
+        else:
+            status = Status.PASS
+            what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
+            summary = f"no {what} depends on a secret, and the secret outputs come out tainted"
+        details = findings[1:] + [f"waived: {told[f]}" for f in reasons] + declassified
+        return Verdict(name=NAME, status=status, summary=summary, details=details, data=_data(log))
+
+
+def _where_taint_is_missing(log: Log, loops: int) -> str | None:
+    """Silence from memcheck means nothing unless the secrets were tracked through to the end."""
+    if len(log.arrivals) != loops * len(PATHS):
+        return "the run under valgrind is incomplete"
+    for arrival in log.arrivals:
+        if arrival.status != 0:
+            if arrival.path == "dec_rejected":
+                continue  # explicit rejection owes no secret
+            return f"{arrival.path} returned {arrival.status} for valid input"
+        # Keys and ciphertexts may hold constants, and public parts that the manifest does not mark.
+        needed = arrival.secret // 2 + 1 if arrival.output in ("sk", "ct") else arrival.secret
+        if arrival.tainted < needed:
+            return (
+                f"the taint did not arrive: after {arrival.path}, {arrival.tainted} of the "
+                f"{arrival.secret} secret bytes of {arrival.output} are tainted"
+            )
+    return "the results change when the divisions are probed" if log.disturbed else None
+
+
+def _data(log: Log) -> dict[str, JsonValue]:
+    return {
+        "findings": [
+            {"kind": f.kind, "paths": list(paths), **_place_data(f.place)}
+            for f, paths in log.findings.items()
+        ],
+        "divisions": log.probed,
+        "declassified": [
+            {"path": path, "bytes": size, "calls": calls, **_place_data(place)}
+            for (path, place, size), calls in log.declassified.items()
+        ],
+    }
+
+
+def _place_data(place: Place) -> dict[str, JsonValue]:
+    return {"function": place.function, "file": place.file, "line": place.line}

@@ -1,0 +1,159 @@
+"""The procedures that turn a KEM into digests: NIST's, SUPERCOP's and the accumulated test."""
+
+import base64
+import functools
+import hashlib
+import struct
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from cryptography.hazmat.primitives.hashes import SHAKE128, XOFHash
+
+from kembench.catalog import Scheme
+from kembench.errors import ToolError
+from kembench.host.children import Children
+from kembench.runner import Coins, flip
+from kembench.stages.kat.generators import Generator, KnownRandomBytes, NistDrbg
+from kembench.stages.kat.session import Session
+
+SUPERCOP_LOOPS = {"small": 8, "big": 64}
+_VALID_DECS = 4
+_DAMAGES = 3
+
+
+def _message(count: int, records: int, longest: int) -> bytes:
+    """For an encryption scheme: from the empty message to the longest, in equal steps."""
+    return bytes((17 * count + j) % 256 for j in range(count * longest // max(records - 1, 1)))
+
+
+def nist_records(
+    session: Session, seeds: Sequence[bytes], generator: Generator = NistDrbg
+) -> Iterator[dict[str, bytes]]:
+    """One at a time, as a key may have 16 MiB."""
+    for count, seed in enumerate(seeds):
+        session.record = f"record {count}"
+        drbg = generator(seed)
+        message = _message(count, len(seeds), session.callee.scheme.sizes.m or 0)
+        yield {"seed": seed, **session.round_trip(Coins(more=drbg), Coins(more=drbg), message)}
+
+
+def _record_text(count: int, fields: Mapping[str, bytes]) -> bytes:
+    lines = [b"count = %d\n" % count]
+    for name, value in fields.items():
+        lines += [b"msg" if name == "m" else name.encode(), b" = ", base64.b16encode(value), b"\n"]
+    return b"".join(lines)
+
+
+def _rsp_head(title: str) -> bytes:
+    return f"# {title}\n\n".encode()
+
+
+def rsp_file(title: str, records: Iterable[Mapping[str, bytes]]) -> Iterator[bytes]:
+    yield _rsp_head(title)
+    for count, record in enumerate(records):
+        yield _record_text(count, record) + b"\n"
+
+
+def nist_digests(
+    session: Session,
+    scheme: Scheme,
+    seeds: Sequence[bytes],
+    names: Collection[str],
+    generator: Generator = NistDrbg,
+) -> dict[str, str]:
+    first, every, rejections = hashlib.sha256(), hashlib.sha256(), hashlib.sha256()
+    whole_file = hashlib.sha256(_rsp_head(scheme.title))
+    for count, record in enumerate(nist_records(session, seeds, generator)):
+        text = _record_text(count, record)
+        if count == 0:
+            first.update(text)
+        else:
+            every.update(b"\n")
+        every.update(text)
+        whole_file.update(text)
+        whole_file.update(b"\n")
+        if "rejections" in names:
+            session.record = f"record {count}, damaged ciphertext"
+            reply = session.call("dec", sk=record["sk"], ct=flip(record["ct"], 0))
+            rejections.update(reply.outputs.get("ss", b""))
+    hashes = {"first_record": first, "all_records": every, "rsp_file": whole_file}
+    if "rejections" in names:
+        hashes["rejections"] = rejections
+    return {name: each.hexdigest() for name, each in hashes.items()}
+
+
+class Supercop:
+    """The checksums of SUPERCOP's try.c, with harness/checksum.c doing the Salsa20."""
+
+    def __init__(self, children: Children, program: Path) -> None:
+        self._children, self._program = children, program
+
+    @functools.cached_property
+    def myrandom(self) -> list[int]:
+        count = 2 * _DAMAGES * SUPERCOP_LOOPS["big"]
+        return list(map(int, self._children.output_of([self._program, "draws", count]).split()))
+
+    def absorb(self, strings: Iterable[bytes]) -> list[str]:
+        """The checksum after each string. They go through a pipe, as they may fill gigabytes."""
+        child = self._children.start([self._program, "absorb", "/dev/stdin"], interactive=True)
+        feed, checksums = child.process.stdin, child.process.stdout
+        assert feed is not None
+        assert checksums is not None
+        states = []
+        try:
+            for string in strings:
+                rest = memoryview(struct.pack("<I", len(string)) + string)
+                while rest:
+                    rest = rest[feed.write(rest) :]
+                states.append(checksums.readline().decode().strip())
+        except BrokenPipeError:
+            states.append("")
+        finally:
+            child.kill()
+        if not all(states):
+            raise ToolError("the program that computes SUPERCOP's checksums has died")
+        return states
+
+    def digests(self, session: Session, names: Collection[str] = SUPERCOP_LOOPS) -> dict[str, str]:
+        loops, per_loop = max(SUPERCOP_LOOPS[name] for name in names), 5 + _DAMAGES
+        states = self.absorb(self._strings(session, loops))
+        return {name: states[SUPERCOP_LOOPS[name] * per_loop - 1] for name in names}
+
+    def _strings(self, session: Session, loops: int) -> Iterator[bytes]:
+        randombytes, draws = KnownRandomBytes(), iter(self.myrandom)
+        for loop in range(loops):
+            session.record = f"loop {loop}"
+            trip = dict(session.succeed("keypair", Coins(more=randombytes)))
+            trip |= session.send(trip["pk"], Coins(more=randombytes), b"")
+            for _ in range(_VALID_DECS):  # they move the generator on only if dec draws coins
+                coins = Coins(more=randombytes)
+                session.receive(trip["sk"], trip, coins)
+                if not coins.served:
+                    break
+            yield from [*trip.values(), trip["ss"]]
+            ct = bytearray(trip["ct"])
+            session.record = f"loop {loop}, damaged ciphertext"
+            for _ in range(_DAMAGES):
+                amount, position = next(draws), next(draws)  # in this order, unlike try.c's text
+                ct[position % len(ct)] = (ct[position % len(ct)] + 1 + amount % 255) % 256
+                reply = session.call("dec", Coins(more=randombytes), sk=trip["sk"], ct=bytes(ct))
+                yield reply.outputs["ss"] if reply.status == 0 else bytes(ct)
+
+
+def accumulated_digests(
+    session: Session, scheme: Scheme, counts: Collection[int]
+) -> dict[str, str]:
+    """C2SP CCTV's test: d, z, m and a random ciphertext for each case, from one SHAKE128 stream."""
+    step = 96 + scheme.sizes.ct
+    stream = XOFHash(SHAKE128(step * max(counts)))
+    accumulator, digests = hashlib.shake_128(), {}
+    for case in range(max(counts)):
+        session.record = f"case {case}"
+        drawn = stream.squeeze(step)
+        trip = session.round_trip(Coins(drawn[:64]), Coins(drawn[64:96]))
+        session.record = f"case {case}, random ciphertext"
+        rejected = session.succeed("dec", sk=trip["sk"], ct=drawn[96:])
+        accumulator.update(b"".join([*trip.values(), rejected["ss"]]))
+        if case + 1 in counts:
+            digests[str(case + 1)] = accumulator.hexdigest(32)
+    return digests

@@ -1,0 +1,1 @@
+"""What the commands do: jobs of several stages, and work that is made of jobs."""

@@ -1,0 +1,102 @@
+"""The files that `new` starts a folder with."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from kembench.analyze import Parameters, analyze
+from kembench.catalog import Catalog, Plugin, Scheme, headers
+from kembench.catalog.catalog import MANIFEST_NAME
+from kembench.errors import InputError, suggest
+from kembench.host.paths import data_root
+
+STARTER = data_root() / "schemes" / "starter" / "starter.toml"
+
+Files = dict[str, str]
+
+
+def _inline(table: Mapping[str, object]) -> str:
+    return f"{{ {', '.join(f'{key} = {json.dumps(value)}' for key, value in table.items())} }}"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[\w-]+", name) else json.dumps(name)
+
+
+def _sizes(scheme: Scheme, changes: Parameters) -> dict[str, int]:
+    for name in changes:
+        if name not in scheme.parameters:
+            known = f" It has {', '.join(scheme.parameters) or 'none'}."
+            hint = suggest(name, scheme.parameters) + known
+            raise InputError(f"{scheme.name} has no parameter '{name}'.{hint}")
+    sizes = analyze(scheme, changes).sizes if changes else scheme.sizes
+    return sizes.model_dump(exclude_none=True)
+
+
+def _header(name: str, outside: Path | None) -> str:
+    """An outside parent has to be read before its variant."""
+    named = f"from = [{json.dumps(str(outside), ensure_ascii=False)}]\n" if outside else ""
+    return f"# From {name}. kembench's docs/variants.md is the guide.\nformat = 1\n{named}\n"
+
+
+def variant(name: str, parent: Scheme, changes: Parameters) -> Files:
+    sizes = _sizes(parent, changes)
+    text = _header(parent.name, None if parent.built_in else parent.manifest)
+    text += f'[schemes.{_key(name)}]\nlike = "{parent.name}"\n'
+    text += f"sizes = {_inline(sizes)} # `analyze` says what the parameters give\n"
+    text += f"\n[schemes.{_key(name)}.parameters]\n"
+    for key, value in {**parent.parameters, **changes}.items():
+        text += f"{'' if key in changes else '# '}{key} = {json.dumps(value)}\n"
+    return {MANIFEST_NAME: text}
+
+
+def _named_file(word: str, original: Plugin, files: Mapping[str, Path]) -> Path:
+    """A file is named as `replace` would name it. A source or kernel code may go by its stem."""
+    kernel_code = headers.reached(original, original.sources, kernel_code=True)
+    word = word.lower()
+    for name, file in files.items():
+        if name.lower() == word:
+            return file
+    for candidates in (original.sources, kernel_code):
+        matches = [file for file in candidates if word in (file.name.lower(), file.stem.lower())]
+        if len(matches) > 1:  # the back end's file is meant, rather than shared code of that name
+            folders = original.backend.chain if original.backend else [original.implementation]
+            matches = [file for file in matches if file.parent.name in folders]
+        if len(matches) == 1:
+            return matches[0]
+    raise InputError(f"--kernel should name a file of {original.id}: {', '.join(files)}")
+
+
+def implementation(name: str, original: Plugin, kernels: Sequence[str]) -> Files:
+    """Copies the files named, and the headers that hold their kernel code."""
+    replaceable = headers.replaceable(original)
+    chosen = [_named_file(word, original, replaceable) for word in kernels or [""]]
+    chosen += headers.reached(original, chosen, kernel_code=True)
+    files: Files = {}
+    replaced = {}
+    for key, file in replaceable.items():
+        if file not in chosen:
+            continue
+        if file.name in files:
+            raise InputError(f"--kernel would copy two files named {file.name}; choose one")
+        files[file.name] = file.read_text("utf-8", "surrogateescape")
+        replaced[json.dumps(key)] = file.name
+    text = _header(original.id, None if original.built_in else original.origin)
+    text += f'[implementations.{_key(name)}]\nlike = "{original.id}"\n'
+    return {MANIFEST_NAME: f"{text}replace = {_inline(replaced)}\n", **files}
+
+
+def family(name: str, changes: Parameters) -> Files:
+    starter = Catalog([STARTER]).schemes["starter"]
+    text = STARTER.read_text("utf-8").replace("schemes.starter", f"schemes.{_key(name)}")
+    text = text.replace(_inline(starter.lengths), _inline(_sizes(starter, changes)))
+    for key, value in changes.items():
+        text = re.sub(rf"(?m)^{key} = \S+", f"{key} = {json.dumps(value)}", text)
+    files = {
+        str(file.relative_to(STARTER.parent)): file.read_text("utf-8")
+        for file in sorted(STARTER.parent.rglob("*"))
+        if file.suffix in (".c", ".h", ".py")
+    }
+    table = STARTER.with_name("table.toml").read_text("utf-8").replace("starter", name)
+    return {MANIFEST_NAME: text, "table.toml": table, **files}

@@ -1,0 +1,34 @@
+"""The answers, models and waivers that the plug-ins of stored runs have today."""
+
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+
+from kembench.catalog import Catalog
+from kembench.catalog.catalog import find_manifest
+from kembench.errors import KembenchError
+from kembench.records import Entry, Run
+from kembench.stages import basis
+
+
+class Present:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._basis = functools.cache(basis.of_plugin)
+        self._catalog_of = functools.cache(_manifests)
+
+    def __call__(self, run: Run, entry: Entry) -> Mapping[str, str] | None:
+        """A plug-in that the command does not name is sought in the manifests of its run."""
+        plugin = self._catalog.plugins.get(entry.id)
+        if plugin is None and (catalog := self._catalog_of(run.request.sources)):
+            plugin = catalog.plugins.get(entry.id)
+        return self._basis(plugin) if plugin else None
+
+
+def _manifests(sources: tuple[str, ...]) -> Catalog | None:
+    try:
+        places = (Path(source) for source in sources if Path(source).exists())
+        manifests = [manifest for manifest in map(find_manifest, places) if manifest]
+        return Catalog.load(manifests) if manifests else None
+    except (KembenchError, OSError):
+        return None

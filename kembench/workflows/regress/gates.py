@@ -1,0 +1,106 @@
+"""The exact comparisons: answers, constant-time findings, stack and instructions."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from pydantic import JsonValue
+
+from kembench.build import Binary
+from kembench.records.measurements import OPERATIONS, Footprint
+from kembench.records.verdict import Status, Verdict, overall
+from kembench.stages.kat.answers import answers_for
+
+ANSWERS, LEAKS, STACK, INSTRUCTIONS = "answers", "constant time", "stack", "instructions"
+_STACK_SLACK = 64  # bytes, which the alignment of one frame may cost
+
+
+def _stored(binary: Binary) -> set[tuple[object, ...]]:
+    scheme = binary.plugin.scheme
+    return {
+        (answers.method, *answers.drbg_seeds, *digest)
+        for answers in answers_for(scheme)
+        if not answers.explains
+        for digest in answers.digests[scheme.name].items()
+    }
+
+
+def has_new_answers(base: Binary, head: Binary) -> bool:
+    return bool(_stored(head) - _stored(base))
+
+
+def answers(known: Sequence[Verdict], difference: str | None, *, new_answers: bool) -> Verdict:
+    """`known` is the head against its stored answers, `difference` the head against the base."""
+
+    def verdict(status: Status, summary: str) -> Verdict:
+        return Verdict(name=ANSWERS, status=status, summary=summary)
+
+    for bad in (Status.FAIL, Status.NOT_CHECKED):
+        if first := next((each for each in known if each.status is bad), None):
+            return verdict(bad, f"{first.name}: {first.summary}")
+    if difference is None:
+        return verdict(Status.PASS, "the same bytes as the base")
+    if known and new_answers:
+        return verdict(Status.PASS, "changed, and the new answers are stored with it")
+    return verdict(Status.FAIL, f"changed, and no new answer is stored: {difference}")
+
+
+def _findings(verdicts: Sequence[Verdict]) -> Counter[str]:
+    """Without lines, which move."""
+    found: list[JsonValue] = []
+    for verdict in verdicts:
+        found += own if isinstance(own := verdict.data.get("findings"), list) else []
+    places = (each for each in found if isinstance(each, dict))
+    return Counter(
+        f"{each['kind']} in {str(each['function']).partition(' 0x')[0]}" for each in places
+    )
+
+
+def leaks(head: Sequence[Verdict], base: Sequence[Verdict] | None) -> Verdict:
+    """`base` is needed only where the head has findings."""
+    status = overall(head)
+    worst = next((verdict for verdict in head if verdict.status is status), head[0])
+    if base is None or not _findings(head):
+        return Verdict(name=LEAKS, status=status, summary=worst.summary)
+    if status is overall(base) is Status.EXPECTED:
+        return Verdict(name=LEAKS, status=status, summary="both sides declare that they leak")
+    if new := _findings(head) - _findings(base):
+        details = [worst.summary, *(line for line in worst.details if "declassif" not in line)]
+        return Verdict(
+            name=LEAKS, status=Status.FAIL, summary=f"new: {'; '.join(new)}", details=details
+        )
+    summary = f"the base has these findings too: {'; '.join(_findings(head))}"
+    return Verdict(name=LEAKS, status=Status.UNCHANGED, summary=summary)
+
+
+def _changes(base: Mapping[str, int], head: Mapping[str, int]) -> str:
+    return ", ".join(f"{op} {base[op]:,} to {head[op]:,}" for op in OPERATIONS)
+
+
+def _both(base: Mapping[str, int], head: Mapping[str, int]) -> dict[str, JsonValue]:
+    return {"base": dict(base), "head": dict(head)}
+
+
+def stack(base: Footprint, head: Footprint, threshold: float) -> Verdict:
+    before, after = base.stack_bytes, head.stack_bytes
+    grown = [
+        op
+        for op in OPERATIONS
+        if after[op] - before[op] > max(before[op] * threshold / 100, _STACK_SLACK)
+    ]
+    outcome = f"{', '.join(grown)} grew by more than" if grown else "no operation grew by more than"
+    return Verdict(
+        name=STACK,
+        status=Status.FAIL if grown else Status.PASS,
+        summary=f"{outcome} {threshold:g} %; bytes: {_changes(before, after)}",
+        data=_both(before, after),
+    )
+
+
+def instructions(base: Mapping[str, int] | None, head: Mapping[str, int] | None) -> Verdict:
+    """For the reader alone: more instructions may well take less time."""
+    return Verdict(
+        name=INSTRUCTIONS,
+        status=Status.NOT_APPLICABLE,
+        summary=_changes(base, head) if base and head else "they cannot be counted exactly",
+        data=_both(base, head) if base and head else {},
+    )
