@@ -10,7 +10,12 @@ from kembench.cli import main
 
 _SERVER = multiprocessing.get_context("forkserver")
 _SERVER.set_forkserver_preload(
-    ["kembench.cli.measuring", "kembench.cli.analyzing", "kembench.report.writing"]
+    [
+        "kembench.cli.measuring",
+        "kembench.cli.analyzing",
+        "kembench.cli.building",
+        "kembench.report.writing",
+    ]
 )
 
 

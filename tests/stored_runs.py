@@ -11,11 +11,11 @@ import pytest
 from conftest import FORMAT_1
 
 from kembench.catalog import Catalog
-from kembench.cli.reporting import compose
 from kembench.records import load_run, run_files, save_run, statistics
 from kembench.records.measurements import Samples
 from kembench.records.verdict import Status, Verdict
 from kembench.report.archive import Archive
+from kembench.workflows.reporting import compose
 
 CATALOG = Catalog.load()
 

@@ -176,11 +176,13 @@ def test_blocks_take_every_process_and_wait_only_when_early(monkeypatch):
 def test_a_race_goes_on_until_it_is_settled(
     workspace, build, monkeypatch, answers, latest, fixed, passes
 ):
-    binaries, programs = build([Catalog.load().plugins["kyber512/ref"]], *paired.PROGRAMS)
+    binaries, programs = build(
+        [Catalog.load().plugins["kyber512/ref"]], *paired.PairedRace.programs()
+    )
     remaining = iter(answers)
-    monkeypatch.setattr(stage, "is_settled", lambda _: next(remaining))
-    monkeypatch.setattr(stage, "LATEST_PASS_SECONDS", latest)
-    monkeypatch.setattr(stage, "FULL_SCHEDULE", Schedule(processes=8, rounds=2, block=5))
+    monkeypatch.setattr(paired, "is_settled", lambda _: next(remaining))
+    monkeypatch.setattr(paired, "LATEST_PASS_SECONDS", latest)
+    monkeypatch.setattr(paired, "FULL_SCHEDULE", Schedule(processes=8, rounds=2, block=5))
     result = paired.PairedRace(workspace, programs).run({0: binaries[0]}, fixed, kernels=False)
     assert result.race.schedule.processes == 8 * passes
     assert len(result.measurements[0].operations["dec"].samples) == 8 * passes

@@ -10,7 +10,8 @@ from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from scipy import stats
 
 from kembench.runner.counter import Counter
-from kembench.stages.ct import control_plugins
+from kembench.runner.disassembly import PROBES_DIVISIONS
+from kembench.stages.ct.checks import control_plugins
 from kembench.stages.ct.dudect import (
     LEAK,
     MARGIN_CYCLES,
@@ -20,7 +21,6 @@ from kembench.stages.ct.dudect import (
     margin_of,
     measure,
 )
-from kembench.stages.ct.instructions import PROBES_DIVISIONS
 from kembench.stages.ct.matrix import LEVELS, installed_compilers
 from kembench.stages.ct.sign import sign_z, smallest_delay
 from kembench.stages.ct.taint import Taint

@@ -52,7 +52,7 @@ def folder(tmp_path_factory):
     for place, (entry, name) in enumerate(zip(run.entries, NAMES, strict=True)):
         entry.label = entry.symmetric = entry.verdicts["kat"][0].summary = name
         entry.bench.operations["enc"].median = 10 ** (5 - place)
-        entry.verdicts["ct"][-1].data["curve"] = [[1000, 1], [2000, 20]]
+        entry.verdicts["ct"][-1].evidence.curve = [(1000, 1), (2000, 20)]
     run.machine.cpu = NAMES[0]
     save_run(run, out / "results")
     command = [sys.executable, "-m", "kembench", "report", "--out", out]

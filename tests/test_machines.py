@@ -19,7 +19,7 @@ from kembench.records import load_run
 from kembench.runner.counter import Counter
 from kembench.stages.check import fuzz, sanitizers
 from kembench.stages.check.conformance import Trial, list_tests
-from kembench.stages.ct import control_plugins
+from kembench.stages.ct.checks import control_plugins
 from kembench.stages.ct.dudect import Dudect
 
 INTEL = {"cpu_core": "0-3", "cpu_atom": "4-7"}

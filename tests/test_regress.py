@@ -8,6 +8,7 @@ import pytest
 from conftest import ROOT
 from test_rebuilding import write_inner, write_wrapper
 
+from kembench.records import regression
 from kembench.records.measurements import Ratio
 from kembench.records.verdict import Status
 from kembench.workflows.regress import speed
@@ -271,7 +272,7 @@ def test_report_joins_the_shards(regress, repository, kembench):
 def test_a_slowdown_must_show_twice(samples, status):
     def look(word):
         ratio = Ratio(value=1, low=1, high=1.01 if word == "fine" else 1.05)
-        return speed.Look(24, {"enc": ratio}, [word] * (word in speed.MEASURES))
+        return speed.Look(24, {"enc": ratio}, [word] * (word in regression.MEASURES))
 
     remaining = iter(samples)
     assert speed.decide(lambda: map(look, next(remaining).split()), 1.02)[0] is status

@@ -122,10 +122,11 @@ def test_the_container_can_write_only_the_output(tmp_path, monkeypatch):
         ("report --table hrss-k", "hrss-kernels"),
     ],
 )
-def test_completion(line, offered):
-    script = subprocess.check_output(
-        [sys.executable, "-m", "kembench", "completion"], cwd=ROOT, text=True
-    )
-    ask = f"COMP_WORDS=(kembench {line}); COMP_CWORD={line.count(' ') + 1}"
-    ask += '; _kembench; echo "${COMPREPLY[*]}"'
-    assert subprocess.check_output(["bash"], input=script + ask, text=True).strip() == offered
+def test_completion(line, offered, tmp_path):
+    program = tmp_path / "kembench"
+    program.write_text(f'#!/bin/sh\nexec {sys.executable} -m kembench "$@"\n')
+    program.chmod(0o755)
+    ask = f"source <({program} completion); COMP_WORDS=(kembench {line})"
+    ask += f'; COMP_CWORD={line.count(" ") + 1}; _kembench_completion {program}'
+    ask += '; echo "${COMPREPLY[*]}"'
+    assert subprocess.check_output(["bash", "-c", ask], cwd=ROOT, text=True).strip() == offered

@@ -33,6 +33,8 @@ class Step:
 def command_of(arguments: list[str]) -> str:
     """Enough of the command line to know which packages are needed; kembench parses it in full."""
     words = set(arguments)
+    if "_KEMBENCH_COMPLETE" in os.environ:  # the shell asks for completions
+        return "completion"
     if {"-h", "--help", "--version"} & words and not DEVELOPMENT_COMMANDS.keys() & words:
         return "list"
     for before, word in zip(["", *arguments], arguments, strict=False):

@@ -1,4 +1,4 @@
-"""`./run.py lint`: ruff, mypy, clang-format, clang-tidy, and two compilers' warnings as errors.
+"""`./run.py lint`: ruff, mypy, import-linter, clang-format, clang-tidy, and warnings as errors.
 
 `--fix` first applies the formatters and ruff's safe fixes.
 """
@@ -132,6 +132,7 @@ def main() -> int:
 
     commands: list[list[str | Path]] = [
         [*python, "mypy"],
+        [Path(sys.executable).with_name("lint-imports"), "--no-cache"],
         [*python, "ruff", "check"],
         [*python, "ruff", "format", "--check"],
         ["clang-format-19", "--dry-run", "--Werror", *sources],

@@ -14,14 +14,13 @@ from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
 from kembench.catalog import Plugin
 from kembench.errors import ToolError
-from kembench.host.targets import AARCH64, CORTEX_M4, JVM, NATIVE
 from kembench.host.workspace import Workspace
 
 RECIPES = {
-    NATIVE: recipes.add_plugin,
-    CORTEX_M4: cross.add_for_cortex_m4,
-    AARCH64: cross.add_for_aarch64,
-    JVM: java.add_for_jvm,
+    "shared library": recipes.add_plugin,
+    "firmware": cross.add_for_cortex_m4,
+    "emulated library": cross.add_for_aarch64,
+    "jar": java.add_for_jvm,
 }
 
 _LINK_SECONDS = 3600
@@ -76,7 +75,7 @@ class Builder:
                 built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
                 continue
             for toolchain in toolchains:
-                recipe = RECIPES[plugin.target]
+                recipe = RECIPES[plugin.target.recipe]
                 libraries = recipe(self.graph, plugin, self._toolchain_of(plugin, toolchain))
                 if not kernels:
                     libraries = replace(libraries, with_kernels=None)

@@ -1,7 +1,6 @@
 """The command line."""
 
 import contextlib
-import importlib
 import json
 import os
 import signal
@@ -11,54 +10,57 @@ from collections.abc import Sequence
 from pathlib import Path
 from types import FrameType
 
-from kembench.cli.parser import Options, parse
+import click
+from click.shell_completion import shell_complete
+
+from kembench.cli.completion import VARIABLE
+from kembench.cli.group import commands_with, kembench_group
+from kembench.cli.options import Invocation
 from kembench.errors import KembenchError
 from kembench.host.files import write_atomically
 from kembench.host.progress import say
-
-_MODULES = {
-    **dict.fromkeys(("new", "export"), "authoring"),
-    "analyze": "analyzing",
-    "report": "reporting",
-    "regress": "regressing",
-    "reproduce": "reproducing",
-    "completion": "completion",
-}
+from kembench.report.formats import junit
 
 
 def _interrupt(number: int, _frame: FrameType | None) -> None:
     raise KeyboardInterrupt(number)
 
 
-def _dispatch(options: Options) -> int:
-    # Imported here, so that `list` does not wait for NumPy.
-    if options.command in ("list", "build", "doctor"):
-        from kembench.cli import inspecting
+def _invoke(invocation: Invocation) -> int:
+    """Not through Click's `main`, which ends an interrupt or a closed pipe with status 1."""
+    if instruction := os.environ.get(VARIABLE):
+        return shell_complete(kembench_group, {}, "kembench", VARIABLE, instruction)
+    try:
+        words = list(invocation.words)
+        with kembench_group.make_context("kembench", words, obj=invocation) as context:
+            return int(kembench_group.invoke(context))
+    except click.exceptions.Exit as done:  # after --help or --version
+        return done.exit_code
 
-        return inspecting.COMMANDS[options.command](options)
-    module = importlib.import_module(f"kembench.cli.{_MODULES.get(options.command, 'measuring')}")
-    return int(module.run(options))
+
+def _usage_message(error: click.UsageError) -> str:
+    if isinstance(error, click.NoSuchOption) and (commands := commands_with(error.option_name)):
+        return f"{error.option_name} is an option of {', '.join(commands)}"
+    return error.format_message()
 
 
-def _give_up(options: Options, message: str) -> int:
+def _give_up(invocation: Invocation, message: str) -> int:
     say(f"kembench: {message}")
-    if options.json:
+    if "--json" in invocation.words:  # also where the rest could not be parsed
         print(json.dumps({"error": message}))
-    if options.junit:  # or CI would read that of an earlier command, or none
-        from kembench.report.formats import junit
-
+    if invocation.junit:  # or CI would read that of an earlier command, or none
         with contextlib.suppress(KembenchError):
-            write_atomically(options.junit, junit.render_error(message))
+            write_atomically(invocation.junit, junit.render_error(message))
     return 2
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = parse(sys.argv[1:] if argv is None else argv)
+    invocation = Invocation(list(sys.argv[1:] if argv is None else argv))
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _interrupt)
     try:
-        status = _dispatch(options)
+        status = _invoke(invocation)
         sys.stdout.flush()
     except KeyboardInterrupt as interrupt:
         say("kembench: interrupted")
@@ -66,12 +68,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
+    except click.UsageError as error:
+        return _give_up(invocation, _usage_message(error))
     except (KembenchError, OSError) as error:
-        return _give_up(options, str(error))
+        return _give_up(invocation, str(error))
     except MemoryError:
-        return _give_up(options, "out of memory")
+        return _give_up(invocation, "out of memory")
     except Exception as error:  # Python would exit with 1, which means a finding
         place = traceback.extract_tb(error.__traceback__)[-1]
         where = f"{Path(place.filename).name}:{place.lineno}"
-        return _give_up(options, f"internal error at {where}: {type(error).__name__}: {error}")
+        return _give_up(invocation, f"internal error at {where}: {type(error).__name__}: {error}")
     return status

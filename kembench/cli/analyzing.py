@@ -1,16 +1,18 @@
 """The command `analyze`."""
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+import click
+
 from kembench.analyze import Analysis, analyze
 from kembench.analyze.family import Family
-from kembench.analyze.simulation import Simulation, simulate
+from kembench.analyze.simulation import Simulation
+from kembench.analyze.simulation import simulate as run_simulation
 from kembench.catalog import Catalog, Scheme, select
-from kembench.cli.common import print_json
-from kembench.cli.parser import Options
+from kembench.cli import options
+from kembench.cli.common import parse_overrides, print_json
 from kembench.errors import InputError
 from kembench.host import progress
 from kembench.host.files import prepare_folder
@@ -19,49 +21,31 @@ from kembench.host.paths import Output, short_digest, shown
 from kembench.report.formats.terminal import Terminal
 from kembench.report.tables import analyses as tables
 
-
-def parse_overrides(settings: Sequence[str]) -> dict[str, int | str]:
-    overrides: dict[str, int | str] = {}
-    for setting in settings:
-        match = re.fullmatch(r"\s*(\w+)\s*=\s*([+-]?\d{1,18}|\w+)\s*", setting.lower(), re.ASCII)
-        if not match:
-            raise InputError(f"--set {setting!r}: should be NAME=VALUE, with an integer or a word")
-        name, word = match.groups()
-        is_number = re.fullmatch(r"[+-]?\d{1,18}", word)
-        value = int(word) if is_number else {"true": True, "false": False}.get(word, word)
-        if overrides.setdefault(name, value) != value:
-            raise InputError(f"--set gives {name} twice, as {overrides[name]} and as {value}")
-    return overrides
+_TRIALS = 2000
 
 
-def _schemes(options: Options) -> list[Scheme]:
+def _schemes(catalog: Catalog, words: Sequence[str]) -> list[Scheme]:
     """A scheme need not have an implementation to be named."""
-    catalog = Catalog.load(options.sources)
-    if not options.words:
-        if (options.set or options.simulate) and not catalog.outside:
-            raise InputError("name a scheme, as in: analyze nev1024 --simulate")
+    if not words:
         brought = [plugin.scheme for plugin in catalog.outside]
         return list(dict.fromkeys(brought or catalog.schemes.values()))
     chosen: list[Scheme] = []
-    for word in options.words:
+    for word in words:
         pattern = word.strip().lower()
         named = [scheme for name, scheme in catalog.schemes.items() if fnmatchcase(name, pattern)]
         chosen += named or [plugin.scheme for plugin in select(catalog, [word])]
     return list(dict.fromkeys(chosen))
 
 
-def _given(flag: str, options: Options) -> bool:
-    return any(word.partition("=")[0] == flag for word in options.argv)
-
-
-def _simulate(scheme: Scheme, analysis: Analysis, options: Options) -> tuple[Simulation, Path]:
+def _simulate(
+    scheme: Scheme, analysis: Analysis, trials: int, seed: int, output: Output
+) -> tuple[Simulation, Path]:
     from kembench.analyze import plot  # Matplotlib is slow to import
 
-    family, output = Family.of(scheme), Output.under(options.out)
+    family = Family.of(scheme)
     prepare_folder(output.reports)
-    seed = options.seed if _given("--seed", options) else 0  # so that the same command resumes
     saved = output.results / "simulations"
-    simulation = simulate(family, analysis.parameters, options.trials, seed, saved)
+    simulation = run_simulation(family, analysis.parameters, trials, seed, saved)
     changes = f"-{short_digest(tables.label(analysis))}" if analysis.overrides else ""
     path = output.reports / f"simulation-{scheme.name}{changes}.svg"
     OutputFolder(output.reports).write({path.name: plot.svg(tables.label(analysis), simulation)})
@@ -79,11 +63,45 @@ def _describe(analysis: Analysis) -> dict[str, object]:
     }
 
 
-def run(options: Options) -> int:
-    for flag in "--trials", "--seed":
-        if _given(flag, options) and not options.simulate:
+@click.command("analyze")
+@options.selectors
+@options.settings
+@click.option(
+    "--simulate", is_flag=True, help="Count real failures at inflated noise, and plot them."
+)
+@click.option(
+    "--trials",
+    type=options.Number(100, 10**12),
+    metavar="N",
+    help=f"The messages at each level of noise, in place of {_TRIALS}.",
+)
+@options.seed
+@options.sources
+@options.destination
+def analyze_schemes(
+    words: Sequence[str],
+    settings: Sequence[str],
+    simulate: bool,
+    trials: int | None,
+    seed: int | None,
+    sources: Sequence[Path],
+    destination: options.Destination,
+) -> int:
+    """Compute sizes, failure rates and security from parameters.
+
+    \b
+    Examples:
+      kembench analyze kyber768
+      kembench analyze kyber768 --set dv=5
+      kembench analyze nev1024 --simulate
+    """
+    for flag, value in (("--trials", trials), ("--seed", seed)):
+        if value is not None and not simulate:
             raise InputError(f"{flag} has an effect only with --simulate")
-    overrides, schemes = parse_overrides(options.set), _schemes(options)
+    overrides, catalog = parse_overrides(settings), Catalog.load(sources)
+    if (settings or simulate) and not words and not catalog.outside:
+        raise InputError("name a scheme, as in: analyze nev1024 --simulate")
+    schemes = _schemes(catalog, words)
     analyses = []
     with progress.phase("Analysing", len(schemes), quiet=len(schemes) < 10) as advance:
         for scheme in schemes:
@@ -91,7 +109,7 @@ def run(options: Options) -> int:
             advance()
 
     terminal, documents, status = Terminal(), [_describe(a) for a in analyses], 0
-    if not options.json:
+    if not destination.json:
         for table in tables.sizes, tables.failures, tables.security:
             terminal.table(table(analyses))
     for scheme, analysis, document in zip(schemes, analyses, documents, strict=True):
@@ -100,12 +118,15 @@ def run(options: Options) -> int:
             place = f"{shown(scheme.manifest)}: schemes.{scheme.name}.sizes"
             progress.say(f"{place}: declares {scheme.lengths}, but its parameters give {derived}")
             status = 1
-        if options.simulate:
-            simulation, path = _simulate(scheme, analysis, options)
+        if simulate:
+            # The seed is fixed unless given, so that the same command resumes.
+            simulation, path = _simulate(
+                scheme, analysis, trials or _TRIALS, seed or 0, destination.output
+            )
             document["simulation"] = simulation.model_dump(mode="json") | {"plot": str(path)}
-            if not options.json:
+            if not destination.json:
                 terminal.table(tables.simulation(analysis, simulation))
                 terminal.line(f"Plot: {shown(path)}")
-    if options.json:
+    if destination.json:
         print_json(documents)
     return status

@@ -1,125 +1,243 @@
 """The commands that make runs: the main job, all, kat, check, ct and bench."""
 
-import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from kembench.build import toolchains
-from kembench.catalog import Catalog, Plugin
-from kembench.cli import presenting
-from kembench.cli.common import exit_status, prepare, runnable, selection, unless_left_out
-from kembench.cli.parser import MAIN_JOB, Options
+import click
+
+from kembench.catalog.selection import EVERYTHING
+from kembench.cli import options, presenting
+from kembench.cli.common import exit_status
+from kembench.cli.group import COMMANDS, MAIN_JOB, MainJob
+from kembench.cli.jobs import JobOptions, job_options
+from kembench.cli.options import MOST_SECONDS, PATH, Destination, Number
 from kembench.errors import InputError
-from kembench.host.paths import Output, short_digest
-from kembench.host.workspace import Workspace
-from kembench.papers.library import load_definitions
-from kembench.papers.racing import races
-from kembench.papers.subjects import Subjects
-from kembench.records import STAGES, Run, save_run
-from kembench.stages.check import Extent
-from kembench.stages.ct.matrix import matrix_toolchains
-from kembench.stages.kat.cases import VectorFile
-from kembench.stages.kat.recording import require_recordable
-from kembench.stages.kat.vectors import plugins_for, read_vectors
-from kembench.workflows import campaign, provenance
-from kembench.workflows.pipeline import Job, Pipeline
-
-_TABLE_PROCESSES = 24  # in `all`, whose tables show fewer digits than the headline's ratios
+from kembench.records.request import Request
+from kembench.stages.registry import STAGES
+from kembench.workflows.measuring import StoredRun, all_runs, one_run, table_runs
+from kembench.workflows.order import Order
+from kembench.workflows.selection import COVERING, HEADLINE
 
 
-def _vectors(options: Options, plugins: Sequence[Plugin]) -> dict[Plugin, list[VectorFile]]:
-    files: dict[Plugin, list[VectorFile]] = {plugin: [] for plugin in plugins}
-    chosen = bool(options.words or options.sources)
-    for file in map(read_vectors, options.vectors):
-        for plugin in plugins_for(file, plugins, chosen=chosen):
-            files[plugin].append(file)
-    # A plug-in that was chosen stays, to be reported as not checked if no file was for it.
-    return {plugin: own for plugin, own in files.items() if own or chosen}
+def _status(order: Order, stored: Sequence[StoredRun]) -> int:
+    return order.selection.exit_status(exit_status(run for run, _ in stored))
 
 
-def _stages(options: Options) -> tuple[str, ...]:
-    return (*STAGES, "bench") if options.command in (MAIN_JOB, "all") else (options.command,)
+def _check_one_stage(order: Order, destination: Destination) -> int:
+    stored = one_run(order, [order.name], order.selection.plugins())
+    if order.request.matrix:
+        presenting.show_matrix(stored, destination)
+    else:
+        presenting.show_stage(stored, destination)
+    return _status(order, [stored])
 
 
-def job_for(
-    options: Options, catalog: Catalog, plugins: Sequence[Plugin], workspace: Workspace
-) -> Job:
-    stages = _stages(options)
-    return Job(
-        stages=stages,
-        catalog=catalog,
-        plugins=plugins,
-        toolchains=matrix_toolchains(workspace.children, options.cc, options.cflags)
-        if options.matrix
-        else toolchains(workspace.children, options.cc, options.cflags, options.target),
-        command=options.argv,
-        request=options.request(),
-        samples=options.samples,
-        processes=options.processes,
-        kernels=not options.no_kernels,
-        dudect=() if options.no_dudect or options.matrix else plugins,
-        matrix=options.matrix,
-        extent=Extent(options.only, options.differential, options.sanitize, options.fuzz),
-        rsp_folder=options.write_rsp,
-        record=options.record,
-        insisted={word.lower() for word in options.words if len(stages) == 1},
+def _fill_tables(
+    order: Order, stages: Sequence[str], tables: Sequence[str], destination: Destination
+) -> int:
+    stored = table_runs(order, stages, tables)
+    presenting.show_tables(stored, order.selection.catalog, tables, destination)
+    return _status(order, stored)
+
+
+@click.command(MAIN_JOB, cls=MainJob)
+@options.dudect
+@options.race
+@options.tables
+@job_options()
+@options.destination_with_junit
+def main_job(
+    samples: int,
+    no_dudect: bool,
+    processes: int | None,
+    no_kernels: bool,
+    tables: Sequence[str],
+    job: JobOptions,
+    destination: Destination,
+) -> int:
+    """Check and compare implementations of lattice KEMs.
+
+    Without a command, kembench builds the plug-ins, runs kat, check, ct and bench, and writes a
+    report. Without a selector, it takes the headline plug-ins. The options below are those of this
+    main job; `kembench COMMAND --help` has the others. In a checkout, ./run.py also has the
+    commands `test` and `lint`.
+
+    A selector is a plug-in (mlkem768/avx2), a scheme (kyber512), a glob ('*768/avx2'), @headline or
+    @covering. The exit status is 0 if all is well, 1 for a finding, and 2 for bad usage or input,
+    or if something could not be checked.
+
+    \b
+    Examples:
+      kembench
+      kembench mlkem768/avx2 nev1024/avx2
+      kembench --from PQClean/crypto_kem/ml-kem-768
+    """
+    request = Request(
+        samples=samples, dudect=not no_dudect, processes=processes, kernels=not no_kernels
     )
+    order = job.order(request, destination, HEADLINE)
+    if tables:
+        return _fill_tables(order, list(STAGES), tables, destination)
+    stored = one_run(order, list(STAGES), order.selection.plugins(other_words=list(COMMANDS)))
+    presenting.show_headline(stored, destination)
+    return _status(order, [stored])
 
 
-def _one_run(options: Options, catalog: Catalog, output: Output) -> list[tuple[Run, Path]]:
-    plugins = runnable(selection(options, catalog), options)
-    for plugin in plugins if options.record else ():
-        if options.vectors:
-            raise InputError("--record cannot go with --vectors")
-        require_recordable(plugin.scheme)
-    vectors = _vectors(options, plugins) if options.vectors else {}
-    plugins = options.own_shard(list(vectors) or plugins)
-    prepare(options, output)
-    with Workspace(options.seed, options.deadline) as workspace, workspace.exclusive():
-        job = replace(job_for(options, catalog, plugins, workspace), vectors=vectors)
-        made = Pipeline(workspace, job).run()
-    return [(made, save_run(made, output.results))]
+@click.command("all")
+@options.dudect
+@options.race
+@job_options(options.shard)
+@options.destination_with_junit
+def everything(
+    samples: int,
+    no_dudect: bool,
+    processes: int | None,
+    no_kernels: bool,
+    job: JobOptions,
+    destination: Destination,
+) -> int:
+    """Check and race every plug-in, and fill every table.
+
+    If it is interrupted, the same command resumes it.
+
+    \b
+    Examples:
+      kembench all
+      kembench all --shard 2/4 --out part2
+    """
+    request = Request(
+        samples=samples, dudect=not no_dudect, processes=processes, kernels=not no_kernels
+    )
+    order = job.order(request, destination)
+    stored = all_runs(order)
+    presenting.show_tables(stored, order.selection.catalog, [], destination)
+    return _status(order, stored)
 
 
-def _parts(options: Options, catalog: Catalog) -> list[campaign.Part]:
-    if options.tables:
-        if options.words:
-            raise InputError(f"--table chooses the plug-ins itself; leave out '{options.words[0]}'")
-        if requests := races(catalog, options.tables):
-            return campaign.table_parts(catalog, requests, _stages(options))
-        for file in load_definitions(options.tables, Subjects(catalog)):
-            if file.definition.target != options.target.name:
-                raise InputError(f"the table {file.name} is for --target {file.definition.target}")
-        raise InputError("these tables time nothing that this machine can run; `report` shows them")
-    plugins = runnable(selection(options, catalog), options)
-    ids = {plugin.id for plugin in plugins}
-    within = [race for race in races(catalog) if ids.issuperset(race.plugins)]
-    return campaign.every_part(catalog, plugins, within)
+@click.command("kat")
+@click.option(
+    "--vectors",
+    type=PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Run an .rsp, ACVP, Wycheproof or CCTV file instead.",
+)
+@click.option(
+    "--write-rsp", type=PATH, metavar="DIR", help="Also write each plug-in's NIST .rsp file."
+)
+@click.option("--record", is_flag=True, help="Store a new scheme's answers beside its manifest.")
+@job_options(options.target, options.shard)
+@options.destination_with_junit
+def kat(
+    vectors: Sequence[Path],
+    write_rsp: Path | None,
+    record: bool,
+    job: JobOptions,
+    destination: Destination,
+) -> int:
+    """Compare with known answers, the model and each other.
+
+    \b
+    Examples:
+      kembench kat 'mlkem*'
+      kembench kat --vectors PQCkemKAT_2400.rsp kyber768
+      kembench kat --from mine --record
+    """
+    request = Request(vectors=tuple(vectors), write_rsp=write_rsp, record=record)
+    return _check_one_stage(job.order(request, destination), destination)
 
 
-def _several_runs(options: Options, catalog: Catalog, output: Output) -> list[tuple[Run, Path]]:
-    parts = options.own_shard(_parts(options, catalog))
-    prepare(options, output)
-    work = [word for word in options.argv if word not in ("--yes", "--json")]
-    processor = provenance.this_machine().processor
-    journal = campaign.Journal(output.results, short_digest(processor, *work), options.seed)
-    with Workspace(journal.seed, options.deadline) as workspace, workspace.exclusive():
+@click.command("check")
+@click.option("--only", metavar="TEST", help="Run one test, such as guard-pages.")
+@click.option(
+    "--differential",
+    type=Number(1, MOST_SECONDS),
+    metavar="SECONDS",
+    help="Compare with the scheme's first implementation for this long.",
+)
+@click.option("--sanitize", is_flag=True, help="Also run ASan, UBSan and memcheck.")
+@click.option(
+    "--fuzz",
+    type=Number(1, MOST_SECONDS),
+    metavar="SECONDS",
+    help="Also run libFuzzer on each plug-in for this long.",
+)
+@job_options(options.shard)
+@options.destination_with_junit
+def check(
+    only: str | None,
+    differential: int | None,
+    sanitize: bool,
+    fuzz: int | None,
+    job: JobOptions,
+    destination: Destination,
+) -> int:
+    """Test conformance and robustness.
 
-        def job_of(part: campaign.Part) -> Job:
-            flags = [f"{own} {shlex.join(part.cflags)}" for own in options.cflags or [""]]
-            job = job_for(replace(options, cflags=flags), catalog, part.plugins, workspace)
-            job = replace(job, stages=part.stages, kernels=part.kernels and job.kernels)
-            if options.command == "all" and not part.headline:
-                return replace(job, dudect=(), most_processes=_TABLE_PROCESSES)
-            return job
+    With --sanitize or --fuzz and no selector, it takes @covering.
 
-        return campaign.carry_out(parts, job_of, workspace, journal, output.results)
+    \b
+    Examples:
+      kembench check mlkem768/avx2
+      kembench check --sanitize
+      kembench check 'nev512/*' --only fuzzing --fuzz 300
+    """
+    test = only and only.lower().replace("-", " ")
+    request = Request(only=test, differential=differential, sanitize=sanitize, fuzz=fuzz)
+    default = COVERING if sanitize or fuzz else EVERYTHING
+    return _check_one_stage(job.order(request, destination, default), destination)
 
 
-def run(options: Options) -> int:
-    catalog, output = Catalog.load(options.sources, options.target), Output.under(options.out)
-    make = _several_runs if options.command == "all" or options.tables else _one_run
-    stored = make(options, catalog, output)
-    presenting.present(stored, options, catalog, output)
-    return unless_left_out(exit_status(made for made, _ in stored), options, catalog)
+@click.command("ct")
+@options.dudect
+@click.option("--matrix", is_flag=True, help="Run taint under every gcc and clang, -O0 to -Oz.")
+@job_options(options.shard)
+@options.destination_with_junit
+def ct(
+    samples: int, no_dudect: bool, matrix: bool, job: JobOptions, destination: Destination
+) -> int:
+    """Test constant time, with valgrind and dudect.
+
+    With --matrix and no selector, it takes @covering.
+
+    \b
+    Examples:
+      kembench ct mlkem768/avx2
+      kembench ct mlkem768/ref --no-dudect --cc clang-19 --cflags=-Os
+      kembench ct --matrix 'kyber768/*'
+    """
+    request = Request(samples=samples, dudect=not (no_dudect or matrix), matrix=matrix)
+    default = COVERING if matrix else EVERYTHING
+    return _check_one_stage(job.order(request, destination, default), destination)
+
+
+@click.command("bench")
+@options.race
+@options.tables
+@job_options(options.target)
+@options.destination_with_junit
+def bench(
+    processes: int | None,
+    no_kernels: bool,
+    tables: Sequence[str],
+    job: JobOptions,
+    destination: Destination,
+) -> int:
+    """Race plug-ins, and measure their memory.
+
+    The first one named is the baseline. Without a selector, it takes @headline.
+
+    \b
+    Examples:
+      kembench bench mlkem768/avx2 kyber768/avx2
+      kembench bench mlkem768/ref --cc gcc --cc clang-19
+      kembench bench --table nev-2
+    """
+    if job.target.measuring is None:
+        raise InputError(f"--target {job.target.name} is for list, build, kat")
+    order = job.order(Request(processes=processes, kernels=not no_kernels), destination, HEADLINE)
+    if tables:
+        return _fill_tables(order, ["bench"], tables, destination)
+    stored = one_run(order, ["bench"], order.selection.plugins(repeats=True))
+    presenting.show_stage(stored, destination)
+    return _status(order, [stored])

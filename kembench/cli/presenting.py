@@ -1,67 +1,96 @@
-"""The output of the commands that make runs."""
+"""The output of the commands that make runs. What matters most comes last, and stays on screen."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from kembench.catalog import Catalog
-from kembench.cli import reporting
 from kembench.cli.common import print_json
-from kembench.cli.parser import MAIN_JOB, Options
+from kembench.cli.options import Destination
 from kembench.host.files import write_atomically
 from kembench.host.paths import Output, shown
-from kembench.records import Run, run_files
+from kembench.records import run_files
 from kembench.report import document
 from kembench.report.archive import Archive
 from kembench.report.formats import junit, markdown, summary
 from kembench.report.formats.terminal import Terminal
-from kembench.stages.ct.matrix import grid
+from kembench.report.tables.matrix import grid
+from kembench.stages.ct.matrix import LEVELS
+from kembench.workflows import reporting
+from kembench.workflows.measuring import StoredRun
 from kembench.workflows.present import Present
 
-Stored = Sequence[tuple[Run, Path]]
+
+def _begin(
+    stored: Sequence[StoredRun], destination: Destination, *, problems_only: bool = True
+) -> Terminal:
+    """Gives the verdicts. With --json, the terminal that it returns is silent."""
+    runs = [run for run, _ in stored]
+    if destination.junit:
+        write_atomically(destination.junit, junit.render(*runs))
+    terminal = Terminal(silent=destination.json)
+    terminal.verdicts((entry for run in runs for entry in run.entries), problems_only=problems_only)
+    return terminal
 
 
-def _one_stage(run: Run, path: Path, output: Output, terminal: Terminal | None) -> None:
+def _end(stored: Sequence[StoredRun], destination: Destination) -> None:
+    if destination.json:
+        print_json([entry for run, path in stored for entry in summary.render(run, path)])
+
+
+def _where(stored: StoredRun) -> str:
+    run, path = stored
+    return f"Run: {shown(path)} (seed {run.seed})"
+
+
+def _write_page(stored: StoredRun, output: Output) -> tuple[document.Report, Path]:
     """Markdown alone, which is quick."""
+    run, path = stored
     if run.race:
         digests = {entry.binary_sha256 for entry in run.entries if entry.binary_sha256}
         others = (file for file in run_files([output.results]) if file != path)
         run = Archive.load(others, digests).with_checks(run)
     report, page = document.of_runs([run], "kembench run"), output.reports / f"{run.id}.md"
     write_atomically(page, markdown.render(report))
-    if terminal:
-        terminal.line()
-        terminal.line(f"Run: {shown(path)} (seed {run.seed})")
-        terminal.line(f"Report: {shown(page)}")
-        terminal.tables(report.tables[::-1])
+    return report, page
 
 
-def present(stored: Stored, options: Options, catalog: Catalog, output: Output) -> None:
-    """What matters most comes last, where it stays on the screen."""
-    runs = [run for run, _ in stored]
-    if options.junit:
-        write_atomically(options.junit, junit.render(*runs))
-    terminal = None if options.json else Terminal()
-    if terminal:
-        every_verdict = options.command in ("kat", "check", "ct") and not options.matrix
-        terminal.verdicts((e for run in runs for e in run.entries), problems_only=not every_verdict)
+def _deliver(made: reporting.ComposedReport, output: Output, terminal: Terminal) -> None:
+    page = made.write(output)
+    terminal.tables(made.shown)
+    terminal.line(f"Report: {shown(page)}")
 
-    if options.command == "all" or options.tables:
-        archive = Archive.load(run_files([output.results]), present=Present(catalog))
-        made = reporting.compose(archive, catalog, options.tables)
-        reporting.deliver(made, output, terminal)
-    elif options.command == MAIN_JOB:
-        ((run, path),) = stored
-        if terminal:
-            terminal.line(f"Run: {shown(path)} (seed {run.seed})")
-        report = document.of_runs([run], "kembench: headline report")
-        shown_tables = report.tables[1::-1]
-        reporting.deliver(reporting.Made("headline", report, run, shown_tables), output, terminal)
-    elif options.matrix and terminal:
-        ((run, path),) = stored
-        _one_stage(run, path, output, None)
-        for line in ["", f"Run: {shown(path)} (seed {run.seed})", "", *grid(run.entries)]:
-            terminal.line(line)
-    else:
-        _one_stage(*stored[0], output, terminal)
-    if options.json:
-        print_json([entry for run, path in stored for entry in summary.render(run, path)])
+
+def show_stage(stored: StoredRun, destination: Destination) -> None:
+    terminal = _begin([stored], destination, problems_only=stored[0].race is not None)
+    report, page = _write_page(stored, destination.output)
+    for line in ("", _where(stored), f"Report: {shown(page)}"):
+        terminal.line(line)
+    terminal.tables(report.tables[::-1])
+    _end([stored], destination)
+
+
+def show_matrix(stored: StoredRun, destination: Destination) -> None:
+    terminal = _begin([stored], destination)
+    _write_page(stored, destination.output)
+    for line in ("", _where(stored), "", *grid(stored[0].entries, LEVELS)):
+        terminal.line(line)
+    _end([stored], destination)
+
+
+def show_headline(stored: StoredRun, destination: Destination) -> None:
+    terminal, run = _begin([stored], destination), stored[0]
+    terminal.line(_where(stored))
+    report = document.of_runs([run], "kembench: headline report")
+    made = reporting.ComposedReport("headline", report, run, report.tables[1::-1])
+    _deliver(made, destination.output, terminal)
+    _end([stored], destination)
+
+
+def show_tables(
+    stored: Sequence[StoredRun], catalog: Catalog, tables: Sequence[str], destination: Destination
+) -> None:
+    """These tables, or all, from every stored run."""
+    terminal, output = _begin(stored, destination), destination.output
+    archive = Archive.load(run_files([output.results]), present=Present(catalog))
+    _deliver(reporting.compose(archive, catalog, tables), output, terminal)
+    _end(stored, destination)

@@ -1,31 +1,23 @@
 """The command `regress`."""
 
-import contextlib
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from kembench.build import toolchains
-from kembench.catalog import Catalog, Plugin, select
-from kembench.cli.common import exit_status, prepare, print_json, runnable, unless_left_out
-from kembench.cli.parser import Options
+import click
+
+from kembench.cli import options
+from kembench.cli.common import exit_status, print_json
+from kembench.cli.jobs import JobOptions, job_options
 from kembench.errors import InputError
 from kembench.host.files import write_atomically
 from kembench.host.outputs import LEDGER, OutputFolder
-from kembench.host.paths import Output, shown
-from kembench.host.workspace import Workspace
+from kembench.host.paths import shown
 from kembench.records import save_run
+from kembench.records.request import Request
 from kembench.report.formats import junit, markdown, summary
 from kembench.report.formats.terminal import Terminal
 from kembench.report.tables import regressions
-from kembench.workflows.regress import Limits, Trees, regress
-
-
-def _in_base(base: Catalog, words: Sequence[str]) -> list[Plugin]:
-    found = []
-    for selectors in [[word] for word in words] or [[]]:
-        with contextlib.suppress(InputError):
-            found += select(base, selectors)
-    return found
+from kembench.workflows.regress import comparison
 
 
 def _write_summary(text: str, page: Path, *, named: bool) -> None:
@@ -39,44 +31,61 @@ def _write_summary(text: str, page: Path, *, named: bool) -> None:
     folder.write({page.name: text})
 
 
-def run(options: Options) -> int:
-    if options.base is None:
-        raise InputError("regress needs --base REV, such as --base origin/main")
-    if len(options.cc) > 1 or len(options.cflags) > 1:
-        raise InputError("regress takes one --cc and one --cflags")
-    output = Output.under(options.out)
-    prepare(options, output)
-    with Workspace(options.seed, options.deadline) as workspace, workspace.exclusive():
-        trees = Trees.open(workspace, options.base, options.sources)
-        chosen = select(trees.head, options.words)
-        plugins = runnable(chosen, options)
-        gone = (plugin.id for plugin in _in_base(trees.base, options.words))
-        removed = [id for id in dict.fromkeys(gone) if id not in trees.head.plugins]
-        (toolchain,) = toolchains(workspace.children, options.cc, options.cflags)
-        limits = Limits(options.threshold, options.stack_threshold)
-        own = options.own_shard(plugins)
-        made = regress(
-            workspace,
-            trees,
-            own,
-            toolchain,
-            limits,
-            options.argv,
-            options.request(),
-            removed,
-            len(plugins),
-        )
-    path = save_run(made, output.results)
+@click.command("regress")
+@click.option("--base", metavar="REV", help="The commit to compare with. It is required.")
+@click.option(
+    "--threshold",
+    type=options.percent,
+    metavar="PERCENT",
+    default=2,
+    help="The slowdown that fails.",
+)
+@click.option(
+    "--stack-threshold",
+    type=options.percent,
+    metavar="PERCENT",
+    default=5,
+    help="The growth of the stack that fails.",
+)
+@click.option(
+    "--summary", "page", type=options.PATH, metavar="FILE", help="Write the Markdown summary here."
+)
+@job_options(options.shard)
+@options.destination_with_junit
+def regress(
+    base: str | None,
+    threshold: float,
+    stack_threshold: float,
+    page: Path | None,
+    job: JobOptions,
+    destination: options.Destination,
+) -> int:
+    """Compare the working tree with a commit.
 
-    page = options.summary or output.reports / "regress.md"
-    _write_summary(markdown.render_summary([made]), page, named=bool(options.summary))
-    if options.junit:
-        write_atomically(options.junit, junit.render(made))
-    if options.json:
+    It fails on a slowdown, a larger stack, a changed answer or a new leak.
+
+    \b
+    Examples:
+      kembench regress --base origin/main mlkem768
+      kembench regress --base HEAD~1 --from my-kem --summary pr.md --junit junit.xml
+    """
+    if base is None:
+        raise InputError("regress needs --base REV, such as --base origin/main")
+    order = job.order(Request(), destination)
+    if page:
+        order = replace(order, files=[*order.files, page])
+    made = comparison.regress(order, base, threshold, stack_threshold)
+    path = save_run(made, order.output.results)
+
+    written = page or order.output.reports / "regress.md"
+    _write_summary(markdown.render_summary([made]), written, named=bool(page))
+    if destination.junit:
+        write_atomically(destination.junit, junit.render(made))
+    if destination.json:
         print_json(summary.render(made, path))
     else:
         terminal = Terminal()
         terminal.verdicts(made.entries, problems_only=True)
         terminal.table(regressions.table([made]))
-        terminal.line(f"Summary: {shown(page)}")
-    return unless_left_out(exit_status([made]), options, trees.head)
+        terminal.line(f"Summary: {shown(written)}")
+    return order.selection.exit_status(exit_status([made]))

@@ -2,92 +2,26 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import click
 
 from kembench.catalog import Catalog
-from kembench.cli.parser import Options
-from kembench.errors import InputError, suggest
+from kembench.cli import options
+from kembench.errors import InputError
 from kembench.host.files import write_atomically
-from kembench.host.paths import Output, shown
-from kembench.papers.definition import Definition
-from kembench.papers.library import NamedDefinition, load_definitions, with_rows
-from kembench.papers.subjects import Subjects
-from kembench.records import Run, outline, run_files
-from kembench.report import document
-from kembench.report.archive import Archive, machine_of
-from kembench.report.figures import Figures
+from kembench.host.paths import shown
+from kembench.records import outline, run_files
+from kembench.report.archive import Archive
 from kembench.report.formats import junit
 from kembench.report.formats.terminal import Terminal
-from kembench.report.tables import overview, regressions
-from kembench.report.tables.table import Table
+from kembench.workflows import reporting
 from kembench.workflows.present import Present
 
-if TYPE_CHECKING:
-    from kembench.report.formats.charts import Chart
+FORMATS = ("terminal", "markdown", "latex", "csv", "json", "gbench")
 
 
-@dataclass(frozen=True)
-class Made:
-    name: str  # of its folder
-    report: document.Report
-    timed: Run | None  # the featured run, with its samples
-    shown: Sequence[Table]  # in the terminal, in this order
-    charts: Sequence["Chart"] = ()  # beside those of the featured run
-
-
-def _made(name: str, report: document.Report, archive: Archive, tables: Sequence[Table]) -> Made:
-    timed = None
-    if featured := report.featured:
-        labels = {entry.label for entry in featured.entries}
-        whole = archive.with_checks(archive.with_samples(featured))
-        timed = whole.model_copy(
-            update={"entries": [e for e in whole.entries if e.label in labels]}
-        )
-    return Made(name, report, timed, tables)
-
-
-def compose(
-    archive: Archive, catalog: Catalog, tables: Sequence[str], selectors: Sequence[str] = ()
-) -> Made:
-    """The tables and plug-ins named, or else the newest comparison with every table and claim."""
-    subjects = Subjects(catalog, archive.entries())
-    if not tables and not selectors:
-        report = document.of_runs(document.newest_runs(archive), "kembench: full report")
-        first = report.tables[:1]
-        if newest := regressions.shards(archive.runs):
-            report.add("Regressions", [regressions.table(newest)])
-            first = report.sections["Regressions"] if newest[0] is archive.runs[0] else first
-        document.add_definitions(report, load_definitions([], subjects), archive, subjects)
-        featured, yardstick = report.featured, catalog.sets["headline"][0].id
-        machine = machine_of(featured) if featured and featured.race else None
-        report.add(
-            "Every plug-in", [overview.table(Figures(archive, subjects), machine, yardstick)]
-        )
-        return _made("all", report, archive, [*report.sections.get("Claims", [])[:1], *first])
-
-    definitions = load_definitions(tables, subjects) if tables else []
-    if selectors:
-        named = Definition.model_construct(title="Plug-ins", plugins=[s.lower() for s in selectors])
-        definitions.append(NamedDefinition("plug-ins", with_rows(named, subjects)))
-    report = document.Report("kembench: report")
-    document.add_definitions(report, definitions, archive, subjects)
-    return _made(
-        definitions[0].name if len(definitions) == 1 else "tables", report, archive, report.tables
-    )
-
-
-def deliver(made: Made, output: Output, terminal: Terminal | None) -> None:
-    from kembench.report import writing  # pandas and Matplotlib are slow to import
-
-    page = writing.write(made.report, made.timed, output.reports / made.name, made.charts)
-    if terminal:
-        terminal.tables(made.shown)
-        terminal.line(f"Report: {shown(page)}")
-
-
-def _print(made: Made, form: str) -> None:
+def _print(made: reporting.ComposedReport, form: str) -> None:
     from kembench.report.formats import frames, google_benchmark, latex, markdown
 
     report = made.report
@@ -105,65 +39,67 @@ def _print(made: Made, form: str) -> None:
     sys.stdout.write(writers[form]())
 
 
-def place_of(word: str, results: Path) -> Path | None:
-    places = (Path(word), results / word, results / f"{word}.json")
-    return next((place for place in places if word and place.exists()), None)
+@click.command("report")
+@click.argument(
+    "words",
+    metavar="[RUN | FOLDER | SELECTOR]...",
+    nargs=-1,
+    shell_complete=options.complete_selector,
+)
+@options.tables
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="terminal",
+    help="What to print.",
+)
+@click.option("--history", is_flag=True, help="Chart the stored runs over commits.")
+@options.sources
+@options.destination_with_junit
+def report(
+    words: Sequence[str],
+    tables: Sequence[str],
+    form: str,
+    history: bool,
+    sources: Sequence[Path],
+    destination: options.Destination,
+) -> int:
+    """Make tables, claims and charts from stored runs.
 
-
-def _split(words: Sequence[str], results: Path) -> tuple[list[Path], list[str]]:
-    """Runs and folders of runs, and the selectors."""
-    places = {word: place_of(word, results) for word in words}
-    selectors = [word for word, place in places.items() if place is None]
-    for word in selectors:
-        if word.lower().endswith((".json", ".gz")) or word[:8].isdigit():
-            hint = suggest(Path(word).stem, (file.stem for file in results.glob("*.json")))
-            raise InputError(f"'{word}' is neither a file nor a run in {shown(results)}.{hint}")
-    for place in places.values():
-        if place and place.suffix.lower() == ".toml":
-            raise InputError(f"{shown(place)}: a table file goes after --table")
-    return [place for place in places.values() if place], selectors
-
-
-def run(options: Options) -> int:
-    output, catalog = Output.under(options.out), Catalog.load(options.sources)
-    places, selectors = _split(options.words, output.results)
+    \b
+    Examples:
+      kembench report
+      kembench report --table nev-2 --format latex
+      kembench report results/20261225-151730-9531e62.json
+    """
+    output, catalog = destination.output, Catalog.load(sources)
+    places, selectors = reporting.split_words(words, output.results)
     files = [place for place in places if place.is_file()]
     named = [run for run in map(outline, files) if run]  # here a bad file is an error
-    usual = [output.results] * output.results.is_dir()
-    present = None if options.history else Present(catalog)
+    usual = [output.results] if output.results.is_dir() else []
+    present = None if history else Present(catalog)
     archive = Archive.load(run_files(places or usual), present=present)
-    if not archive.runs and not options.tables and not selectors:
+    if not archive.runs and not tables and not selectors:
         where = ", ".join(map(shown, places or [output.results]))
         raise InputError(f"{where} holds no run; make one with `bench` or the main job")
 
-    if options.history:
-        from kembench.report import history
-
-        subjects = Subjects(catalog, archive.entries())
-        ids = {id for selector in selectors for id in subjects.select(selector.lower())}
-        over_time, drawn = history.compose(archive, ids)
-        made = Made("history", over_time, None, over_time.tables, drawn)
-    elif named and len(files) == len(places) and not options.tables and not selectors:
-        # Other runs may have checked the binaries that these timed.
-        archive = Archive.load(
-            dict.fromkeys([*files, *run_files(usual)]),
-            [
-                *(run.id for run in named),
-                *(entry.binary_sha256 or run.id for run in named for entry in run.entries),
-            ],
-        )
-        runs = document.of_runs(list(map(archive.with_checks, named)), "kembench: report")
-        made = _made(named[0].id, runs, archive, runs.tables[::-1])
+    if history:
+        made = reporting.of_history(archive, catalog, selectors)
+    elif named and len(files) == len(places) and not tables and not selectors:
+        made = reporting.of_named_runs(named, [*files, *run_files(usual)])
     else:
-        made = compose(archive, catalog, options.tables, selectors)
-    if options.junit:
-        write_atomically(options.junit, junit.render(*(named or archive.runs)))
+        made = reporting.compose(archive, catalog, tables, selectors)
+    if destination.junit:
+        write_atomically(destination.junit, junit.render(*(named or archive.runs)))
 
-    form = "json" if options.json else options.format
-    terminal = Terminal() if form == "terminal" else None
-    if terminal and made.report.featured:
+    page = made.write(output)
+    if destination.json or form != "terminal":
+        _print(made, "json" if destination.json else form)
+        return 0
+    terminal = Terminal()
+    if made.report.featured:
         terminal.verdicts(made.report.featured.entries, problems_only=True)
-    deliver(made, output, terminal)
-    if not terminal:
-        _print(made, form)
+    terminal.tables(made.shown)
+    terminal.line(f"Report: {shown(page)}")
     return 0

@@ -5,6 +5,8 @@ import fcntl
 import hashlib
 import json
 import os
+import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -104,3 +106,22 @@ class OutputFolder:
 
     def _save(self, ledger: Ledger) -> None:
         write_atomically(self._folder / LEDGER, json.dumps(ledger, indent=1) + "\n")
+
+
+def require_free(folder: Path) -> None:
+    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+        raise InputError(f"{shown(folder)} exists already, and is left as it is")
+
+
+def write_new_folder(folder: Path, files: Mapping[str, str]) -> None:
+    """All of it or nothing. An empty folder is filled in place, as a shell may be in it."""
+    require_free(folder)
+    partial = folder if folder.exists() else folder.with_name(f".{secrets.token_hex(6)}.partial")
+    try:
+        for name, text in files.items():
+            write_atomically(partial / name, text)
+        if partial != folder:
+            partial.rename(folder)
+    finally:
+        if partial != folder:
+            shutil.rmtree(partial, ignore_errors=True)

@@ -173,6 +173,12 @@ def missing(packages: Iterable[Package]) -> list[Package]:
     ]
 
 
+def require(packages: Iterable[Package]) -> None:
+    if absent := missing(packages):
+        names = " ".join(package.name for package in absent)
+        raise ToolError(f"missing: {describe(absent)}. On Debian: apt-get install {names}")
+
+
 def _headers_found(headers: list[str]) -> set[str]:
     if not headers or not shutil.which("gcc"):
         return {header for header in headers if os.path.exists(f"/usr/include/{header}")}

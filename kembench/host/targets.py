@@ -1,7 +1,7 @@
 """Where plug-ins run. Standard library only: the launcher uses it first.
 
-A target is described here. Its recipe is in `build` and its way of measuring in `bench`; every
-other stage sees one more runner of the byte protocol.
+A target names its compiler, its recipe in `build`, and its way of measuring in `stages.bench`. The
+recipe gives a runner of the byte protocol, so no stage needs to know which target is in use.
 """
 
 import functools
@@ -16,10 +16,11 @@ class Target:
     name: str
     title: str
     compiler: str
+    recipe: str
+    measuring: str | None
     language: str = "c"
     flags: tuple[str, ...] | None = None  # in place of those of a shared library
-    commands: tuple[str, ...] = ("list", "build", "kat", "bench")
-    emulated: bool = False  # and so too slow for the longest comparisons
+    most_cases: int | None = None  # in one comparison, where an emulator is too slow for more
 
     @property
     def architecture(self) -> str:
@@ -41,24 +42,30 @@ class Target:
         return f"needs apt-get install {' '.join(self.missing_packages)}"
 
 
-NATIVE = Target("native", "this machine", "gcc")
+NATIVE = Target("native", "this machine", "gcc", "shared library", "paired race")
 CORTEX_M4 = Target(
     "cortex-m4",
     "an emulated Cortex-M4 (QEMU's mps2-an386)",
     "arm-none-eabi-gcc",
+    "firmware",
+    "board count",
     flags=("-O3", "-mcpu=cortex-m4", "-mthumb", "-ffunction-sections", "-fdata-sections"),
-    emulated=True,
+    most_cases=100,
 )
 AARCH64 = Target(
     "aarch64",
     "emulated 64-bit Arm Linux (qemu-user)",
     "aarch64-linux-gnu-gcc",
-    commands=("list", "build", "kat"),
-    emulated=True,
+    "emulated library",
+    None,
+    most_cases=100,
 )
-JVM = Target("jvm", "the Java virtual machine", "javac", "java", flags=("--release", "17"))
+JVM = Target(
+    "jvm", "the Java virtual machine", "javac", "jar", "jmh", "java", flags=("--release", "17")
+)
 
 TARGETS = {target.name: target for target in (NATIVE, CORTEX_M4, AARCH64, JVM)}
+OTHER_TARGETS = {name: target for name, target in TARGETS.items() if target is not NATIVE}
 
 # The STM32F4DISCOVERY of Shen, He, Liang, Wang and Zhao, "OSKR/OKAI", section 7.2.
 BOARD_RAM = 196 * 1024

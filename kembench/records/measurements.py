@@ -4,8 +4,6 @@ from typing import Self
 
 from pydantic import BaseModel, model_validator
 
-from kembench.runner.counter import Counter
-
 OPERATIONS = ("keypair", "enc", "dec")
 
 
@@ -76,6 +74,12 @@ class Schedule(BaseModel):
     processes: int
     rounds: int
     block: int
+
+
+class Counter(BaseModel):
+    name: str
+    unit: str
+    per_second: float
 
 
 class Race(BaseModel):

@@ -1,7 +1,6 @@
 """Completing runs that were stored with fewer fields than today's."""
 
 import argparse
-from pathlib import PurePath
 
 from kembench.records.request import Request
 from kembench.records.run import Run
@@ -27,7 +26,7 @@ def with_request(run: Run) -> Run:
 
     for entry in run.entries:
         if run.request.vectors and "kat" in entry.verdicts:
-            files = ", ".join(PurePath(file).name for file in run.request.vectors)
+            files = ", ".join(file.name for file in run.request.vectors)
             entry.partial["kat"] = f"only the vectors in {files}"
         if run.request.only and "check" in entry.verdicts:
             entry.partial["check"] = f"only the test '{run.request.only}'"

@@ -1,9 +1,16 @@
 """What the user asked of a run, apart from the plug-ins and compilers that its entries name."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+from typing import Annotated
 
-DEFAULT_DEADLINE = 60.0  # seconds
+from pydantic import BaseModel, ConfigDict, PlainSerializer
+
+from kembench.host.paths import as_text
+from kembench.host.workspace import DEFAULT_DEADLINE
+
 DEFAULT_SAMPLES = 100_000
+
+StoredPath = Annotated[Path, PlainSerializer(as_text)]
 
 
 class Request(BaseModel):
@@ -11,14 +18,14 @@ class Request(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    sources: tuple[str, ...] = ()  # each --from, as an absolute path
+    sources: tuple[StoredPath, ...] = ()  # each --from, as an absolute path
     symmetric: str = "theirs"
     shard: tuple[int, int] | None = None
     deadline: float = DEFAULT_DEADLINE
 
     # kat
-    vectors: tuple[str, ...] = ()  # files that take the place of the stage's comparisons
-    write_rsp: str | None = None
+    vectors: tuple[StoredPath, ...] = ()  # files that take the place of the stage's comparisons
+    write_rsp: StoredPath | None = None
     record: bool = False
 
     # check
@@ -34,4 +41,5 @@ class Request(BaseModel):
 
     # bench
     processes: int | None = None
+    most_processes: int | None = None  # in each pass, where their number is not given
     kernels: bool = True

@@ -153,5 +153,10 @@ class Run(BaseModel):
         return self
 
     @property
+    def native(self) -> bool:
+        """Whether the plug-ins ran on the machine itself."""
+        return self.target == NATIVE.name
+
+    @property
     def status(self) -> Status:
         return combine(entry.status for entry in self.entries)

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, field_serializer
 
 from kembench.errors import PluginFault, ToolError
+from kembench.records.evidence import AnyEvidence, Evidence
 
 
 class Status(StrEnum):
@@ -22,13 +23,21 @@ class Status(StrEnum):
 
 
 class Verdict(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True, defer_build=True)
+
     name: str
     status: Status
     summary: str
     details: list[str] = []
-    data: dict[str, JsonValue] = {}
+    evidence: AnyEvidence = Field(
+        default_factory=Evidence, validation_alias="data", serialization_alias="data"
+    )
     against: str | None = None  # a digest of the other code that took part, which may be at fault
     hung: bool = False  # it is about the deadline
+
+    @field_serializer("evidence")
+    def _as_given(self, evidence: Evidence) -> dict[str, object]:
+        return evidence.model_dump(mode="json", exclude_unset=True)
 
     @classmethod
     def of_error(cls, name: str, error: PluginFault | ToolError) -> "Verdict":

@@ -76,7 +76,7 @@ class Archive:
         # Counts from an emulator and times on the JVM fill only the tables that ask for them.
         self.heats_on: dict[str, dict[Machine, list[Heat]]] = defaultdict(dict)
         self.heats = self.heats_on[NATIVE.name]
-        self.native_runs = [run for run in self.runs if run.target == NATIVE.name]
+        self.native_runs = [run for run in self.runs if run.native]
         for run in (run for run in self.runs if run.race):
             heats = self.heats_on[run.target]
             heats.setdefault(machine_of(run), []).extend(_heats(self.with_checks(run)))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from kembench.host.targets import NATIVE
 from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import table_timers
 from kembench.papers.subjects import Subjects
@@ -82,7 +81,7 @@ def add_definitions(
     for case in (case for judged in report.claims for case in judged.cases):
         used += [run for evidence in case.all_evidence for run in evidence.runs]
     report.runs = list({run.id: run for run in used}.values())
-    native = [(file, heat) for file, heat in heats if heat.run.target == NATIVE.name]
+    native = [(file, heat) for file, heat in heats if heat.run.native]
     if report.featured is None and native:
         file, heat = native[0]
         ids = dict.fromkeys(timer.plugin for timer in table_timers(file.definition, subjects))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from kembench.host.targets import NATIVE
 from kembench.records import Entry, Run
 
 _BUYS = {
@@ -48,7 +47,7 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
     machine = run.machine
     virtual = ", virtual" if machine.virtual else ""
     lines = [f"Machine: {machine.processor}{virtual}; {machine.system}"]
-    if run.target != NATIVE.name:
+    if not run.native:
         lines.append(f"Target: {run.target}, hosted by that machine")
     builds: dict[str, list[str]] = {}
     for entry in entries or run.entries:

@@ -3,10 +3,9 @@
 import json
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from kembench.errors import ToolError
 from kembench.host.workspace import Workspace
+from kembench.records.measurements import Counter
 
 # In order of preference.
 UNITS = {
@@ -15,12 +14,6 @@ UNITS = {
     "cntvct": "Arm timer ticks",
     "clock": "nanoseconds",
 }
-
-
-class Counter(BaseModel):
-    name: str
-    unit: str
-    per_second: float
 
 
 def try_counter(workspace: Workspace, program: Path, name: str) -> float:

@@ -14,14 +14,12 @@ from kembench.host.features import FEATURES
 from kembench.host.places import Place, locate
 from kembench.host.prefixes import under_valgrind
 from kembench.host.workspace import Workspace
-from kembench.stages.ct.instructions import mnemonic
+from kembench.records.evidence import ADDRESS, BRANCH, DIVISION
+from kembench.runner.disassembly import mnemonic
 
 PATHS = ("keypair", "enc", "dec", "dec_rejected")
 SLOWDOWN = 10  # of the deadline
 
-BRANCH = "a branch depends on a secret"
-ADDRESS = "an address depends on a secret"
-DIVISION = "a division has a secret operand"
 UNDEFINED_OUTPUT = "an output holds uninitialised data"
 
 _OPTIONS = (

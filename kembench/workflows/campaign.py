@@ -15,7 +15,8 @@ from kembench.host.progress import say
 from kembench.host.workspace import Workspace
 from kembench.papers.racing import RaceRequest
 from kembench.records import STAGES, Run, outline, save_run
-from kembench.workflows.pipeline import Job, Pipeline
+from kembench.workflows import pipeline
+from kembench.workflows.order import Order
 
 PART_SIZE = 24  # plug-ins: what an interruption can cost is a few minutes
 
@@ -111,22 +112,22 @@ class Journal:
 
 def carry_out(
     parts: Sequence[Part],
-    job_of: Callable[[Part], Job],
+    job_of: Callable[[Part], pipeline.Job],
     workspace: Workspace,
     journal: Journal,
-    results: Path,
+    order: Order,
 ) -> list[tuple[Run, Path]]:
     stored = []
     for number, part in enumerate(parts, 1):
         say(f"Part {number} of {len(parts)}: {part.name}")
-        pipeline = Pipeline(workspace, job_of(part))
+        built = pipeline.build(workspace, job_of(part))
         earlier = journal.earlier(part)
-        if earlier and pipeline.has_binaries_of(earlier[0]):
+        if earlier and built.has_code_of(earlier[0]):
             say(f"Already done, in run {earlier[0].id}")
             stored.append(earlier)
             continue
-        run = pipeline.run()
-        stored.append((run, save_run(run, results)))
+        run = pipeline.run(built, order.command_line)
+        stored.append((run, save_run(run, order.output.results)))
         journal.record(part, stored[-1][1])
     journal.close()
     return stored

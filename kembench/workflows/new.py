@@ -100,3 +100,43 @@ def family(name: str, changes: Parameters) -> Files:
     }
     table = STARTER.with_name("table.toml").read_text("utf-8").replace("starter", name)
     return {MANIFEST_NAME: text, "table.toml": table, **files}
+
+
+def _parent(catalog: Catalog, like: str) -> list[Plugin]:
+    """The plug-ins with sources that `--like` names."""
+    named = [p for p in catalog.plugins.values() if like in (p.id, p.scheme.name)]
+    if not named:
+        hint = suggest(like, catalog.plugins if "/" in like else catalog.schemes)
+        raise InputError(f"--like: there is no scheme or plug-in '{like}'.{hint}")
+    if not (
+        with_sources := [plugin for plugin in named if plugin.sources and not plugin.entry.like]
+    ):
+        raise InputError(f"--like: {like} does not list sources of its own in a manifest")
+    return with_sources
+
+
+def start(
+    name: str, catalog: Catalog, like: str | None, kernels: Sequence[str], changes: Parameters
+) -> tuple[Files, list[str]]:
+    """The files, and the plug-ins to compare first. Without `like`, it is a new family."""
+    if like and ("/" in like or kernels):
+        original = _parent(catalog, like)[0]
+        if changes:
+            raise InputError("--set makes a new scheme; it goes with --like SCHEME and no --kernel")
+        if (id := f"{original.scheme.name}/{name}") in catalog.plugins:
+            raise InputError(f"there is a plug-in {id} already")
+        return implementation(name, original, kernels), [original.id, id]
+    if name in catalog.schemes:
+        raise InputError(f"there is a scheme {name} already")
+    if like is None:
+        return family(name, changes), [f"{name}/ref"]
+    plugins = _parent(catalog, like)
+    shown_first = max(plugins, key=lambda plugin: _preference(plugin, catalog))
+    ids = [shown_first.id, f"{name}/{shown_first.implementation}"]
+    return variant(name, shown_first.scheme, changes), ids
+
+
+def _preference(plugin: Plugin, catalog: Catalog) -> int:
+    """Highest for the furthest back end that this machine can run."""
+    backend = catalog.backends.get(plugin.implementation)
+    return len(backend.chain) if backend and plugin.available else 0

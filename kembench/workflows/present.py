@@ -25,9 +25,9 @@ class Present:
         return self._basis(plugin) if plugin else None
 
 
-def _manifests(sources: tuple[str, ...]) -> Catalog | None:
+def _manifests(sources: tuple[Path, ...]) -> Catalog | None:
     try:
-        places = (Path(source) for source in sources if Path(source).exists())
+        places = (source for source in sources if source.exists())
         manifests = [manifest for manifest in map(find_manifest, places) if manifest]
         return Catalog.load(manifests) if manifests else None
     except (KembenchError, OSError):

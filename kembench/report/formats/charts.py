@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from kembench.records import Entry, Run
+from kembench.records.evidence import LEAK, SUSPECT, DudectEvidence
 from kembench.records.measurements import OPERATIONS, Measurements
-from kembench.stages.ct.dudect import LEAK, SUSPECT
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
@@ -162,7 +162,7 @@ def _label_points(axes: Axes, points: list[tuple[int, float]], labels: list[str]
 def _curves(run: Run) -> Iterator[tuple[str, list[Any]]]:
     for entry in run.entries:
         for verdict in entry.verdicts.get("ct", []):
-            if isinstance(curve := verdict.data.get("curve"), list) and curve:
+            if isinstance(verdict.evidence, DudectEvidence) and (curve := verdict.evidence.curve):
                 yield f"{entry.label}, {verdict.name.removeprefix('dudect ')}", curve
 
 

@@ -35,9 +35,9 @@ def _cells(line: Line, *, indent: bool) -> list[Text]:
 
 
 class Terminal:
-    def __init__(self) -> None:
+    def __init__(self, *, silent: bool = False) -> None:
         # Wider than any table: a narrow terminal may wrap a line, but no digit is ever cut off.
-        self._console = Console(width=10_000, highlight=False)
+        self._console = Console(width=10_000, highlight=False, quiet=silent)
 
     def line(self, text: str = "", style: str = "") -> None:
         self._console.print(_text(text, style), soft_wrap=True)

@@ -1,16 +1,24 @@
 """The runs of `regress` as a table. The shards of one comparison are joined."""
 
-from collections.abc import Callable, Sequence
-
-from pydantic import TypeAdapter
+from collections.abc import Callable, Iterable, Sequence
 
 from kembench.records import Entry, Run
-from kembench.records.measurements import Ratio
+from kembench.records.evidence import Counts, SpeedChange
+from kembench.records.regression import (
+    ANSWERS,
+    IDENTICAL,
+    INSTRUCTIONS,
+    LEAKS,
+    MEASURES,
+    ROUND_TRIP,
+    SPEED,
+    STACK,
+    change,
+)
 from kembench.records.verdict import Status, Verdict, combine
 from kembench.report import fairness
 from kembench.report.tables.statuses import status_word
 from kembench.report.tables.table import ABSENT, Cell, Table
-from kembench.workflows.regress import gates, speed
 
 LEGEND = "Changes are the head's over the base's, with a 95 % interval."
 _LISTED = 12  # names in a note
@@ -34,27 +42,22 @@ def entries(runs: Sequence[Run]) -> list[Entry]:
     return list(newest.values())
 
 
-def _growth(verdict: Verdict | None, total: Callable[[list[int]], int]) -> Cell:
-    if verdict is None or not verdict.data:
+def _growth(verdict: Verdict | None, total: Callable[[Iterable[int]], int]) -> Cell:
+    if verdict is None or not isinstance(counts := verdict.evidence, Counts):
         return Cell(ABSENT)
-    sides = TypeAdapter(dict[str, dict[str, int]]).validate_python(verdict.data)
-    before, after = (total(list(sides[side].values())) for side in ("base", "head"))
-    change = 100 * (after / max(before, 1) - 1)
-    return Cell("same" if before == after else f"{change:+.2f} %", change)
+    before, after = total(counts.base.values()), total(counts.head.values())
+    percent = 100 * (after / max(before, 1) - 1)
+    return Cell("same" if before == after else f"{percent:+.2f} %", percent)
 
 
 def _times(verdict: Verdict | None) -> list[Cell]:
-    if verdict is None or "ratios" not in verdict.data:
-        return [Cell(ABSENT)] * len(speed.MEASURES)
-    ratios = TypeAdapter(dict[str, Ratio]).validate_python(verdict.data["ratios"])
-    return [
-        Cell(
-            speed.change(r) if m == speed.ROUND_TRIP else f"{100 * (r.value - 1):+z.1f} %",
-            r.value,
-            (r.low, r.high),
-        )
-        for m, r in ratios.items()
-    ]
+    if verdict is None or not isinstance(verdict.evidence, SpeedChange):
+        return [Cell(ABSENT)] * len(MEASURES)
+    cells = []
+    for measure, ratio in verdict.evidence.ratios.items():
+        text = change(ratio) if measure == ROUND_TRIP else f"{100 * (ratio.value - 1):+z.1f} %"
+        cells.append(Cell(text, ratio.value, (ratio.low, ratio.high)))
+    return cells
 
 
 def _listed(what: str, names: Sequence[str], most: int) -> list[str]:
@@ -78,19 +81,19 @@ def table(runs: Sequence[Run]) -> Table:
         outcome = "nothing was compared"
     if (missing := _missing_shards(runs)) and outcome == "no regression":
         outcome = "no regression in this share"
-    gated = (speed.NAME, gates.STACK, gates.ANSWERS, gates.LEAKS)
-    columns = ["plug-in", *speed.MEASURES, gates.INSTRUCTIONS, "peak stack", *gated, "verdict"]
+    gated = (SPEED, STACK, ANSWERS, LEAKS)
+    columns = ["plug-in", *MEASURES, INSTRUCTIONS, "peak stack", *gated, "verdict"]
     title = f"{ours} against {facts[0].base[:10]}: {outcome}"
     made = Table(title, columns, range(1, 7), name="regress")
     skipped = []
     for entry in compared:
         found = {v.name: v for verdicts in entry.verdicts.values() for v in verdicts}
-        if "identical" in found:
+        if IDENTICAL in found:
             skipped.append(entry.label)
             continue
-        growth = _growth(found.get(gates.INSTRUCTIONS), sum), _growth(found.get(gates.STACK), max)
+        growth = _growth(found.get(INSTRUCTIONS), sum), _growth(found.get(STACK), max)
         words = (status_word(found[name].status) if name in found else ABSENT for name in gated)
-        times = _times(found.get(speed.NAME))
+        times = _times(found.get(SPEED))
         made.add([entry.label, *times, *growth, *words, status_word(entry.status)])
 
     made.notes += _listed("Identical, and skipped", skipped, _LISTED)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kembench.host.targets import BOARD_FLASH, BOARD_RAM, NATIVE
+from kembench.host.targets import BOARD_FLASH, BOARD_RAM
 from kembench.records import STAGES, Entry, Run
 from kembench.records.measurements import OPERATIONS, Measurements, Ratio
 from kembench.report import fairness
@@ -133,7 +133,7 @@ def kernels(run: Run) -> Iterator[Table]:
 
 def verdicts(run: Run) -> Table:
     stages = [s for s in ("build", *STAGES, "bench") if any(s in e.verdicts for e in run.entries)]
-    title = "Verdicts" + f" on {run.target}" * (run.target != NATIVE.name)
+    title = "Verdicts" if run.native else f"Verdicts on {run.target}"
     table = Table(title, ["plug-in", *stages], range(0), name="verdicts")
     for entry in run.entries:
         cells = dict(zip(STAGES, status_cells(table, [entry]), strict=True))

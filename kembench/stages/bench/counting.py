@@ -9,8 +9,7 @@ from kembench.build import Binary
 from kembench.build.cross import counting_command
 from kembench.errors import PluginFault, ToolError
 from kembench.host.workspace import Workspace
-from kembench.records.measurements import OPERATIONS, Footprint, Race, Samples, Schedule
-from kembench.runner.counter import Counter
+from kembench.records.measurements import OPERATIONS, Counter, Footprint, Race, Samples, Schedule
 from kembench.stages.bench import elf
 from kembench.stages.bench.paired import BenchResult
 from kembench.stages.bench.race import SamplesByPlugin
@@ -22,6 +21,11 @@ PROCESSES, CALLS = 8, 5  # only the coins make one call differ from another
 class BoardCount:
     def __init__(self, workspace: Workspace, _programs: Mapping[str, Path]) -> None:
         self._workspace = workspace
+
+    @staticmethod
+    def programs() -> list[str]:
+        """None runs on the host."""
+        return []
 
     def run(
         self,

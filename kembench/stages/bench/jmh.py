@@ -10,9 +10,8 @@ from kembench.build import Binary, java
 from kembench.errors import PluginFault, ToolError
 from kembench.host import cores, system
 from kembench.host.workspace import Workspace
-from kembench.records.measurements import OPERATIONS, Footprint, Race, Samples, Schedule
+from kembench.records.measurements import OPERATIONS, Counter, Footprint, Race, Samples, Schedule
 from kembench.runner import Coins, Runner
-from kembench.runner.counter import Counter
 from kembench.stages.bench.paired import BenchResult
 from kembench.stages.bench.race import SamplesByPlugin
 
@@ -27,6 +26,11 @@ class JmhRace:
         if system.jmh_is_missing():
             raise ToolError(f"JMH is missing. To fetch it: {' '.join(system.jmh_command())}")
         self._workspace = workspace
+
+    @staticmethod
+    def programs() -> list[str]:
+        """None runs on the host."""
+        return []
 
     def run(
         self,

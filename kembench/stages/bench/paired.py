@@ -1,4 +1,4 @@
-"""The `bench` stage: profile each plug-in, race those that work, and sum up."""
+"""The paired race: profile each plug-in, race those that work, and sum up."""
 
 import math
 import time
@@ -31,8 +31,6 @@ from kembench.stages.bench.race import (
     SamplesByPlugin,
     in_blocks,
 )
-
-PROGRAMS = ("calibrate", "profile", "bench")
 
 # Much of the variance lies between processes, so the time goes into many short ones.
 FULL_SCHEDULE = Schedule(processes=100, rounds=20, block=5)
@@ -131,6 +129,10 @@ class PairedRace:
         self._workspace, self._programs = workspace, programs
         self._counter = choose_counter(workspace, programs["calibrate"])
         self._runner = RaceRunner(workspace, programs["bench"], self._counter.name)
+
+    @staticmethod
+    def programs() -> list[str]:
+        return ["calibrate", "profile", "bench", *instructions.programs()]
 
     def run(
         self,

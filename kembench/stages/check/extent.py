@@ -1,6 +1,6 @@
 """How far `check` goes."""
 
-from dataclasses import dataclass
+from kembench.records.request import Request
 
 DIFFERENTIAL = "differential run"
 SANITIZERS = "sanitizers"
@@ -8,18 +8,11 @@ MEMCHECK = "memcheck"
 FUZZING = "fuzzing"
 
 
-@dataclass(frozen=True)
-class Extent:
-    only: str | None = None  # the name of one test
-    differential: int | None = None  # seconds
-    sanitize: bool = False
-    fuzz: int | None = None  # seconds
-
-    def includes(self, name: str) -> bool:
-        asked = {SANITIZERS: self.sanitize, MEMCHECK: self.sanitize, FUZZING: bool(self.fuzz)}
-        return name == self.only if self.only else asked.get(name, True)
-
-    def options_for(self, name: str) -> list[str]:
-        """Those that run this test again."""
-        longer = name == DIFFERENTIAL and self.differential
-        return ["--only", name.replace(" ", "-"), *["--differential", str(longer)] * bool(longer)]
+def includes(request: Request, test: str) -> bool:
+    if request.only:
+        return test == request.only
+    if test in (SANITIZERS, MEMCHECK):
+        return request.sanitize
+    if test == FUZZING:
+        return bool(request.fuzz)
+    return True

@@ -5,7 +5,8 @@ from pathlib import Path
 from kembench.build import Binary
 from kembench.host.workspace import Workspace
 from kembench.records.verdict import Status
-from kembench.runner.memcheck import ADDRESS, BRANCH, UNDEFINED_OUTPUT, Finding, run_memcheck
+from kembench.records.evidence import ADDRESS, BRANCH
+from kembench.runner.memcheck import UNDEFINED_OUTPUT, Finding, run_memcheck
 
 _LOOPS = 3
 

@@ -1,21 +1,22 @@
-"""The `check` stage: which tests a plug-in gets, on which build, and for how long."""
+"""Which tests `check` gives a plug-in, on which build, and for how long."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from kembench.build import Binary, Builder, Built, Toolchain
+from kembench.build import Binary, Builder, Toolchain
 from kembench.build.recipes import FUZZING_COMPILER
 from kembench.build.toolchain import DEFAULT_COMPILER
 from kembench.catalog import Catalog, Plugin
 from kembench.errors import InputError, PluginFault, ToolError, suggest
-from kembench.host.workspace import Workspace
+from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
 from kembench.stages.check import fuzz, sanitizers
 from kembench.stages.check.conformance import Test, Trial, list_tests, rejection_of
-from kembench.stages.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, Extent
+from kembench.stages.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, includes
 from kembench.stages.check.flips import model_flips
 from kembench.stages.check.memory import memcheck
+from kembench.stages.protocol import Context
 
 PROGRAMS = ("conformance", "runner")
 
@@ -34,33 +35,27 @@ def reference_of(catalog: Catalog, plugin: Plugin) -> Plugin | None:
 
 
 class Suite:
-    def __init__(
-        self,
-        workspace: Workspace,
-        built: Built,
-        catalog: Catalog,
-        default_toolchain: Toolchain,
-        extent: Extent,
-    ) -> None:
+    def __init__(self, context: Context, catalog: Catalog, request: Request) -> None:
+        workspace, built = context.workspace, context.built
         self._workspace, self._built, self._catalog = workspace, built, catalog
-        self._default = default_toolchain  # for the reference of a prebuilt library
-        self._extent = extent
+        self._default = context.toolchain  # for the reference of a prebuilt library
+        self._request = request
         self._programs = dict(built.programs)
         self._instrumented: dict[tuple[str, Binary], Callable[[], Binary]] = {}
         self._tests = list_tests(workspace, built.programs["conformance"])
         # A replay must get at least as far as the run that it repeats.
-        self._patience = 2 if extent.only else 1
+        self._patience = 2 if request.only else 1
         names = [*(test.name for test in self._tests), SANITIZERS, MEMCHECK, FUZZING]
-        if extent.only and extent.only not in names:
-            hint = suggest(extent.only, names) or f" There are: {', '.join(names)}."
-            raise InputError(f"--only: there is no test '{extent.only}'.{hint}")
+        if request.only and request.only not in names:
+            hint = suggest(request.only, names) or f" There are: {', '.join(names)}."
+            raise InputError(f"--only: there is no test '{request.only}'.{hint}")
 
     def run(self, binaries: Sequence[Binary]) -> list[list[Verdict]]:
-        if self._extent.includes(SANITIZERS):
+        if includes(self._request, SANITIZERS):
             self._instrument("sanitized", binaries, DEFAULT_COMPILER, sanitizers.FLAGS)
-        if self._extent.includes(FUZZING):
+        if includes(self._request, FUZZING):
             self._instrument("fuzz", binaries, FUZZING_COMPILER, fuzz.FLAGS)
-        if self._extent.includes(MEMCHECK):
+        if includes(self._request, MEMCHECK):
             self._programs |= Builder(self._workspace).build([], [], ["memcheck"]).programs
         return self._workspace.in_parallel("Conformance", self._check, binaries)
 
@@ -70,12 +65,12 @@ class Suite:
         """The compiler is the one whose run-time library `program` has."""
         plain = Toolchain.find(self._workspace.children, compiler)
         for usual in dict.fromkeys(binary.toolchain for binary in binaries if binary.toolchain):
-            own = [binary for binary in binaries if binary.toolchain == usual]
+            alike = [binary for binary in binaries if binary.toolchain == usual]
             toolchain = replace(plain, extra_flags=(*usual.extra_flags, *flags))
-            plugins = [binary.plugin for binary in own]
+            plugins = [binary.plugin for binary in alike]
             built = Builder(self._workspace).build(plugins, [toolchain], [program], kernels=False)
             self._programs |= built.programs
-            for binary in own:
+            for binary in alike:
                 find = functools.partial(built.binary, binary.plugin, toolchain)
                 self._instrumented[program, binary] = find
 
@@ -88,7 +83,7 @@ class Suite:
         verdicts = []
         for name, work in self._work(binary):
             try:
-                if self._extent.includes(name):
+                if includes(self._request, name):
                     status, summary = work()
                     verdicts.append(Verdict(name=name, status=status, summary=summary))
             except (PluginFault, ToolError) as error:
@@ -133,7 +128,7 @@ class Suite:
             return Status.NOT_APPLICABLE, "it is its scheme's first implementation"
         reference = self._built.binary(other, binary.toolchain or self._default)
         deadline, program = self._workspace.deadline, [self._programs["conformance"]]
-        seconds = self._extent.differential or self._patience * deadline * _DIFFERENTIAL_SHARE
+        seconds = self._request.differential or self._patience * deadline * _DIFFERENTIAL_SHARE
         trial = Trial(program, binary, [test], seconds, reference)
         status, summary = trial.run(self._workspace, seed)
         return status, f"against {other.id}, {summary}"
@@ -149,4 +144,4 @@ class Suite:
 
     def _fuzz(self, binary: Binary) -> Outcome:
         rebuilt = self._rebuilt("fuzz", binary)
-        return fuzz.fuzz(self._workspace, self._programs["fuzz"], rebuilt, self._extent.fuzz or 1)
+        return fuzz.fuzz(self._workspace, self._programs["fuzz"], rebuilt, self._request.fuzz or 1)

@@ -1,16 +1,16 @@
-"""The `ct` stage: controls first, and no verdict if they misbehave."""
+"""The checks of constant time: controls first, and no verdict if they misbehave."""
 
 import functools
 from collections.abc import Callable, Sequence
 
-from kembench.build import Binary, Built, Toolchain
+from kembench.build import Binary, Toolchain
 from kembench.catalog import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.host.paths import data_root
-from kembench.host.workspace import Workspace
 from kembench.records.verdict import Status, Verdict
 from kembench.runner.counter import choose_counter
 from kembench.stages.ct import dudect, taint
+from kembench.stages.protocol import Context
 
 PROGRAMS = ("taint", "dudect", "calibrate")
 
@@ -24,9 +24,9 @@ def control_plugins() -> dict[str, Plugin]:
 
 
 class ConstantTimeChecks:
-    def __init__(self, workspace: Workspace, built: Built, default_toolchain: Toolchain) -> None:
-        self._workspace, self._built = workspace, built
-        self._default = default_toolchain  # for the controls of a prebuilt library
+    def __init__(self, context: Context) -> None:
+        self._workspace, self._built = context.workspace, context.built
+        self._default = context.toolchain  # for the controls of a prebuilt library
 
     def taint(self, binaries: Sequence[Binary], loops: int = taint.LOOPS) -> list[Verdict]:
         checker = taint.Taint(self._workspace, self._built.programs["taint"], loops)

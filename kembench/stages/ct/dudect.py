@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from pydantic import JsonValue
 
 from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Command
 from kembench.host.prefixes import with_variables
 from kembench.host.workspace import Workspace
+from kembench.records.evidence import LEAK, SUSPECT, DudectEvidence
+from kembench.records.measurements import Counter
 from kembench.records.verdict import Status, Verdict
-from kembench.runner.counter import Counter
 from kembench.stages.ct.sign import Words, sign_z, smallest_delay
 from kembench.stages.ct.taint import leak_status
 from kembench.stages.ct.welch import max_t
@@ -23,8 +23,6 @@ TESTS = {
     "rejection": "dec, valid against rejected ciphertexts",
     "message": "enc, fixed against random coins",
 }
-SUSPECT = 4.5
-LEAK = 10.0
 ATTEMPTS = 3
 # On Zen 4, one straight line of code takes up to a few cycles more or less with the data, which
 # 100,000 samples show clearly. A mispredicted branch costs more.
@@ -40,7 +38,7 @@ _BUDGET_MS = 2000
 _SAMPLES_PER_DEADLINE = 10_000
 _FIRST_POINT = 2000
 
-Curve = list[list[float]]  # the largest |t| after each number of samples
+Curve = list[tuple[int, float]]  # the largest |t| after each number of samples
 
 
 def name_of(test: str) -> str:
@@ -80,7 +78,7 @@ class Measured:
 
     @property
     def samples(self) -> int:
-        return int(self.curve[-1][0])
+        return self.curve[-1][0]
 
     @property
     def max_t(self) -> float:
@@ -91,7 +89,7 @@ def measure(classes: Words, times: Words, margin: float) -> Measured:
     """Both statistics, of the part of a difference that exceeds `margin`."""
     counts = [len(times) >> halvings for halvings in range(6, -1, -1)]
     curve = [
-        [count, round(max_t(classes[:count], times[:count], margin), 2)]
+        (count, round(max_t(classes[:count], times[:count], margin), 2))
         for count in counts
         if count >= _FIRST_POINT
     ]
@@ -130,7 +128,6 @@ class Dudect:
         while (status := judge([max(run.max_t, run.sign_z) for run in runs])) is None:
             runs.append(self._measure(binary, test, samples, len(runs)))
         last = runs[-1]
-        points: list[JsonValue] = [list(point) for point in last.curve]
         outcome = {
             Status.PASS: f"no difference seen in {last.samples:,} samples, "
             f"where a delay of about {last.smallest_delay:g} {self._counter.unit} would have shown",
@@ -143,15 +140,15 @@ class Dudect:
             name=name_of(test),
             status=leak_status(binary) if status is Status.FAIL else status,
             summary=f"{outcome} ({TESTS[test]}; max |t| {t_values}; sign |z| {z_values})",
-            data={
-                "samples": last.samples,
-                "max_t": [run.max_t for run in runs],
-                "sign_z": [run.sign_z for run in runs],
-                "smallest_delay": last.smallest_delay,
-                "counter": self._counter.name,
-                "margin": margin_of(self._counter),
-                "curve": points,
-            },
+            evidence=DudectEvidence(
+                samples=last.samples,
+                max_t=[run.max_t for run in runs],
+                sign_z=[run.sign_z for run in runs],
+                smallest_delay=last.smallest_delay,
+                counter=self._counter.name,
+                margin=margin_of(self._counter),
+                curve=last.curve,
+            ),
         )
 
     def why_unsound(self, controls: Mapping[str, Binary], test: str) -> str | None:

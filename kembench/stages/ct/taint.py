@@ -3,16 +3,21 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Command
-from kembench.host.places import Place
 from kembench.host.workspace import Workspace
+from kembench.records.evidence import (
+    ADDRESS,
+    BRANCH,
+    DIVISION,
+    Declassified,
+    TaintEvidence,
+    TaintFinding,
+)
 from kembench.records.verdict import Status, Verdict
-from kembench.runner.memcheck import ADDRESS, BRANCH, DIVISION, PATHS, Log, run_memcheck
-from kembench.stages.ct.instructions import PROBES_DIVISIONS, divisions
+from kembench.runner.disassembly import PROBES_DIVISIONS, divisions
+from kembench.runner.memcheck import PATHS, Log, run_memcheck
 from kembench.stages.ct.waivers import waived
 
 NAME = "taint"
@@ -50,9 +55,9 @@ class Taint:
                 return f"the clean control did not pass: {clean.summary}"
             logs = {leak: self.run(controls[leak]) for leak in ("branch", "index")}
             planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
-            for control, leak, kind in (
-                planted + [("index", "division", DIVISION)] * PROBES_DIVISIONS
-            ):
+            if PROBES_DIVISIONS:
+                planted.append(("index", "division", DIVISION))
+            for control, leak, kind in planted:
                 findings = logs[control].findings.items()
                 found = {path for f, paths in findings if f.kind == kind for path in paths}
                 if missed := [path for path in PATHS if path not in found]:
@@ -90,7 +95,9 @@ class Taint:
             what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
             summary = f"no {what} depends on a secret, and the secret outputs come out tainted"
         details = findings[1:] + [f"waived: {told[f]}" for f in reasons] + declassified
-        return Verdict(name=NAME, status=status, summary=summary, details=details, data=_data(log))
+        return Verdict(
+            name=NAME, status=status, summary=summary, details=details, evidence=_evidence(log)
+        )
 
 
 def _where_taint_is_missing(log: Log, loops: int) -> str | None:
@@ -112,19 +119,26 @@ def _where_taint_is_missing(log: Log, loops: int) -> str | None:
     return "the results change when the divisions are probed" if log.disturbed else None
 
 
-def _data(log: Log) -> dict[str, JsonValue]:
-    return {
-        "findings": [
-            {"kind": f.kind, "paths": list(paths), **_place_data(f.place)}
-            for f, paths in log.findings.items()
-        ],
-        "divisions": log.probed,
-        "declassified": [
-            {"path": path, "bytes": size, "calls": calls, **_place_data(place)}
-            for (path, place, size), calls in log.declassified.items()
-        ],
-    }
-
-
-def _place_data(place: Place) -> dict[str, JsonValue]:
-    return {"function": place.function, "file": place.file, "line": place.line}
+def _evidence(log: Log) -> TaintEvidence:
+    findings = [
+        TaintFinding(
+            kind=finding.kind,
+            paths=list(paths),
+            function=finding.place.function,
+            file=finding.place.file,
+            line=finding.place.line,
+        )
+        for finding, paths in log.findings.items()
+    ]
+    declassified = [
+        Declassified(
+            path=path,
+            bytes=size,
+            calls=calls,
+            function=place.function,
+            file=place.file,
+            line=place.line,
+        )
+        for (path, place, size), calls in log.declassified.items()
+    ]
+    return TaintEvidence(findings=findings, divisions=log.probed, declassified=declassified)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench.catalog import Plugin, Scheme
+from kembench.records.evidence import Tally
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee, Coins, flip
 from kembench.stages.kat.generators import NistDrbg, draw_as
@@ -182,11 +183,9 @@ def _tally(name: str, cases: Sequence[Case], callee: Callee, scheme: Scheme) -> 
         status=status,
         summary=summary,
         details=failures[:_SHOWN_FAILURES],
-        data={
-            "passed": counts["passed"],
-            "failed": len(failures),
-            "not_applicable": counts["not applicable"],
-        },
+        evidence=Tally(
+            passed=counts["passed"], failed=len(failures), not_applicable=counts["not applicable"]
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""The `kat` stage: which comparisons a plug-in gets."""
+"""Which comparisons `kat` gives a plug-in."""
 
 import contextlib
 import functools
@@ -13,6 +13,7 @@ from kembench.errors import InputError, PluginFault, ToolError
 from kembench.host.outputs import OutputFolder
 from kembench.host.paths import short_digest, shown
 from kembench.host.workspace import Workspace
+from kembench.records.evidence import Digests
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee, Coins, Model, Runner
 from kembench.runner.model import RememberingModel
@@ -32,7 +33,6 @@ PROGRAMS = ("runner", "checksum")
 MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
-EMULATED_CASES = 100  # the most of one comparison under an emulator
 IMPORTED_SHARE = 20  # imported code, which may be slow, is compared for this part of the deadline
 NOTHING_TO_COMPARE = "no known answer, model or other implementation to compare with"
 
@@ -73,7 +73,7 @@ class Comparisons:
         if any(verdict.status in (Status.FAIL, Status.NOT_CHECKED) for verdict in kept):
             path = shown(answer_file(binary.plugin.scheme))
             summary = f"nothing recorded; if the scheme has changed, delete its answers in {path}"
-            if not any(verdict.data.get("origin") == "self" for verdict in kept):
+            if not any(map(_is_of_a_recorded_answer, kept)):
                 summary = "nothing recorded, since a check did not pass"
             return [*kept, Verdict(name=recording.NAME, status=Status.NOT_CHECKED, summary=summary)]
         with self._runner(binary) as runner:
@@ -147,7 +147,7 @@ class Comparisons:
         if references or answers or candidates or binary.plugin.vector_files:
             _require_replay(runner)
 
-        most = EMULATED_CASES if binary.plugin.target.emulated else None
+        most = binary.plugin.target.most_cases
         yield from self._known(scheme, runner, references, most)
         seed = self._workspace.seed_for("kat", scheme.name)
         yield from _files_of(binary, runner)
@@ -188,6 +188,10 @@ class Comparisons:
                 if each.kernel_library
             )
             return compare_kernels(runner, model, others, seed)
+
+
+def _is_of_a_recorded_answer(verdict: Verdict) -> bool:
+    return isinstance(verdict.evidence, Digests) and verdict.evidence.origin == "self"
 
 
 def _require_replay(runner: Runner) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from kembench.catalog import Scheme
+from kembench.records.evidence import Identity
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee, Model
 from kembench.stages.kat.agreement import compare_on_stream, exchange
@@ -59,5 +60,5 @@ def identify(
         status=Status.PASS,
         summary=f"{summary}: it agrees with that model on {cases} cases and {exchanges} exchanges",
         details=[other_pattern] if other_pattern else [],
-        data={"same_as": [each.name for each in same]},
+        evidence=Identity(same_as=[each.name for each in same]),
     )

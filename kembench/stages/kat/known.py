@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kembench.catalog import Scheme
 from kembench.errors import PluginFault, ToolError
+from kembench.records.evidence import Digests
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee
 from kembench.stages.kat.answers import ORIGINS, Answers
@@ -43,7 +44,7 @@ class KnownAnswer:
             name=self.name,
             status=Status.FAIL if wrong else agreed,
             summary=f"{', '.join(self._expected)} ({standing})",
-            data={"origin": self._answers.origin, "digests": dict(got)},
+            evidence=Digests(origin=self._answers.origin, digests=got),
         )
         if wrong:
             verdict.summary = self._locate(callee, references)

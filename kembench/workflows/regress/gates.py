@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from pydantic import JsonValue
-
 from kembench.build import Binary
+from kembench.records.evidence import Counts, TaintEvidence
 from kembench.records.measurements import OPERATIONS, Footprint
+from kembench.records.regression import ANSWERS, INSTRUCTIONS, LEAKS, STACK
 from kembench.records.verdict import Status, Verdict, overall
 from kembench.stages.kat.answers import answers_for
 
-ANSWERS, LEAKS, STACK, INSTRUCTIONS = "answers", "constant time", "stack", "instructions"
 _STACK_SLACK = 64  # bytes, which the alignment of one frame may cost
 
 
@@ -44,40 +43,35 @@ def answers(known: Sequence[Verdict], difference: str | None, *, new_answers: bo
     return verdict(Status.FAIL, f"changed, and no new answer is stored: {difference}")
 
 
-def _findings(verdicts: Sequence[Verdict]) -> Counter[str]:
-    """Without lines, which move."""
-    found: list[JsonValue] = []
+def findings(verdicts: Sequence[Verdict]) -> Counter[str]:
+    """Of the taint check, without their lines, which move."""
+    found: Counter[str] = Counter()
     for verdict in verdicts:
-        found += own if isinstance(own := verdict.data.get("findings"), list) else []
-    places = (each for each in found if isinstance(each, dict))
-    return Counter(
-        f"{each['kind']} in {str(each['function']).partition(' 0x')[0]}" for each in places
-    )
+        if isinstance(verdict.evidence, TaintEvidence):
+            for each in verdict.evidence.findings:
+                found[f"{each.kind} in {each.function.partition(' 0x')[0]}"] += 1
+    return found
 
 
 def leaks(head: Sequence[Verdict], base: Sequence[Verdict] | None) -> Verdict:
     """`base` is needed only where the head has findings."""
     status = overall(head)
     worst = next((verdict for verdict in head if verdict.status is status), head[0])
-    if base is None or not _findings(head):
+    if base is None or not findings(head):
         return Verdict(name=LEAKS, status=status, summary=worst.summary)
     if status is overall(base) is Status.EXPECTED:
         return Verdict(name=LEAKS, status=status, summary="both sides declare that they leak")
-    if new := _findings(head) - _findings(base):
+    if new := findings(head) - findings(base):
         details = [worst.summary, *(line for line in worst.details if "declassif" not in line)]
         return Verdict(
             name=LEAKS, status=Status.FAIL, summary=f"new: {'; '.join(new)}", details=details
         )
-    summary = f"the base has these findings too: {'; '.join(_findings(head))}"
+    summary = f"the base has these findings too: {'; '.join(findings(head))}"
     return Verdict(name=LEAKS, status=Status.UNCHANGED, summary=summary)
 
 
 def _changes(base: Mapping[str, int], head: Mapping[str, int]) -> str:
     return ", ".join(f"{op} {base[op]:,} to {head[op]:,}" for op in OPERATIONS)
-
-
-def _both(base: Mapping[str, int], head: Mapping[str, int]) -> dict[str, JsonValue]:
-    return {"base": dict(base), "head": dict(head)}
 
 
 def stack(base: Footprint, head: Footprint, threshold: float) -> Verdict:
@@ -92,15 +86,14 @@ def stack(base: Footprint, head: Footprint, threshold: float) -> Verdict:
         name=STACK,
         status=Status.FAIL if grown else Status.PASS,
         summary=f"{outcome} {threshold:g} %; bytes: {_changes(before, after)}",
-        data=_both(before, after),
+        evidence=Counts(base=before, head=after),
     )
 
 
 def instructions(base: Mapping[str, int] | None, head: Mapping[str, int] | None) -> Verdict:
     """For the reader alone: more instructions may well take less time."""
-    return Verdict(
-        name=INSTRUCTIONS,
-        status=Status.NOT_APPLICABLE,
-        summary=_changes(base, head) if base and head else "they cannot be counted exactly",
-        data=_both(base, head) if base and head else {},
-    )
+    status = Status.NOT_APPLICABLE
+    if not base or not head:
+        return Verdict(name=INSTRUCTIONS, status=status, summary="they cannot be counted exactly")
+    counts = Counts(base=dict(base), head=dict(head))
+    return Verdict(name=INSTRUCTIONS, status=status, summary=_changes(base, head), evidence=counts)

@@ -12,13 +12,25 @@ from kembench.build.macros import MacroScan
 from kembench.catalog import Plugin
 from kembench.host.files import file_sha256
 from kembench.host.paths import build_root, data_root, shown
+from kembench.stages import basis
 from kembench.workflows.regress.trees import Trees
 
 _SYSTEM = ("/usr/lib", "/usr/lib64", "/lib", "/lib64")
 _SHIPPED = ("schemes", "harness", "ctcheck")  # which both sides get from the head
 
 
-def source_key(plugin: Plugin, scan: MacroScan) -> object:
+def may_differ(base: Plugin, head: Plugin, scan: MacroScan) -> bool:
+    """False only where the sources show, without a build, that there is nothing to compare."""
+    if base.origin == head.origin or answers_differ(base, head):
+        return True
+    return _source_key(base, scan) != _source_key(head, scan)
+
+
+def answers_differ(base: Plugin, head: Plugin) -> bool:
+    return basis.expected_answers(base) != basis.expected_answers(head)
+
+
+def _source_key(plugin: Plugin, scan: MacroScan) -> object:
     """Equal for two built-in plug-ins only if they must compile to the same code."""
     root = plugin.scheme.root
     if plugin.library or plugin.replaced or not plugin.manifest.is_relative_to(root / "schemes"):

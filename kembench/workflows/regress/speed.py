@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from kembench.build import Binary
 from kembench.host.workspace import Workspace
 from kembench.records import statistics
-from kembench.records.measurements import OPERATIONS, Ratio, Schedule
+from kembench.records.evidence import SpeedChange
+from kembench.records.measurements import Ratio, Schedule
+from kembench.records.regression import MEASURES, ROUND_TRIP, SPEED, change
 from kembench.records.verdict import Status, Verdict
 from kembench.stages.bench.race import RaceRunner, SamplesByPlugin, in_blocks
 
-NAME = "speed"
-ROUND_TRIP = "round trip"
-MEASURES = {ROUND_TRIP: OPERATIONS, **{operation: (operation,) for operation in OPERATIONS}}
 LOOKS = (24, 48, 96, 192, 384)  # processes so far, each time that the intervals are looked at
 FALSE_ALARM = 0.05  # in one sample, over all plug-ins, measures and looks
 
@@ -78,9 +75,8 @@ class SpeedGate:
             Status.FAIL: f"slower by more than {threshold:g} %, and again in a second sample",
             Status.NOT_CHECKED: f"inconclusive against the threshold of {threshold:g} %",
         }[status]
-        data: dict[str, JsonValue] = {m: ratio.model_dump() for m, ratio in last.ratios.items()}
         return Verdict(
-            name=NAME,
+            name=SPEED,
             status=status,
             summary=f"{finding}; {measure} {change(last.ratios[measure])}",
             details=[
@@ -88,7 +84,7 @@ class SpeedGate:
                 + ", ".join(f"{m} {change(r)}" for m, r in look.ratios.items())
                 for look in looks
             ],
-            data={"ratios": data, "processes": [look.processes for look in looks]},
+            evidence=SpeedChange(ratios=last.ratios, processes=[look.processes for look in looks]),
         )
 
     def _add_process(self, folder: Path, samples: SamplesByPlugin) -> None:
@@ -120,8 +116,3 @@ def look_at(samples: SamplesByPlugin, limit: float, confidence: float) -> Look:
         if statistics.paired_ratio(head, base, confidence).low > limit:
             slower.append(measure)
     return Look(len(samples[0]["keypair"]), ratios, slower)
-
-
-def change(ratio: Ratio) -> str:
-    value, low, high = (100 * (each - 1) for each in (ratio.value, ratio.low, ratio.high))
-    return f"{value:+z.1f} % ({low:+z.1f} to {high:+z.1f})"

@@ -126,8 +126,9 @@ class Trees:
     borrowed: Sequence[Path]  # folders within that one
 
     @classmethod
-    def open(cls, workspace: Workspace, revision: str, sources: Sequence[Path]) -> "Trees":
-        head = Catalog.load(sources)
+    def open(
+        cls, workspace: Workspace, revision: str, head: Catalog, sources: Sequence[Path]
+    ) -> "Trees":
         repository = _repository(sources)
         commit = repository.resolve(revision)
         try:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kembench.errors import InputError
 from kembench.records import STAGES, Entry, Run, statistics
+from kembench.records.evidence import Digests
 from kembench.records.measurements import Ratio
 from kembench.report.archive import machine_of
 
@@ -32,8 +33,8 @@ def _equal(aspect: str, before: object, after: object) -> Agreement:
 
 
 def _answers(entry: Entry) -> dict[str, object]:
-    found = ((v.name, v.data.get("digests")) for v in entry.verdicts.get("kat", []))
-    digests = ((name, table) for name, table in found if isinstance(table, dict))
+    found = ((verdict.name, verdict.evidence) for verdict in entry.verdicts.get("kat", []))
+    digests = ((name, each.digests) for name, each in found if isinstance(each, Digests))
     return {
         f"{i}. {name}, {key}": v
         for i, (name, table) in enumerate(digests, 1)

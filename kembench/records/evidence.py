@@ -1,0 +1,101 @@
+"""What a verdict rests on, as a run stores it under `data`."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kembench.records.measurements import Ratio
+
+# The kinds of leak that the taint check finds.
+BRANCH = "a branch depends on a secret"
+ADDRESS = "an address depends on a secret"
+DIVISION = "a division has a secret operand"
+
+# The scores of dudect above which a run is suspect, and above which it shows a leak.
+SUSPECT = 4.5
+LEAK = 10.0
+
+
+class Evidence(BaseModel):
+    """The base of all kinds. It also holds a kind that a later release has added."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    replay: str | None = None  # the command that repeats a finding
+
+
+class Digests(Evidence):
+    """Those that the plug-in gave for a stored answer."""
+
+    origin: str
+    digests: dict[str, str]
+
+
+class Identity(Evidence):
+    same_as: list[str]  # built-in schemes
+
+
+class Tally(Evidence):
+    """Of the cases in a file of vectors."""
+
+    passed: int
+    failed: int
+    not_applicable: int
+
+
+class TaintFinding(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    kind: str
+    paths: list[str]
+    function: str
+    file: str | None
+    line: int | None
+
+
+class Declassified(BaseModel):
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+    path: str
+    bytes: int
+    calls: int
+    function: str
+    file: str | None
+    line: int | None
+
+
+class TaintEvidence(Evidence):
+    findings: list[TaintFinding]
+    divisions: int = 0  # that were probed
+    declassified: list[Declassified] = Field(default_factory=list)
+
+
+class DudectEvidence(Evidence):
+    samples: int
+    max_t: list[float]  # of each run
+    sign_z: list[float] = Field(default_factory=list)
+    smallest_delay: float | None = None
+    counter: str | None = None
+    margin: int | float | None = None
+    curve: list[tuple[int, float]] = Field(default_factory=list)  # the largest |t| by samples
+
+
+class SpeedChange(Evidence):
+    """Of the head over the base."""
+
+    ratios: dict[str, Ratio]
+    processes: list[int]  # of each sample
+
+
+class Counts(Evidence):
+    """A figure for each operation, on both sides of a comparison."""
+
+    base: dict[str, int]
+    head: dict[str, int]
+
+
+# The required fields tell the kinds apart.
+AnyEvidence = Annotated[
+    Digests | Identity | Tally | TaintEvidence | DudectEvidence | SpeedChange | Counts | Evidence,
+    Field(union_mode="left_to_right"),
+]

@@ -1,0 +1,37 @@
+"""The stage `check`."""
+
+from collections.abc import Mapping, Sequence
+
+from kembench.build import Binary
+from kembench.catalog import Catalog, Plugin
+from kembench.records.request import Request
+from kembench.records.verdict import Verdict
+from kembench.stages.check.extent import DIFFERENTIAL, includes
+from kembench.stages.check.suite import PROGRAMS, Suite, reference_of
+from kembench.stages.protocol import Context, Needs, StageResult
+
+
+class CheckStage:
+    name = "check"
+
+    def __init__(self, catalog: Catalog, request: Request) -> None:
+        self._catalog, self._request = catalog, request
+
+    def needs(self, plugins: Sequence[Plugin]) -> Needs:
+        if not includes(self._request, DIFFERENTIAL):
+            return Needs(PROGRAMS)
+        references = [reference_of(self._catalog, plugin) for plugin in plugins]
+        return Needs(PROGRAMS, [plugin for plugin in references if plugin])
+
+    def run(self, context: Context, binaries: Mapping[int, Binary]) -> StageResult:
+        verdicts = Suite(context, self._catalog, self._request).run(list(binaries.values()))
+        result = StageResult(dict(zip(binaries, verdicts, strict=True)))
+        if self._request.only:
+            result.partial = dict.fromkeys(binaries, f"only the test '{self._request.only}'")
+        return result
+
+    def replay_options(self, verdict: Verdict) -> list[str] | None:
+        options = ["--only", verdict.name.replace(" ", "-")]
+        if verdict.name == DIFFERENTIAL and self._request.differential:
+            options += ["--differential", str(self._request.differential)]
+        return options
