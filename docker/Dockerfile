@@ -11,7 +11,8 @@ RUN apt-get update \
 WORKDIR /opt/kembench
 COPY run.py requirements.lock ./
 COPY tools/ tools/
-COPY kembench/__init__.py kembench/errors.py kembench/host/paths.py kembench/host/system.py kembench/
+COPY kembench/__init__.py kembench/errors.py kembench/
+COPY kembench/host/__init__.py kembench/host/paths.py kembench/host/system.py kembench/host/
 RUN python3 -c 'from tools.launcher import set_up; set_up("", yes=True)' \
     && rm -rf /var/lib/apt/lists/* /root/.cache
 

@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
+from kembench.cli.group import COMMANDS
+
 
 def test_the_main_job_ends_with_the_table(kembench, tmp_path):
     result = kembench("kyber512/ref", "--samples", 10_000, "--processes", 8)
@@ -46,7 +48,7 @@ def test_doctor(kembench):
     [
         (["bnech"], "Did you mean 'bench'?"),
         (["bench", "mlkem786"], "Did you mean 'mlkem768'?"),
-        (["kat", "--vector", "x"], "Did you mean '--vectors'?"),
+        (["kat", "--vector", "x"], "'--vectors'?"),
         (["bench", "--vectors", "x"], "--vectors is an option of kat"),
         (["bench", "--processes", "2"], "should be from 8 to 1,000"),
         (["kat", "--vectors", "absent.rsp"], "absent.rsp: No such file or directory"),
@@ -55,12 +57,27 @@ def test_doctor(kembench):
         (["build", "--cflags", "'"], "No closing quotation"),
         (["check", "--junit", "README.md/x.xml"], "README.md: cannot create the folder"),
         (["report"], "holds no run"),
+        (["--cflags", "-O0", "list"], "--cflags is an option of all, build"),
+        (["bench", "--target", "aarch64"], "--target aarch64 is for list, build, kat"),
+        (["--seed", "list"], "'list' is not a valid integer"),
     ],
 )
 def test_bad_usage(kembench, arguments, message):
     result = kembench(*arguments)
     assert (result.status, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_options_may_stand_before_the_command(kembench):
+    usual = kembench("list", "kyber512/ref", "--json", "--target", "native")
+    assert kembench("--json", "--target", "Native", "LIST", "kyber512/ref").json == usual.json
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help_of_its_own(kembench, name):
+    result = kembench(*name.split(), "--help")
+    assert (result.status, "Example" in result.stdout) == (0, True)
+    assert ("--vectors FILE" in result.stdout) == (name == "kat")
 
 
 def test_json_stays_json_on_an_error(kembench):

@@ -249,9 +249,10 @@ def test_the_wheel_runs_from_an_empty_folder(tmp_path):
 
 
 def test_the_image_copies_all_that_the_launcher_imports(tmp_path):
-    (copied,) = re.findall(r"^COPY (.*) kembench/$", (ROOT / "docker/Dockerfile").read_text(), re.M)
-    (tmp_path / "kembench").mkdir()
-    for name in copied.split():
-        shutil.copy(ROOT / name, tmp_path / name)
+    image = (ROOT / "docker/Dockerfile").read_text()
+    for names, folder in re.findall(r"^COPY (.*) (kembench/\S*)$", image, re.M):
+        (tmp_path / folder).mkdir()
+        for name in names.split():
+            shutil.copy(ROOT / name, tmp_path / folder)
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
     subprocess.run([sys.executable, "-S", "-c", "import tools.launcher"], cwd=tmp_path, check=True)

@@ -127,6 +127,6 @@ def test_completion(line, offered, tmp_path):
     program.write_text(f'#!/bin/sh\nexec {sys.executable} -m kembench "$@"\n')
     program.chmod(0o755)
     ask = f"source <({program} completion); COMP_WORDS=(kembench {line})"
-    ask += f'; COMP_CWORD={line.count(" ") + 1}; _kembench_completion {program}'
+    ask += f"; COMP_CWORD={line.count(' ') + 1}; _kembench_completion {program}"
     ask += '; echo "${COMPREPLY[*]}"'
     assert subprocess.check_output(["bash", "-c", ask], cwd=ROOT, text=True).strip() == offered

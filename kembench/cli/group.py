@@ -1,7 +1,6 @@
 """The group of commands. Options may stand before the command, and the main job has no name."""
 
 import importlib
-from collections.abc import Iterator
 
 import click
 from click.shell_completion import CompletionItem
@@ -10,6 +9,7 @@ import kembench
 from kembench.cli.options import complete_selector
 
 MAIN_JOB = ""
+_HELP = ["-h", "--help"]
 
 # Each command's module and function. Imported on use, so that `list` does not wait for NumPy.
 COMMANDS = {
@@ -39,28 +39,30 @@ def _load(name: str) -> click.Command:
     return command
 
 
-def _options() -> Iterator[tuple[str, click.Option]]:
-    """Every command's, with its name."""
-    for name in COMMANDS:
-        for parameter in _load(name).params:
-            if isinstance(parameter, click.Option):
-                yield name, parameter
-
-
 def commands_with(flag: str) -> list[str]:
-    return [name for name, option in _options() if name and flag in option.opts]
+    named = (name for name in COMMANDS if name != MAIN_JOB)
+    return [name for name in named if any(flag in each.opts for each in _load(name).params)]
 
 
-def _first_word(arguments: list[str]) -> int:
-    """The place of the first argument that is neither an option nor an option's value."""
-    words = [word for word in arguments if word != "--yes"]
-    if words and not words[0].startswith("-"):  # the usual case needs no command to be loaded
-        return arguments.index(words[0])
-    options = {option.opts[0]: option for _, option in _options()}
-    leading = click.Command(None, params=list(options.values()), add_help_option=False)
-    context = click.Context(leading, allow_interspersed_args=False, resilient_parsing=True)
-    _, rest, _ = leading.make_parser(context).parse_args(list(arguments))
-    return len(arguments) - len(rest)
+def _is_first_word(arguments: list[str], at: int, command: str) -> bool:
+    """Whether only options of that command, with their values, stand before this place."""
+    parser = _load(command)
+    context = click.Context(parser, allow_interspersed_args=False, help_option_names=_HELP)
+    try:
+        _, rest, _ = parser.make_parser(context).parse_args(list(arguments))
+    except click.UsageError:
+        return False
+    return len(rest) == len(arguments) - at
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    for at, word in enumerate(arguments):
+        name = word.lower()
+        if name == MAIN_JOB or name not in COMMANDS:
+            continue
+        if any(_is_first_word(arguments, at, command) for command in (name, MAIN_JOB)):
+            return [name, *arguments[:at], *arguments[at + 1 :]]
+    return [MAIN_JOB, *arguments]
 
 
 class Commands(click.Group):
@@ -75,10 +77,7 @@ class Commands(click.Group):
             return super().parse_args(ctx, ["--version"])
         if ctx.resilient_parsing and not args:  # the command itself is being completed
             return super().parse_args(ctx, args)
-        at = _first_word(args)
-        if args[at:] and args[at] and args[at].lower() in COMMANDS:
-            return super().parse_args(ctx, [args[at].lower(), *args[:at], *args[at + 1 :]])
-        return super().parse_args(ctx, [MAIN_JOB, *args])
+        return super().parse_args(ctx, _command_first(args))
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         if incomplete.startswith("-"):
@@ -102,7 +101,7 @@ class MainJob(click.Command):
     "kembench",
     cls=Commands,
     context_settings={
-        "help_option_names": ["-h", "--help"],
+        "help_option_names": _HELP,
         "show_default": True,
         "max_content_width": 100,
     },

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from kembench.build import Binary
 from kembench.host.workspace import Workspace
-from kembench.records.verdict import Status
 from kembench.records.evidence import ADDRESS, BRANCH
+from kembench.records.verdict import Status
 from kembench.runner.memcheck import UNDEFINED_OUTPUT, Finding, run_memcheck
 
 _LOOPS = 3
