@@ -46,7 +46,8 @@ def commands_with(flag: str) -> list[str]:
 
 def _is_first_word(arguments: list[str], at: int, command: str) -> bool:
     """Whether only options of that command, with their values, stand before this place."""
-    parser = _load(command)
+    options = [each for each in _load(command).params if isinstance(each, click.Option)]
+    parser = click.Command(command, params=list(options))
     context = click.Context(parser, allow_interspersed_args=False, help_option_names=_HELP)
     try:
         _, rest, _ = parser.make_parser(context).parse_args(list(arguments))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kembench.records.measurements import OPERATIONS, Ratio, Samples, Timing
+from kembench.records.measurements import OPERATIONS, Race, Ratio, Samples, Timing
 
 Floats = NDArray[np.float64]
 
@@ -151,6 +151,11 @@ def _over_processes(ratios: Floats, confidence: float, drift: float) -> Ratio:
     half_width = math.hypot(half_width, drift)
     value, low, high = np.exp([centre, centre - half_width, centre + half_width]).round(6)
     return Ratio(value=value, low=low, high=high)
+
+
+def drift_in(race: Race | None) -> float:
+    """An emulator's count of instructions does not drift."""
+    return 0 if race and race.counter.name == "icount" else DRIFT
 
 
 def timing(samples: list[Samples], baseline: list[Samples] | None, drift: float = DRIFT) -> Timing:

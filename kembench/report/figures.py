@@ -93,7 +93,7 @@ class Figures:
                 ]
                 for x in (subject, baseline)
             )
-            ratio = paired(ours, theirs)
+            ratio = paired(ours, theirs, drift=statistics.drift_in(run.race))
         except (ValueError, IndexError):
             file = self.archive.files[run.id]
             raise InputError(f"{file}: a damaged run: its samples do not pair up") from None

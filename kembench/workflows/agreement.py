@@ -52,7 +52,7 @@ def _interval(run: Run, entry: Entry) -> Ratio | None:
             statistics.round_trip_times({name: t.samples for name, t in side.operations.items()})
             for side in (entry.bench, baseline)
         ]
-        return statistics.paired_ratio(sides[0], sides[1])
+        return statistics.paired_ratio(sides[0], sides[1], drift=statistics.drift_in(run.race))
     except (ValueError, IndexError, ZeroDivisionError):
         raise InputError(f"run {run.id}: a damaged run: its samples do not pair up") from None
 
