@@ -4,10 +4,10 @@ import hashlib
 import io
 import random
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 from kembench.runner import flip
 from kembench.stages.kat.generators import NistDrbg, nist_seeds
@@ -25,7 +25,7 @@ SETS = {
     "ntruhps4096821": HPS | {"n": 821, "log_q": 12},
     "ntruhps40961229": HPS | {"n": 1229, "log_q": 12},
 }
-ANSWERS = tomllib.loads((Path(__file__).parent.parent / "kat/ntru.toml").read_text())["answers"]
+ANSWERS = tomllib.loads((ROOT / "kat/ntru.toml").read_text())["answers"]
 
 # 29 and 701 are 2 mod 3, and 19 is 1 mod 3.
 some_degrees = pytest.mark.parametrize("n", [19, 29, 701])

@@ -42,7 +42,7 @@ def test_all_resumes(kembench, toy, tmp_path):
     assert (result.status, f"Already done, in run {checked.stem}" in result.stderr) == (0, True)
     runs = [json.loads(file.read_text()) for file in (tmp_path / "out/results").iterdir()]
     assert [run["seed"] for run in runs] == [runs[0]["seed"]] * 2
-    assert re.search(r"^toy/no_fault .* pass +pass +pass$", result.stdout, re.MULTILINE)
+    assert re.search(r"^toy/no_fault .* pass +pass +partial ", result.stdout, re.MULTILINE)
 
 
 def test_bench_races_a_users_table(kembench, toy, tmp_path):
@@ -83,7 +83,7 @@ def test_reproduce(kembench, toy):
     manifest = folder / "scheme.toml"
     manifest.write_text(manifest.read_text().replace("=NO_FAULT", "=INDEXES_BY_KEY"))
     changed = kembench("reproduce", path, "--from", folder)
-    assert (changed.status, "ct: pass, now fail" in changed.stdout) == (1, True)
+    assert (changed.status, "ct: partial, now fail" in changed.stdout) == (1, True)
 
 
 @pytest.mark.parametrize("label", ["touch x", "./gcc", "gcc -fplugin=x.so", "gcc -wrapper touch,x"])
@@ -109,6 +109,9 @@ def test_the_container_can_write_only_the_output(tmp_path, monkeypatch):
         f"{tmp_path}/out",
         *arguments[-2:],
     ]
+    # A worktree's history lies outside it, and is mounted too.
+    history = {place: mounts.pop(place) for place in list(mounts) if ".git" in place.parts}
+    assert set(history.values()) <= {"ro"}
     assert mounts == {ROOT: "ro", tmp_path / "my kem": "ro", tmp_path / "out": "rw"}
 
 

@@ -7,10 +7,10 @@ import itertools
 import random
 import re
 import tomllib
-from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from cryptography.hazmat import asn1
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -63,7 +63,7 @@ def read_records(path):
 
 @every_set
 def test_known_answers(name):
-    answers = tomllib.loads((Path(__file__).parents[1] / "kat/ntrusves.toml").read_text())
+    answers = tomllib.loads((ROOT / "kat/ntrusves.toml").read_text())
     (expected,) = (a["digests"][name] for a in answers["answers"] if name in a["digests"])
     model, records = models()[name], []
     for i, seed in enumerate(nist_seeds(10)):

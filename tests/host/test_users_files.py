@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import FORMAT_1, ROOT
-from test_rebuilding import write_kem
+from user_code import write_kem
 
 from kembench import cli
 from kembench.catalog import Catalog

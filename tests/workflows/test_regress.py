@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from conftest import ROOT
-from test_rebuilding import write_inner, write_wrapper
+from user_code import write_inner, write_wrapper
 
 from kembench.records import regression
 from kembench.records.measurements import Ratio

@@ -2,9 +2,9 @@
 
 import math
 import shutil
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from stored_runs import PAIR, fail
@@ -20,7 +20,6 @@ from kembench.report.figures import Found
 
 pytest_plugins = ["stored_runs"]
 
-ROOT = Path(__file__).resolve().parent.parent
 HOLDS, REFUTED, OTHER = "holds", "does not hold", "under other conditions"
 INCONCLUSIVE, UNTESTED = "inconclusive", "not tested"
 

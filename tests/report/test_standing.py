@@ -5,7 +5,7 @@ import re
 
 import pytest
 from conftest import FORMAT_1
-from test_rebuilding import write_kem
+from user_code import write_kem
 
 from kembench import load_runs
 from kembench.records import load_run

@@ -2,9 +2,9 @@
 
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
@@ -20,7 +20,6 @@ from kembench.report.archive import Archive
 from kembench.report.figures import Figures
 from schemes.mlwe.ntt_study import proposition_1, proposition_2
 
-ROOT = Path(__file__).resolve().parent.parent
 PAPERS = {
     "nev": range(1, 7),
     "ctru": range(1, 7),

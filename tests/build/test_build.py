@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, available
 from elftools.elf.elffile import ELFFile
-from test_schemes import FAMILIES, of_family
+from shipped import FAMILIES, of_family
 
 from kembench.build.macros import MacroScan
 from kembench.catalog.manifest import STANDARD_SYMBOLS

@@ -9,10 +9,10 @@ import subprocess
 import sys
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import ROOT
 
 from kembench.catalog import Catalog
 from kembench.runner import Model as ModelCallee
@@ -319,7 +319,7 @@ def test_impossible_transform(shape, message):
 
 
 def test_study_prints_its_tables():
-    command, root = [sys.executable, "-m", "schemes.mlwe.ntt_study"], Path(__file__).parent.parent
+    command, root = [sys.executable, "-m", "schemes.mlwe.ntt_study"], ROOT
     lines = subprocess.check_output(command, cwd=root, text=True).splitlines()
     assert "| H-NTT | 256 | 7681 | 1 | 1 | 3392 |  | 3392 | 3392 | 6208 |  | 6208 | 256 |" in lines
     assert "| OKAI's saving | 83.33% | 82.57% |" in lines
