@@ -148,6 +148,7 @@ class Conditions(TomlTable):
     hashes: Line | None = None
     transform: Transform | None = None
     cpu: Line | None = None  # a part of its name; on another, code that falls short refutes nothing
+    compiler: Line | None = None  # the same for a part of what its --version prints
     code: Line | None = None  # the name of the authors' code, as a manifest's `code` begins
     baseline: Line | None = None  # that of the baseline's code
     baseline_hashes: Line | None = None

@@ -28,6 +28,7 @@ CLAIM = """
 code = "their NEV"
 baseline = "their Kyber"
 cpu = "CPU A"
+compiler = "gcc"
 
 [[claims]]
 text = "Faster."
@@ -108,6 +109,7 @@ def test_an_unmet_condition_neither_confirms_nor_refutes(store, report, rest, re
     ("rest", "remark"),
     [
         ('conditions.cpu = "Intel"', "the paper's CPU is Intel"),
+        ('conditions.compiler = "clang"', "the paper's is clang"),
         ('conditions.cflags = "-O0"', "the paper's with -O0"),
         ('conditions.unmet = ["on a JVM"]', "On a JVM."),
     ],
@@ -195,6 +197,18 @@ def test_each_machine_has_a_verdict_and_the_summary_counts_the_claim_once(store,
     assert [cell.value for cell in line.cells[1:]] == [1, 0, 0, 0, 0]
 
 
+def test_each_compiler_is_judged_apart_and_none_is_left_out(store, report):
+    def built_by_clang(entries):
+        for entry in entries:
+            entry.compiler.label = entry.compiler.version = "clang"
+
+    store(EVERYBODY, codes=CODES)
+    store({"nev512/theirs": 9_000, "kyber512/theirs": 9_000}, codes=CODES, change=built_by_clang)
+    case = only_case(report(CLAIM + "at_least = 2.5"))
+    assert (case.verdict, case.evidence.basis) == (HOLDS, "Their NEV against their Kyber, with gcc")
+    assert case.beside[0].basis == "Their NEV against their Kyber, with clang"
+
+
 def test_sides_from_two_races_are_never_divided(store, report):
     store({"nev512/theirs": 40_000}, codes=CODES)
     store({"kyber512/theirs": 120_000}, codes=CODES)
@@ -206,7 +220,7 @@ def test_a_claim_is_judged_at_the_papers_flags(store, report):
     store(EVERYBODY, codes=CODES)
     made = report(CLAIM + 'at_least = 8\nconditions.cflags = "-O0"')
     assert_verdict(made, HOLDS)
-    assert only_case(made).beside[-1].basis == "Their NEV against their Kyber, at -O3"
+    assert only_case(made).beside[0].basis == "Their NEV against their Kyber, at -O3"
     assert_verdict(report(CLAIM + "at_least = 8"), INCONCLUSIVE)
 
 

@@ -1,5 +1,6 @@
 """Judging a claim about speed from the races of one machine. docs/reports.md gives the rules."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
@@ -26,6 +27,11 @@ class Meeting:
     heat: Heat
     subject: Entry
     baseline: Entry
+
+    @property
+    def compiler(self) -> str:
+        built = self.subject.compiler or self.baseline.compiler
+        return built.label.split()[0] if built else "their own compilers"
 
     @property
     def binaries(self) -> list[tuple[str, str | None]]:
@@ -74,29 +80,24 @@ class SpeedCase:
         self._flags = added_flags(conditions.cflags)
 
     def judge(self) -> JudgedCase:
-        by_authors = self._compare(self._is_authors_code, self._is_named_baseline)
-        by_others = self._compare(self._is_other_subject, self._is_named_baseline)
-        as_written = self._compare(self._plugin(self._subject), self._plugin(self._baseline))
-        if as_written is None and self._case.stand_in:
-            as_written = self._compare(
-                self._plugin(self._subject), self._plugin(self._case.stand_in)
-            )
-        # The authors' code against a baseline other than the paper's is better than no figure.
-        if as_written is None and by_authors is None:
-            as_written = self._compare(self._is_authors_code, self._plugin(self._baseline))
-        comparisons = [each for each in (by_authors, by_others, as_written) if each]
+        subject, baseline = self._plugin(self._subject), self._plugin(self._baseline)
+        by_authors = self._comparisons(self._is_authors_code, self._is_named_baseline)
+        by_others = self._comparisons(self._is_other_subject, self._is_named_baseline)
+        as_written = self._comparisons(subject, baseline)
+        if not as_written and self._case.stand_in:
+            as_written = self._comparisons(subject, self._plugin(self._case.stand_in))
+        if not as_written and not by_authors:
+            as_written = self._comparisons(self._is_authors_code, baseline)
+        # The authors' code is shown in every build, so that no race of it goes unreported.
+        comparisons = [*by_authors, *by_others[:1], *as_written[:1]]
         if not comparisons:
             return JudgedCase(self._case, ClaimVerdict.NOT_TESTED, remarks=(self._why_untested(),))
 
         # Of equally telling comparisons, the earlier is nearer to what the paper measured.
         chosen = min(comparisons, key=self._rank)
-        beside = [comparison.evidence for comparison in comparisons]
-        if self._flags and chosen is by_authors:
-            usual = self._compare(self._is_authors_code, self._is_named_baseline, flags=())
-            if usual:
-                beside.append(usual.evidence)
-        distinct = {each.basis: each for each in beside if each.basis != chosen.evidence.basis}
-        return replace(self._judged(chosen), beside=tuple(distinct.values()))
+        beside = {each.evidence.basis: each.evidence for each in comparisons}
+        del beside[chosen.evidence.basis]
+        return replace(self._judged(chosen), beside=tuple(beside.values()))
 
     def _plugin(self, subject: str) -> Filter:
         id = self._figures.subjects.plugin(*subject.split("/"))
@@ -126,22 +127,23 @@ class SpeedCase:
                 return entry
         return None
 
-    def _compare(
-        self, subject: Filter, baseline: Filter, flags: tuple[str, ...] | None = None
-    ) -> Comparison | None:
-        """The newest binaries that met with the paper's flags, or else with any."""
-        meetings = []
+    def _comparisons(self, subject: Filter, baseline: Filter) -> list[Comparison]:
+        """One for each compiler and flags: those with the paper's flags first, then the newest."""
+        builds: dict[tuple[str, tuple[str, ...]], list[Meeting]] = defaultdict(list)
         for heat in self._heats:
             first = self._entry(heat, subject, baseline=False)
             second = self._entry(heat, baseline, baseline=True)
             if first and second:
-                meetings.append(Meeting(heat, first, second))
-        wanted = self._flags if flags is None else flags
-        meetings = [each for each in meetings if each.heat.flags == wanted] or meetings
-        if not meetings:
-            return None
+                meeting = Meeting(heat, first, second)
+                builds[meeting.compiler, heat.flags].append(meeting)
+        several = len({compiler for compiler, _ in builds}) > 1
+        in_order = sorted(builds.values(), key=lambda met: met[0].heat.flags != self._flags)
+        return [self._comparison(meetings, name_compiler=several) for meetings in in_order]
+
+    def _comparison(self, meetings: Sequence[Meeting], *, name_compiler: bool) -> Comparison:
+        """Of the newest binaries."""
         newest = meetings[0]
-        # A run may hold the same binaries under two compilers' names, and is still one race.
+        # One run may hold the same binaries twice, and is still one race.
         by_run = {each.heat.run.id: each for each in meetings if each.binaries == newest.binaries}
         races = list(by_run.values())[:MOST_RACES]
 
@@ -154,7 +156,10 @@ class SpeedCase:
             max(ratio.high for ratio in ratios),
         ).compared(self._case.compare)
         runs = tuple(race.heat.run for race in races)
-        evidence = Evidence(found, self._basis(newest), runs, (newest.subject, newest.baseline))
+        basis = self._basis(newest)
+        if name_compiler:
+            basis += f", with {newest.compiler}"
+        evidence = Evidence(found, basis, runs, (newest.subject, newest.baseline))
         return Comparison(newest, evidence, found, max(values) - min(values))
 
     def _ratio(self, meeting: Meeting) -> Found:
@@ -260,6 +265,12 @@ class SpeedCase:
         if cpu and cpu.casefold() not in meeting.heat.run.machine.cpu.casefold():
             return ClaimVerdict.OTHER_CONDITIONS, [
                 f"The authors' code falls short on this CPU, but the paper's CPU is {cpu}."
+            ]
+        compiler, subject = self._conditions.compiler, meeting.subject
+        used = subject.compiler.version if subject.compiler else subject.built_with or ""
+        if compiler and compiler.casefold() not in used.casefold():
+            return ClaimVerdict.OTHER_CONDITIONS, [
+                f"The authors' code falls short with this compiler, but the paper's is {compiler}."
             ]
         if len(comparison.evidence.runs) < 2:
             return ClaimVerdict.INCONCLUSIVE, [

@@ -13,6 +13,7 @@ from kembench.report.tables.table import Cell, Table
 
 _COLUMNS = ("figure", "claimed (quoted)", "found", "found with", "beside it", "verdict")
 _FIGURE_NAMES = {"ct": "ciphertext", "failure": "log2 failure"}
+_TELLING_FLAGS = ("-O", "-march", "-fomit-frame-pointer")
 _TUNED_ALIKE_NOTE = (
     f'A ratio with "{TUNED_ALIKE}" is of kembench\'s code for both schemes, on the same symmetric '
     "code. It compares the designs, and says nothing against a figure measured on other code."
@@ -130,9 +131,9 @@ def _caption(races: Sequence[Evidence]) -> Iterator[str]:
             yield from fairness.conditions(evidence.runs[0], [entry])
     for entry in (entry for evidence in races for entry in evidence.entries if entry.code):
         if entry.compiler:
-            flags = (flag for flag in entry.compiler.flags if flag.startswith(("-O", "-march")))
-            # Of several -O or -march flags, the last counts.
-            build = " ".join({flag[:2]: flag for flag in flags}.values())
+            flags = (flag for flag in entry.compiler.flags if flag.startswith(_TELLING_FLAGS))
+            last_of_each_kind = {flag[:2]: flag for flag in flags}
+            build = " ".join([entry.compiler.label.split()[0], *last_of_each_kind.values()])
         else:
             build = entry.built_with or "an unknown compiler"
         yield f"Code: {entry.code}; built with {build}"
