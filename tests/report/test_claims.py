@@ -66,7 +66,8 @@ def assert_verdict(made, verdict, remark=""):
         (EVERYBODY, 1, 5, INCONCLUSIVE, "Their NEV against their Kyber", "needs a second"),
         (OURS_AND_BASELINE, 2, 5, INCONCLUSIVE, "kembench against their Kyber", "authors' own"),
         (OURS_AND_BASELINE, 2, 4, INCONCLUSIVE, "kembench against their Kyber", "both sides"),
-        (PAIR, 2, 1.5, OTHER, "both sides tuned alike", "the code raced here is kembench"),
+        (EVERYBODY, 1, 3.5, HOLDS, "kembench against their Kyber", "own code did not confirm"),
+        (PAIR, 2, 1.5, OTHER, "both sides tuned alike", "a built-in plug-in"),
         (PAIR, 2, 5, OTHER, "both sides tuned alike", "baseline is their Kyber"),
     ],
 )

@@ -1,7 +1,7 @@
 """Judging a claim about speed from the races of one machine. docs/reports.md gives the rules."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
@@ -38,7 +38,7 @@ class Meeting:
         return [(entry.id, entry.binary_sha256) for entry in (self.subject, self.baseline)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """Two binaries, over the races that they met in."""
 
@@ -97,7 +97,14 @@ class SpeedCase:
         chosen = min(comparisons, key=self._rank)
         beside = {each.evidence.basis: each.evidence for each in comparisons}
         del beside[chosen.evidence.basis]
-        return replace(self._judged(chosen), beside=tuple(beside.values()))
+        judged = replace(self._judged(chosen), beside=tuple(beside.values()))
+        if judged.verdict is ClaimVerdict.HOLDS and by_authors and chosen in by_others:
+            remark = (
+                "Other code than the authors' reaches the figure. Their own code did not confirm "
+                "it in these races, nor refute it; its figure is in the column beside."
+            )
+            return replace(judged, remarks=(remark, *judged.remarks))
+        return judged
 
     def _plugin(self, subject: str) -> Filter:
         id = self._figures.subjects.plugin(*subject.split("/"))
@@ -225,11 +232,12 @@ class SpeedCase:
         if not self._is_named_baseline(baseline):
             if not self._plugin(self._baseline)(baseline):
                 yield f"{baseline.id} stands in for {self._baseline}."
-            elif baseline.code:
-                raced = f"the code raced here is {baseline.code}"
-                yield f"The paper's baseline is {conditions.baseline}; {raced}."
             else:
-                raced = f"{baseline.id} does not say which code it is"
+                raced = f"the code raced here is {baseline.code}"
+                if baseline.code == OUR_CODE:
+                    raced = "here it is a built-in plug-in"
+                elif baseline.code is None:
+                    raced = f"{baseline.id} does not say which code it is"
                 yield f"The paper's baseline is {conditions.baseline}; {raced}."
         for entry, hashes, transform in (
             (meeting.subject, conditions.hashes, conditions.transform),
