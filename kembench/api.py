@@ -31,10 +31,11 @@ def load_runs(*places: StrPath) -> "pd.DataFrame":
     from kembench.records.frame import to_frame
 
     named = [Path(place) for place in places]
-    default = Output.under(None).results
+    results = Output.under(None).results
+    usual = [results] if results.is_dir() else []
 
     def runs() -> Iterator[Run]:
-        for file in run_files(named or [default] * default.is_dir()):
+        for file in run_files(named or usual):
             try:
                 yield load_run(file)
             except InputError as error:

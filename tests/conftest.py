@@ -16,6 +16,7 @@ from kembench.catalog import Catalog, select
 from kembench.host import machine
 from kembench.host.paths import build_root
 from kembench.host.workspace import Workspace
+from kembench.stages.kat.methods import rsp_file
 
 ROOT = Path(__file__).resolve().parent.parent
 # Written by the first release. It must open whole in every later one, so never edit it.
@@ -123,6 +124,10 @@ def vectors():
     if not folder:
         pytest.skip("KEMBENCH_VECTORS does not name the folder of outside test vectors")
     return Path(folder).resolve()
+
+
+def rsp_text(title, records):
+    return b"".join(rsp_file(title, records)).decode()
 
 
 def available(*selectors):

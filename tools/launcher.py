@@ -25,7 +25,7 @@ _SWITCHES = ("--yes", "--json", "--simulate", "--docker", "--history", "--saniti
 
 
 @dataclass(frozen=True)
-class Step:
+class SetupStep:
     command: list[str]
     may_fail: bool = False
 
@@ -55,16 +55,16 @@ def _locks_for(command: str) -> list[Path]:
     return [RUN_LOCK, DEVELOPMENT_LOCK] if command in DEVELOPMENT_COMMANDS else [RUN_LOCK]
 
 
-def _steps(command: str, arguments: Sequence[str], environment: Environment) -> list[Step]:
+def _steps(command: str, arguments: Sequence[str], environment: Environment) -> list[SetupStep]:
     target, testing = target_of(list(arguments)), command == "test"
     packages = system.packages_for(command, target, arguments)
     downloads = []
     # Without JMH or the current gcc, their tests are skipped.
     if (testing or (command, target) == ("bench", "jvm")) and system.jmh_is_missing():
         packages.append(system.MAVEN)
-        downloads.append(Step(system.jmh_command(), may_fail=testing))
+        downloads.append(SetupStep(system.jmh_command(), may_fail=testing))
     if testing and system.current_gcc_is_missing() and shutil.which("micromamba"):
-        downloads.append(Step(system.current_gcc_command(), may_fail=True))
+        downloads.append(SetupStep(system.current_gcc_command(), may_fail=True))
     if testing and not can_write(cache_root()):
         downloads = []
 
@@ -75,10 +75,10 @@ def _steps(command: str, arguments: Sequence[str], environment: Environment) -> 
     optional = [package for package in packages if testing and package not in essential]
     # One unreachable source fails the update, though the others may have all we need.
     steps = [
-        Step(words, may_fail=words[-1] == "update") for words in apt.commands(absent, optional)
+        SetupStep(words, may_fail=words[-1] == "update") for words in apt.commands(absent, optional)
     ]
     locks = environment.lacking(_locks_for(command))
-    return [*steps, *downloads, *map(Step, environment.commands(locks))]
+    return [*steps, *downloads, *map(SetupStep, environment.commands(locks))]
 
 
 def _confirm() -> None:
@@ -90,7 +90,7 @@ def _confirm() -> None:
         )
 
 
-def _carry_out(steps: Sequence[Step], *, yes: bool) -> None:
+def _carry_out(steps: Sequence[SetupStep], *, yes: bool) -> None:
     lines = [shlex.join(step.command) for step in steps]
     print("To set up, kembench runs:", *lines, sep="\n  ", file=sys.stderr)
     if not yes:

@@ -70,7 +70,7 @@ class _Tally(Figure):
 
 
 @dataclass(frozen=True)
-class Step:
+class NoiseLevel:
     parameters: Parameters
     predicted: dict[Method, float | None]
 
@@ -101,23 +101,23 @@ def _main_figures(failures: Sequence[Failure]) -> dict[Method, float | None]:
     return {failure.method: failure.log2 for failure in failures if not failure.case}
 
 
-def _ladder(family: Family, start: Parameters) -> Iterator[Step]:
+def _ladder(family: Family, start: Parameters) -> Iterator[NoiseLevel]:
     """The parameters as given, and then with each noise parameter raised in turn."""
     parameters = dict(start)
-    yield Step(start, _main_figures(family.failures(start)))
+    yield NoiseLevel(start, _main_figures(family.failures(start)))
     with contextlib.suppress(InputError):  # the analysis covers no wider noise
         for name in itertools.islice(itertools.cycle(family.noise(start)), _MAX_STEPS):
             parameters = parameters | {name: int(parameters[name]) + 1}
-            yield Step(parameters, _main_figures(family.failures(parameters)))
+            yield NoiseLevel(parameters, _main_figures(family.failures(parameters)))
 
 
-def plan(family: Family, parameters: Parameters, trials: int) -> list[Step]:
+def plan(family: Family, parameters: Parameters, trials: int) -> list[NoiseLevel]:
     """A few levels of noise, from the lowest at which so many trials can count failures."""
     if not family.offers("trial"):
         raise InputError(
             f"{family.scheme} cannot be simulated: {shown(family.path)} has no trial()"
         )
-    countable: list[Step] = []
+    countable: list[NoiseLevel] = []
     for step in _ladder(family, parameters):
         if step.log2 > HIGHEST_LOG2:
             countable = countable or [step]
@@ -144,7 +144,7 @@ def _load(path: Path) -> _Tally:
 
 
 def _count(
-    workers: Workers, family: Family, step: Step, trials: int, seed: int, folder: Path
+    workers: Workers, family: Family, step: NoiseLevel, trials: int, seed: int, folder: Path
 ) -> list[int]:
     """The errors of each trial that had any. Progress is saved, also on an interrupt."""
     path = folder / f"{family.key(sorted(step.parameters.items()), seed)}.json"

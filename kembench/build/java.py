@@ -28,8 +28,10 @@ def arguments(plugin: Plugin) -> list[str]:
 
 def add_for_jvm(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     """Parameters are given at run time, so plug-ins with the same sources share the jar."""
-    own = (f for s in plugin.sources for f in (sorted(s.rglob("*.java")) if s.is_dir() else [s]))
-    sources = tuple(map(str, (*own, HARNESS / "Plugin.java", HARNESS / "Runner.java")))
+    files: list[Path] = []
+    for source in plugin.sources:
+        files += sorted(source.rglob("*.java")) if source.is_dir() else [source]
+    sources = tuple(map(str, (*files, HARNESS / "Plugin.java", HARNESS / "Runner.java")))
     flags = code_flags(plugin, toolchain)
     folder = f"plugins/{toolchain.key}/{short_digest(*sources, *flags)}"
     jar, classes = f"{folder}/{plugin.scheme.family}.jar", f"{folder}/classes"

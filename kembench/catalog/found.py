@@ -8,7 +8,7 @@ from kembench.catalog.build_plan import BuildPlan
 
 
 @dataclass(frozen=True)
-class Found:
+class FolderContents:
     """An implementation, in the words of a manifest."""
 
     layout: str

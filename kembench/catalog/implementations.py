@@ -9,8 +9,8 @@ from kembench.catalog import headers
 from kembench.catalog.backends import Backend
 from kembench.catalog.manifest import (
     STANDARD_SYMBOLS,
-    Claims,
-    Family,
+    ClaimsEntry,
+    FamilyEntry,
     ImplementationEntry,
     expanded,
     manifest_error,
@@ -30,7 +30,7 @@ class PluginFactory:
         self._located: dict[object, Path] = {}
 
     def complete(
-        self, table: str, entry: ImplementationEntry, family: Family, path: Path
+        self, table: str, entry: ImplementationEntry, family: FamilyEntry, path: Path
     ) -> ImplementationEntry:
         """The entry with what its back end and the manifest's [family] give it."""
         if entry.backend is None:
@@ -75,7 +75,7 @@ class PluginFactory:
         backend = self._backends[entry.backend] if entry.backend else None
         paths = Templates(scheme, entry, backend, key, manifest, origin, self._located)
 
-        claims = {field: getattr(scheme.entry, field) for field in Claims.model_fields}
+        claims = {field: getattr(scheme.entry, field) for field in ClaimsEntry.model_fields}
         # Other people's code for a scheme may well leave its checks out.
         if entry.input_checks is not None or origin != scheme.manifest:
             claims["input_checks"] = entry.input_checks
@@ -87,7 +87,7 @@ class PluginFactory:
             entry=entry,
             manifest=manifest,
             origin=origin,
-            claims=Claims(**claims),
+            claims=ClaimsEntry(**claims),
             sources=_sources(paths),
             symbols=_symbols(paths),
             symmetric=", ".join(filter(None, symmetric)) if entry.symmetric else None,

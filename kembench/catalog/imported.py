@@ -5,14 +5,14 @@ import itertools
 from collections.abc import Mapping
 from pathlib import Path
 
-from kembench.catalog.found import Found
-from kembench.catalog.manifest import Claims, ImplementationEntry, SchemeEntry
+from kembench.catalog.found import FolderContents
+from kembench.catalog.manifest import ClaimsEntry, ImplementationEntry, SchemeEntry
 from kembench.catalog.plugin import Plugin, Scheme
 from kembench.host.features import FEATURES
 from kembench.host.schema import validate
 
 
-def entries_of(found: Found) -> tuple[SchemeEntry, ImplementationEntry]:
+def entries_of(found: FolderContents) -> tuple[SchemeEntry, ImplementationEntry]:
     place = found.folder / "api.h"
     return (
         validate(SchemeEntry, found.scheme_keys, place),
@@ -20,7 +20,7 @@ def entries_of(found: Found) -> tuple[SchemeEntry, ImplementationEntry]:
     )
 
 
-def scheme_for(found: Found, known: Mapping[str, Scheme], root: Path) -> Scheme:
+def scheme_for(found: FolderContents, known: Mapping[str, Scheme], root: Path) -> Scheme:
     """Never a built-in scheme: a name proves nothing, so a taken one gets the layout as suffix."""
     place = found.folder / "api.h"
     entry, _ = entries_of(found)
@@ -35,7 +35,7 @@ def scheme_for(found: Found, known: Mapping[str, Scheme], root: Path) -> Scheme:
     return Scheme(name, found.layout, place, entry, None, None, root, found.home, answers)
 
 
-def plugin_for(found: Found, scheme: Scheme, known: Mapping[str, Plugin]) -> Plugin:
+def plugin_for(found: FolderContents, scheme: Scheme, known: Mapping[str, Plugin]) -> Plugin:
     place = found.folder / "api.h"
     _, entry = entries_of(found)
     implied = dict.fromkeys(FEATURES[name].architecture for name in entry.features)
@@ -47,7 +47,7 @@ def plugin_for(found: Found, scheme: Scheme, known: Mapping[str, Plugin]) -> Plu
         entry=entry,
         manifest=place,
         origin=place,
-        claims=Claims(level=scheme.entry.level, security=scheme.entry.security),
+        claims=ClaimsEntry(level=scheme.entry.level, security=scheme.entry.security),
         symbols=tuple(symbol for _, symbol in entry.symbols),
         symmetric=None,
         library=None,

@@ -90,7 +90,7 @@ class ByteRange(TomlTable):
     bytes: Size
 
 
-class Claims(TomlTable):
+class ClaimsEntry(TomlTable):
     """What a scheme's speed buys. None is "unknown"."""
 
     level: Annotated[int, Field(ge=0, le=5)] | None = None
@@ -100,7 +100,7 @@ class Claims(TomlTable):
     input_checks: bool | None = None
 
 
-class SchemeEntry(Claims):
+class SchemeEntry(ClaimsEntry):
     """A scheme, after everything it takes from `like` has been filled in."""
 
     like: Name | None = None
@@ -137,7 +137,7 @@ STANDARD_SYMBOLS = {
 }
 
 
-class Family(TomlTable):
+class FamilyEntry(TomlTable):
     """What the implementations that name a back end have in common."""
 
     sources: list[Line] = Field(default_factory=list)
@@ -226,5 +226,5 @@ class Manifest(TomlTable):
     headline: list[Caseless[Line]] = Field(default_factory=list)
     covering: list[Caseless[Line]] = Field(default_factory=list)
     schemes: dict[Name, dict[str, object]] = Field(default_factory=dict)
-    family: Family = Field(default_factory=Family)
+    family: FamilyEntry = Field(default_factory=FamilyEntry)
     implementations: dict[Name, ImplementationEntry] = Field(default_factory=dict)

@@ -8,7 +8,7 @@ from pathlib import Path
 from kembench.catalog.backends import Backend
 from kembench.catalog.build_plan import BuildPlan
 from kembench.catalog.manifest import (
-    Claims,
+    ClaimsEntry,
     CodeLabel,
     ImplementationEntry,
     SchemeEntry,
@@ -64,7 +64,7 @@ class Plugin:
     entry: ImplementationEntry
     manifest: Path  # the one that declares the implementation
     origin: Path  # the one that brings this plug-in about
-    claims: Claims
+    claims: ClaimsEntry
     symbols: tuple[str, ...]  # of keypair, enc and dec
     symmetric: str | None
     library: Path | None

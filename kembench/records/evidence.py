@@ -16,7 +16,7 @@ SUSPECT = 4.5
 LEAK = 10.0
 
 
-class Evidence(BaseModel):
+class VerdictEvidence(BaseModel):
     """The base of all kinds. It also holds a kind that a later release has added."""
 
     model_config = ConfigDict(extra="allow", defer_build=True)
@@ -24,18 +24,18 @@ class Evidence(BaseModel):
     replay: str | None = None  # the command that repeats a finding
 
 
-class Digests(Evidence):
+class Digests(VerdictEvidence):
     """Those that the plug-in gave for a stored answer."""
 
     origin: str
     digests: dict[str, str]
 
 
-class Identity(Evidence):
+class Identity(VerdictEvidence):
     same_as: list[str]  # built-in schemes
 
 
-class Tally(Evidence):
+class Tally(VerdictEvidence):
     """Of the cases in a file of vectors."""
 
     passed: int
@@ -64,13 +64,13 @@ class Declassified(BaseModel):
     line: int | None
 
 
-class TaintEvidence(Evidence):
+class TaintEvidence(VerdictEvidence):
     findings: list[TaintFinding]
     divisions: int = 0  # that were probed
     declassified: list[Declassified] = Field(default_factory=list)
 
 
-class DudectEvidence(Evidence):
+class DudectEvidence(VerdictEvidence):
     samples: int
     max_t: list[float]  # of each run
     sign_z: list[float] = Field(default_factory=list)
@@ -80,14 +80,14 @@ class DudectEvidence(Evidence):
     curve: list[tuple[int, float]] = Field(default_factory=list)  # the largest |t| by samples
 
 
-class SpeedChange(Evidence):
+class SpeedChange(VerdictEvidence):
     """Of the head over the base."""
 
     ratios: dict[str, Ratio]
     processes: list[int]  # of each sample
 
 
-class Counts(Evidence):
+class Counts(VerdictEvidence):
     """A figure for each operation, on both sides of a comparison."""
 
     base: dict[str, int]
@@ -96,6 +96,13 @@ class Counts(Evidence):
 
 # The required fields tell the kinds apart.
 AnyEvidence = Annotated[
-    Digests | Identity | Tally | TaintEvidence | DudectEvidence | SpeedChange | Counts | Evidence,
+    Digests
+    | Identity
+    | Tally
+    | TaintEvidence
+    | DudectEvidence
+    | SpeedChange
+    | Counts
+    | VerdictEvidence,
     Field(union_mode="left_to_right"),
 ]

@@ -14,14 +14,14 @@ COLUMNS = (
     *("pk_bytes", "sk_bytes", "ct_bytes", "ss_bytes", "stack_bytes", "code_bytes", "hash_share"),
 )
 
-Row = dict[str, object]
+FrameRow = dict[str, object]
 
 
-def _ratio(ratio: Ratio | None) -> Row:
+def _ratio(ratio: Ratio | None) -> FrameRow:
     return {"ratio": ratio.value, "ratio_low": ratio.low, "ratio_high": ratio.high} if ratio else {}
 
 
-def _measured(entry: Entry) -> Iterator[Row]:
+def _measured(entry: Entry) -> Iterator[FrameRow]:
     if (bench := entry.bench) is None:
         yield {}
         return

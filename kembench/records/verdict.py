@@ -6,7 +6,7 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict, Field, field_serializer
 
 from kembench.errors import PluginFault, ToolError
-from kembench.records.evidence import AnyEvidence, Evidence
+from kembench.records.evidence import AnyEvidence, VerdictEvidence
 
 
 class Status(StrEnum):
@@ -30,13 +30,13 @@ class Verdict(BaseModel):
     summary: str
     details: list[str] = []
     evidence: AnyEvidence = Field(
-        default_factory=Evidence, validation_alias="data", serialization_alias="data"
+        default_factory=VerdictEvidence, validation_alias="data", serialization_alias="data"
     )
     against: str | None = None  # a digest of the other code that took part, which may be at fault
     hung: bool = False  # it is about the deadline
 
     @field_serializer("evidence")
-    def _as_given(self, evidence: Evidence) -> dict[str, object]:
+    def _as_given(self, evidence: VerdictEvidence) -> dict[str, object]:
         return evidence.model_dump(mode="json", exclude_unset=True)
 
     @classmethod

@@ -49,8 +49,8 @@ def _heats(run: Run) -> list[Heat]:
     prebuilt: dict[str, int] = {}
     for place, entry in enumerate(run.entries):
         if entry.bench:
-            own = builds.setdefault(entry.compiler.label, {}) if entry.compiler else prebuilt
-            own.setdefault(entry.id, place)
+            same_build = builds.setdefault(entry.compiler.label, {}) if entry.compiler else prebuilt
+            same_build.setdefault(entry.id, place)
     heats = []
     for label, places in (builds or {"": {}}).items():
         try:
@@ -120,7 +120,7 @@ class Archive:
         target: str = NATIVE.name,
     ) -> Heat | None:
         """The heat with most of these timers; of those, one with these flags, and the newest."""
-        own = self.heats_on[target][machine]
-        heats = (heat for heat in own if heat.flags == flags or not strict)
+        on_machine = self.heats_on[target][machine]
+        heats = (heat for heat in on_machine if heat.flags == flags or not strict)
         best = max(heats, key=lambda h: (h.count(timers), h.flags == flags), default=None)
         return best if best and best.count(timers) else None

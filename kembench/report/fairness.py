@@ -76,9 +76,10 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
 
 
 def origin(run: Run) -> str:
-    commit = run.commit
-    at = f", commit {commit.revision[:10]}{' modified' * commit.modified}" if commit else ""
-    return f"Run: {run.id}{at}"
+    if run.commit is None:
+        return f"Run: {run.id}"
+    modified = " modified" if run.commit.modified else ""
+    return f"Run: {run.id}, commit {run.commit.revision[:10]}{modified}"
 
 
 def built_with(entry: Entry) -> str:

@@ -38,7 +38,7 @@ def _series(archive: Archive, ids: Collection[str]) -> dict[tuple[str, str], Ser
         for entry in run.entries:
             commit = entry.commit or run.commit
             if entry.bench and commit and (entry.id in ids or not ids):
-                name = commit.revision[:8] + "+" * commit.modified
+                name = commit.revision[:8] + ("+" if commit.modified else "")
                 counts = entry.bench.footprint.instructions
                 total = sum(counts.values()) if counts else None
                 point = Point(name, f"{run.created:%Y-%m-%d}", entry, entry.bench.round_trip, total)
@@ -76,14 +76,14 @@ def _paint(axes: Axes, series: Series, value: Callable[[Point], float | None], u
     commits = list(dict.fromkeys(commit for points in series.values() for commit in points))
     longest = sorted(series, key=lambda label: -len(series[label]))[:_CHARTED]
     for i, label in enumerate(longest):
-        own = sorted(
+        plotted = sorted(
             (commits.index(c), v) for c, point in series[label].items() if (v := value(point))
         )
         style = "o-" if i < len(charts.COLOURS) else "s--"
         colour = charts.COLOURS[i % len(charts.COLOURS)]
         axes.plot(
-            [x for x, _ in own],
-            [y / 1000 for _, y in own],
+            [x for x, _ in plotted],
+            [y / 1000 for _, y in plotted],
             style,
             color=colour,
             ms=3,

@@ -46,8 +46,8 @@ def explained(path: Path) -> Iterator[None]:
         raise
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [f for f in frames if Path(f.filename).is_relative_to(path.parent)]
-        place = f"{shown(Path(own[-1].filename))}:{own[-1].lineno}" if own else shown(path)
+        inside = [f for f in frames if Path(f.filename).is_relative_to(path.parent)]
+        place = f"{shown(Path(inside[-1].filename))}:{inside[-1].lineno}" if inside else shown(path)
         raise ToolError(f"{place}: {type(error).__name__}: {error}") from None
 
 
@@ -71,7 +71,9 @@ class Model:
             return coins.served[start : start + count]
 
         reads, writes = signature(self.scheme, operation)
-        arguments = [*(inputs[field] for field in reads), *[randombytes] * (operation != "dec")]
+        arguments: list[object] = [inputs[field] for field in reads]
+        if operation != "dec":
+            arguments.append(randombytes)
         method = _ENCRYPTION_METHODS[operation] if self.scheme.encrypts else operation
         with explained(self._path):
             result = getattr(self._model, method)(*arguments)

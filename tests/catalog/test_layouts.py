@@ -8,7 +8,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, rsp_text
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -22,7 +22,7 @@ from kembench.host.features import FEATURES
 from kembench.host.targets import AARCH64, NATIVE
 from kembench.runner import Model
 from kembench.stages.kat.generators import HqcPrng, nist_seeds
-from kembench.stages.kat.methods import Supercop, nist_digests, nist_records, rsp_file
+from kembench.stages.kat.methods import Supercop, nist_digests, nist_records
 from kembench.stages.kat.session import Session
 
 FOREIGN = ROOT / "tests" / "foreign"
@@ -162,7 +162,7 @@ def pqclean(place, model):
 
 @pytest.fixture
 def nist(place, model):
-    answers = rsp_file("Toy+", nist_records(Session(model), nist_seeds(3)))
+    answers = rsp_text("Toy+", nist_records(Session(model), nist_seeds(3)))
     names = "".join(f"#define crypto_kem_{op} toy_{op}\n" for op in ("keypair", "enc", "dec"))
     files = {
         "api.h": api() + names + '#define CRYPTO_ALGNAME "Toy+"\n',
@@ -241,8 +241,8 @@ def test_our_keccak_does_replace_theirs(layout, request, kembench):
         file.write_text(FIPS202.replace("round < 24", "round < 23"))
     selector = {"pqclean": "toy1/clean", "nist": "toyplus/ref"}[layout]
     result = kembench("kat", "--from", tree, selector, "--symmetric", "both", "--json")
-    own = [next(iter(result.verdicts(entry["id"]).values()))["status"] for entry in result.json]
-    assert own == ["fail", "pass"]
+    first = [next(iter(result.verdicts(entry["id"]).values()))["status"] for entry in result.json]
+    assert first == ["fail", "pass"]
 
 
 def test_hqc_has_a_generator_of_its_own():

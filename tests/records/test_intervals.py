@@ -16,7 +16,7 @@ from kembench.records.statistics import (
     trimmed_interval,
 )
 from kembench.stages.bench.paired import is_settled
-from kembench.workflows import reproduction
+from kembench.workflows import agreement
 from kembench.workflows.regress import speed
 
 COSTS = (20_000, 30_000, 50_000)
@@ -177,7 +177,7 @@ def test_reproduce_compares_intervals_from_the_stored_samples():
     after = before.model_copy(deep=True)
 
     def agrees():
-        return list(reproduction.compare(before, after))[1][1][-1].agrees
+        return list(agreement.compare(before, after))[1][1][-1].agrees
 
     assert agrees()
     for operation in after.entries[1].bench.operations.values():

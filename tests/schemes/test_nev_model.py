@@ -6,13 +6,13 @@ import random
 from collections import Counter
 
 import pytest
+from conftest import rsp_text
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from kembench.catalog import Catalog
 from kembench.runner import flip
 from kembench.stages.kat.answers import answers_for
 from kembench.stages.kat.generators import NistDrbg
-from kembench.stages.kat.methods import rsp_file
 from schemes.nev import ring
 from schemes.nev.model import Model
 from schemes.nev.symmetric import PRGS
@@ -64,7 +64,7 @@ def test_stored_digests(name):
         ct, ss = model.enc(pk, drbg)
         records.append({"seed": seed, "pk": pk, "sk": sk, "ct": ct, "ss": ss})
         rejections += model.dec(sk, flip(ct, 0))
-    text = rsp_file("", records).removeprefix("# \n\n").removesuffix("\n")
+    text = rsp_text("", records).removeprefix("# \n\n").removesuffix("\n")
     assert answers.digests[name] == {
         "all_records": hashlib.sha256(text.encode()).hexdigest(),
         "rejections": hashlib.sha256(rejections).hexdigest(),

@@ -81,7 +81,9 @@ def test_known_answers(name):
 @every_set
 def test_outside_vectors(name, vectors):
     model = models()[name]
-    files = [f"{name}.rsp"] + [f"{name}-ebats-keygen.rsp"] * (model.factors == 1)
+    files = [f"{name}.rsp"]
+    if model.factors == 1:
+        files.append(f"{name}-ebats-keygen.rsp")
     for file in files:
         for record in read_records(vectors / "ntrusves" / file):
             pk, sk, m, ct = (record[field] for field in ("pk", "sk", "msg", "ct"))

@@ -12,14 +12,14 @@ from itertools import product
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, rsp_text
 
 from kembench.catalog import Catalog
 from kembench.runner import Model as ModelCallee
 from kembench.runner import flip
 from kembench.stages.kat.answers import answers_for
 from kembench.stages.kat.generators import NistDrbg, nist_seeds
-from kembench.stages.kat.methods import nist_digests, rsp_file
+from kembench.stages.kat.methods import nist_digests
 from kembench.stages.kat.session import Session
 from schemes.mlwe.counting import Counted, Tally
 from schemes.mlwe.model import Model
@@ -153,7 +153,7 @@ def test_known_answers(name, schemes):
 
 @pytest.mark.parametrize("build", OUTSIDE)
 def test_digest_of_an_outside_build(build):
-    text = rsp_file(build, nist_records(Model(OUTSIDE[build]), 100))
+    text = rsp_text(build, nist_records(Model(OUTSIDE[build]), 100))
     assert hashlib.sha256(text.encode()).hexdigest() == RSP_DIGESTS[build]
 
 
@@ -162,10 +162,10 @@ def test_outside_vectors(build, vectors):
     path = vectors / ("aigis-enc" if build.startswith("Aigis") else "oskr-okai") / build
     model = Model(OUTSIDE[build])
     records = nist_records(model, 10)
-    assert rsp_file(build, records) == path.with_suffix(".rsp").read_text()
+    assert rsp_text(build, records) == path.with_suffix(".rsp").read_text()
     assert [model.dec(r["sk"], r["ct"]) for r in records] == [r["ss"] for r in records]
     rejections = [{"ss_rej": model.dec(r["sk"], flip(r["ct"], 0))} for r in records]
-    assert rsp_file(build, rejections) == path.with_suffix(".rej").read_text()
+    assert rsp_text(build, rejections) == path.with_suffix(".rej").read_text()
 
 
 @every_set

@@ -195,6 +195,6 @@ def test_the_environment_cannot_skip_tests(kembench, toy):
 def test_junit(kembench, toy, tmp_path):
     path = tmp_path / "junit.xml"
     kembench("check", "--from", toy("own_generator", "changes_input"), "--junit", path)
-    own, faulty = ET.parse(path).getroot()
+    clean, faulty = ET.parse(path).getroot()
     assert faulty.find("testcase[@name='unchanged inputs']/failure") is not None
-    assert (own.get("tests"), own.get("failures"), own.get("skipped")) == ("19", "0", "4")
+    assert (clean.get("tests"), clean.get("failures"), clean.get("skipped")) == ("19", "0", "4")

@@ -5,6 +5,7 @@ import json
 import re
 
 import pytest
+from conftest import rsp_text
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -13,13 +14,13 @@ from kembench.errors import InputError
 from kembench.runner import Coins, Model, flip
 from kembench.stages.kat import vectors as reader
 from kembench.stages.kat.generators import nist_seeds
-from kembench.stages.kat.methods import nist_records, rsp_file
+from kembench.stages.kat.methods import nist_records
 from kembench.stages.kat.session import Session
 from kembench.stages.kat.vectors import read_vectors
 
 MODEL = Model(Catalog.load().schemes["mlkem512"])
-RECORDS = nist_records(Session(MODEL), nist_seeds(2))
-RSP = rsp_file("ML-KEM-512", RECORDS)
+RECORDS = list(nist_records(Session(MODEL), nist_seeds(2)))
+RSP = rsp_text("ML-KEM-512", RECORDS)
 
 COINS = bytes(range(96))
 TRIP = Session(MODEL).round_trip(Coins(COINS[:64]), Coins(COINS[64:]))

@@ -272,7 +272,7 @@ def test_report_joins_the_shards(regress, repository, kembench):
 def test_a_slowdown_must_show_twice(samples, status):
     def look(word):
         ratio = Ratio(value=1, low=1, high=1.01 if word == "fine" else 1.05)
-        return speed.Look(24, {"enc": ratio}, [word] * (word in regression.MEASURES))
+        return speed.Look(24, {"enc": ratio}, [word] if word in regression.MEASURES else [])
 
     remaining = iter(samples)
     assert speed.decide(lambda: map(look, next(remaining).split()), 1.02)[0] is status

@@ -4,7 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kembench.catalog.found import Found, Unreadable
+from kembench.catalog.found import FolderContents, Unreadable
 from kembench.catalog.imported import entries_of
 from kembench.catalog.importers import nist, pqclean, supercop
 from kembench.catalog.importers.names import plain
@@ -15,7 +15,7 @@ from kembench.host.paths import shown
 from kembench.host.targets import Target
 
 
-def find(path: Path, target: Target) -> tuple[list[Found], list[Unreadable]]:
+def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreadable]]:
     """The KEM implementations in and below a folder, and what could not be read there."""
     # A link within a tree keeps its place there; one from outside leads into the tree.
     top = Path(os.path.abspath(path)) if "crypto_kem" in path.absolute().parts else path.resolve()
@@ -28,7 +28,7 @@ def find(path: Path, target: Target) -> tuple[list[Found], list[Unreadable]]:
     def note(folder: Path, error: OSError) -> None:
         unreadable.append(leave_out(folder, f"{shown(folder)}: {error.strerror}"))
 
-    def attempt(folder: Path) -> Found | Unreadable:
+    def attempt(folder: Path) -> FolderContents | Unreadable:
         try:
             (folder / "api.h").read_bytes()
             found = _read(folder, top, target)
@@ -45,7 +45,7 @@ def find(path: Path, target: Target) -> tuple[list[Found], list[Unreadable]]:
     with ThreadPoolExecutor(machine.cores()) as pool:  # some need the compiler for their sizes
         outcomes = list(pool.map(attempt, folders))
     unreadable += [each for each in outcomes if isinstance(each, Unreadable)]
-    if found := [each for each in outcomes if isinstance(each, Found)]:
+    if found := [each for each in outcomes if isinstance(each, FolderContents)]:
         return found, unreadable
     if unreadable:
         raise InputError(unreadable[0].message)
@@ -61,7 +61,7 @@ def _is_signature(folder: Path) -> bool:
     return "crypto_sign" in api and "crypto_kem" not in api and "CIPHERTEXTBYTES" not in api
 
 
-def _read(folder: Path, top: Path, target: Target) -> Found:
+def _read(folder: Path, top: Path, target: Target) -> FolderContents:
     if "PQCLEAN_" in text_of(folder / "api.h") and not supercop.has_checksums(folder.parent):
         return pqclean.read(folder, target)
     if nist.package_of(folder) or not supercop.recognises(folder):

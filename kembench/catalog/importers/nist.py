@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from kembench.catalog.build_plan import BuildPlan, Unit
-from kembench.catalog.found import Found
+from kembench.catalog.found import FolderContents
 from kembench.catalog.importers import supercop_headers
 from kembench.catalog.importers.api import Api, ask_compiler
 from kembench.catalog.importers.makefiles import Makefile
@@ -139,7 +139,7 @@ def _vector_files(folder: Path, package: Path | None, scheme: str, api: Api) -> 
     return apart or chosen[:1]
 
 
-def read(folder: Path, target: Target) -> Found:
+def read(folder: Path, target: Target) -> FolderContents:
     package, survey, makefile = package_of(folder), Survey.of(folder), Makefile.of(folder)
     unit = _unit(folder, survey, makefile)
     named, name = _names(folder, package)
@@ -150,7 +150,7 @@ def read(folder: Path, target: Target) -> Found:
     features = survey.features(name, target, _extensions(makefile, target))
     common = common_for(survey.foreign)
     words = ", ".join(["its own code", *(f"kembench's {Path(file).stem}" for file in common)])
-    return Found(
+    return FolderContents(
         layout="nist",
         folder=folder,
         home=package or folder.parent,

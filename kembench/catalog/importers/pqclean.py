@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kembench.catalog.build_plan import BuildPlan, Unit
-from kembench.catalog.found import Found
+from kembench.catalog.found import FolderContents
 from kembench.catalog.importers.api import ask_compiler, plain_sizes
 from kembench.catalog.importers.names import architectures_in, implementation_name, plain
 from kembench.catalog.importers.pqclean_meta import Meta, read_meta
@@ -102,7 +102,7 @@ def _plan(folder: Path, unit: Unit, common: Path | None) -> BuildPlan:
     return replace(theirs, with_our_fips202=ours if exchangeable else None)
 
 
-def read(folder: Path, target: Target) -> Found:
+def read(folder: Path, target: Target) -> FolderContents:
     meta_file = next((f for f in folder.parent.glob("*") if f.name.lower() == "meta.yml"), None)
     meta = read_meta(meta_file) if meta_file else None
     named = re.search(r"\b(PQCLEAN_\w+_)CRYPTO_PUBLICKEYBYTES", code_of(folder / "api.h"))
@@ -137,7 +137,7 @@ def read(folder: Path, target: Target) -> Found:
             | {"records": 1, "generator": meta.generator, "digests": {"first_record": meta.digest}}
         )
     symbols = zip(("keypair", "enc", "dec"), STANDARD_SYMBOLS["kem"], strict=True)
-    return Found(
+    return FolderContents(
         layout="pqclean",
         folder=folder,
         home=folder.parent,

@@ -34,7 +34,7 @@ class Platform(_Keys):
     required_flags: list[Caseless[Line]] = Field(default_factory=list)
 
 
-class Implementation(_Keys):
+class MetaImplementation(_Keys):
     name: Caseless[Line]
     supported_platforms: list[Platform] = Field(default_factory=list)
 
@@ -50,7 +50,7 @@ class Meta(_Keys):
     ss: int = Field(alias="length-shared-secret")
     digest: Annotated[Caseless[str], AfterValidator(_digest)] = Field(alias="nistkat-sha256")
     generator: Caseless[Literal["nist", "hqc"]] = Field("nist", alias="nistkat-rng")
-    implementations: list[Implementation]
+    implementations: list[MetaImplementation]
 
 
 def _content(root: yaml.Node, path: Path) -> object:

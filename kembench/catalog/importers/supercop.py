@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.catalog.build_plan import BuildPlan, Unit
-from kembench.catalog.found import Found
+from kembench.catalog.found import FolderContents
 from kembench.catalog.importers import supercop_headers as generated
 from kembench.catalog.importers.api import ask_compiler, plain_sizes
 from kembench.catalog.importers.names import (
@@ -225,7 +225,7 @@ def _sizes(kem: Implementation, tree: Path | None) -> dict[str, int]:
     return ask_compiler(kem.folder, kem.unit(tree, {}), target, ["api.h"]).sizes
 
 
-def read(folder: Path, top: Path, target: Target) -> Found:
+def read(folder: Path, top: Path, target: Target) -> FolderContents:
     within_one = folder.parent == top or IMPLEMENTATION_WORD.fullmatch(folder.name)
     lone = folder.parent if within_one and not has_checksums(folder) else folder
     home = _primitive_of(folder) or lone
@@ -234,7 +234,7 @@ def read(folder: Path, top: Path, target: Target) -> Found:
     kem = Implementation("kem", plain(home.name), name, folder, target)
 
     goals = [kind for kind in ("cca2", "cpa") if (home / f"goal-ind{kind}").exists()]
-    return Found(
+    return FolderContents(
         layout="supercop",
         folder=folder,
         home=home,

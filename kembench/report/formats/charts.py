@@ -85,10 +85,11 @@ def _operations(axes: Axes, ranked: Ranked, unit: str) -> None:
         ends = [end + width for end, width in zip(ends, widths, strict=True)]
     limit = min(max(ends), _SLOW * sorted(ends)[len(ends) // 2])
     for row, end in enumerate(ends):
-        cut = {"backgroundcolor": "white"} if end > limit else {}
-        axes.text(
-            min(end, limit), row, f"\u00a0{end:,.0f}{' (cut short)' * bool(cut)}", cut, va="center"
-        )
+        if end > limit:
+            label = f"\u00a0{end:,.0f} (cut short)"
+            axes.text(limit, row, label, backgroundcolor="white", va="center")
+        else:
+            axes.text(end, row, f"\u00a0{end:,.0f}", va="center")
     axes.set_xlim(0, 1.22 * limit)
     axes.set_xlabel(f"thousands of {unit} (median)")
     axes.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
@@ -118,12 +119,16 @@ def _size_and_speed(axes: Axes, ranked: Ranked, unit: str) -> None:
     levels = sorted({entry.claims.level for entry, _ in ranked}, key=lambda l: (l is None, l))  # noqa: E741
     points = [(entry.pk_bytes + entry.ct_bytes, bench.round_trip / 1000) for entry, bench in ranked]
     for level, colour, marker in zip(levels, COLOURS, "osD^vPX", strict=False):
-        own = [
+        members = [
             p for p, (entry, _) in zip(points, ranked, strict=True) if entry.claims.level == level
         ]
         label = "level unknown" if level is None else f"level {level}"
         axes.scatter(
-            [x for x, _ in own], [y for _, y in own], color=colour, marker=marker, label=label
+            [x for x, _ in members],
+            [y for _, y in members],
+            color=colour,
+            marker=marker,
+            label=label,
         )
     axes.margins(x=0.2, y=0.1)
     plain_log(axes, "y")

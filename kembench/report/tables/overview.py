@@ -17,8 +17,8 @@ def _round_trip(plugin: str) -> Timer:
 
 
 def _ratio(figures: Figures, heat: Heat, plugin: str, yardstick: str) -> list[Cell]:
-    own, baseline = (heat.run.entries[heat.places[id]] for id in (plugin, yardstick))
-    if own.failed or baseline.failed:
+    subject, baseline = (heat.run.entries[heat.places[id]] for id in (plugin, yardstick))
+    if subject.failed or baseline.failed:
         return [Cell(NOT_RANKED), Cell(ABSENT)]
     found = figures.ratio(heat, _round_trip(plugin), _round_trip(yardstick), "median")
     ratio = Cell(f"{found.value:,.3f}", found.value, (found.low, found.high))

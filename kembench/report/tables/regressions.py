@@ -34,7 +34,7 @@ def shards(runs: Sequence[Run]) -> list[Run]:
     # Two edited working trees have the same name, and may differ.
     edited = sides[1] is None or sides[1].modified
     sharded = newest.request.shard is not None
-    return [newest] if edited and not sharded else [run for run, own in compared if own == sides]
+    return [newest] if edited and not sharded else [run for run, pair in compared if pair == sides]
 
 
 def entries(runs: Sequence[Run]) -> list[Entry]:
@@ -61,7 +61,7 @@ def _times(verdict: Verdict | None) -> list[Cell]:
 
 
 def _listed(what: str, names: Sequence[str], most: int) -> list[str]:
-    more = f" and {len(names) - most} more" * (len(names) > most)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
     return [f"{what}: {', '.join(names[:most])}{more}."] if names else []
 
 
@@ -75,7 +75,9 @@ def table(runs: Sequence[Run]) -> Table:
     facts = [run.regression for run in runs if run.regression]
     compared = entries(runs)
     head = facts[0].head
-    ours = f"{head.revision[:10]}{' with changes' * head.modified}" if head else "The working tree"
+    ours = head.revision[:10] if head else "The working tree"
+    if head and head.modified:
+        ours += " with changes"
     outcome = _OUTCOMES.get(combine(entry.status for entry in compared), "no regression")
     if not compared:
         outcome = "nothing was compared"

@@ -117,7 +117,7 @@ def kernels(run: Run) -> Iterator[Table]:
     for entry, bench in _timed(run):
         if bench.kernels:
             families.setdefault(entry.family, []).append((entry, bench))
-    parts = (own[at : at + 6] for own in families.values() for at in range(0, len(own), 6))
+    parts = (timed[at : at + 6] for timed in families.values() for at in range(0, len(timed), 6))
     for number, part in enumerate(parts, 1):
         columns = ["kernel", *(entry.label for entry, _ in part)]
         title = f"Kernels, median {_unit(run)}"

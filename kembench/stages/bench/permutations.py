@@ -32,7 +32,7 @@ Block = tuple[int, int]  # a call, and a block of its output
 
 
 @dataclass(frozen=True)
-class Call:
+class HashCall:
     function: str
     data: bytes
     output_bytes: int
@@ -52,7 +52,7 @@ class _Sponge:
     """Stands in for a hashlib object."""
 
     def __init__(
-        self, log: list[Call], disturbed: Block | None, function: str, data: bytes = b""
+        self, log: list[HashCall], disturbed: Block | None, function: str, data: bytes = b""
     ) -> None:
         self._log = log
         self._disturbed = disturbed
@@ -68,13 +68,13 @@ class _Sponge:
             rate = RATES[self._function]
             block = slice(self._disturbed[1] * rate, (self._disturbed[1] + 1) * rate)
             output[block] = random.Random(0).randbytes(len(output[block]))
-        self._log.append(Call(self._function, self._data, len(output)))
+        self._log.append(HashCall(self._function, self._data, len(output)))
         return bytes(output)
 
 
 @contextlib.contextmanager
-def _watching(package: str, disturbed: Block | None) -> Iterator[list[Call]]:
-    log: list[Call] = []
+def _watching(package: str, disturbed: Block | None) -> Iterator[list[HashCall]]:
+    log: list[HashCall] = []
     sponges = {name: functools.partial(_Sponge, log, disturbed, name) for name in RATES}
     instead = {id(getattr(hashlib, name)): sponge for name, sponge in sponges.items()}
     replacements: dict[int, object] = {
@@ -99,21 +99,21 @@ def _watching(package: str, disturbed: Block | None) -> Iterator[list[Call]]:
 
 def _trace(
     package: str, work: Callable[[], object], disturbed: Block | None = None
-) -> tuple[list[Call], object]:
+) -> tuple[list[HashCall], object]:
     with _watching(package, disturbed) as log:
         return log, work()
 
 
 def _schedule(
     package: str, work: Callable[[], object], given: Mapping[str, bytes]
-) -> dict[Call, tuple[int, int]]:
+) -> dict[HashCall, tuple[int, int]]:
     """For each call, its permutations, and the length of the chain that ends with its last."""
     calls, result = _trace(package, work)
     outputs = [-(-call.output_bytes // RATES[call.function]) for call in calls]
     if sum(outputs) > _MOST_BLOCKS:
         raise ToolError("too many blocks")
     ready = [[0] * len(call.blocks) for call in calls]  # the depth that each input block waits for
-    found: dict[Call, tuple[int, int]] = {}
+    found: dict[HashCall, tuple[int, int]] = {}
     for i, call in enumerate(calls):
         absorbed = functools.reduce(lambda depth, wait: max(depth, wait) + 1, ready[i], 0)
         last = 0

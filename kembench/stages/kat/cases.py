@@ -18,7 +18,7 @@ _FILE = "the file"
 
 
 @dataclass(frozen=True)
-class Case:
+class VectorCase:
     """Runs whatever its fields allow, and compares each of pk, sk, ct, ss, m and ss_rej it has.
 
     `seed` starts NIST's DRBG. `keypair_coins` and `enc_coins` are served as they are.
@@ -48,17 +48,17 @@ class Case:
 @dataclass
 class VectorFile:
     path: Path
-    groups: dict[str | None, list[Case]] = field(default_factory=dict)  # by parameter set
+    groups: dict[str | None, list[VectorCase]] = field(default_factory=dict)  # by parameter set
     unread_fields: set[str] = field(default_factory=set)
 
-    def add(self, parameter_set: str | None, case: Case) -> None:
+    def add(self, parameter_set: str | None, case: VectorCase) -> None:
         self.groups.setdefault(parameter_set, []).append(case)
 
-    def named_for(self, scheme: Scheme) -> list[Case]:
+    def named_for(self, scheme: Scheme) -> list[VectorCase]:
         names = {_plain(scheme.name), _plain(scheme.title)}
         return [c for name, cases in self.groups.items() if _plain(name) in names for c in cases]
 
-    def sized_for(self, scheme: Scheme) -> list[Case]:
+    def sized_for(self, scheme: Scheme) -> list[VectorCase]:
         fitting = (cases for cases in self.groups.values() if any(c.fits(scheme) for c in cases))
         return [case for cases in fitting for case in cases]
 
@@ -69,13 +69,13 @@ def _plain(name: str | None) -> str:
     return re.sub("[^a-z0-9]", "", primed.lower())
 
 
-def _compare(session: Session, operation: str, got: Mapping[str, bytes], case: Case) -> None:
+def _compare(session: Session, operation: str, got: Mapping[str, bytes], case: VectorCase) -> None:
     for name, value in got.items():
         if problem := first_difference(name, value, case.fields.get(name, value), _FILE):
             raise Mismatch(f"{session.record}, {operation}: {problem}")
 
 
-def _compute(session: Session, case: Case, coins: Mapping[str, Coins]) -> None:
+def _compute(session: Session, case: VectorCase, coins: Mapping[str, Coins]) -> None:
     values = dict(case.fields)
     if "keypair" in coins:
         values |= (got := session.succeed("keypair", coins["keypair"]))
@@ -105,13 +105,15 @@ def _splits(draws: tuple[int, ...]) -> list[tuple[int, ...]]:
     return list(dict.fromkeys([draws, (total,), in_32s, (total // 2, total - total // 2)]))
 
 
-def _other_pattern(session: Session, case: Case) -> str | None:
+def _other_pattern(session: Session, case: VectorCase) -> str | None:
     """Looks for a split of the DRBG's requests under which the plug-in does give this record."""
     drbg = NistDrbg(case.fields["seed"])
     keys = session.call("keypair", Coins(more=drbg))
     sent = session.call("enc", Coins(more=drbg), pk=keys.outputs["pk"], m=case.fields.get("m", b""))
-    own = (keys.draws, sent.draws)
-    for split in [(first, second) for first in _splits(own[0]) for second in _splits(own[1])][1:]:
+    drawn = (keys.draws, sent.draws)
+    for split in [(first, second) for first in _splits(drawn[0]) for second in _splits(drawn[1])][
+        1:
+    ]:
         drbg = NistDrbg(case.fields["seed"])
         coins = dict(zip(("keypair", "enc"), (Coins(draw_as(drbg, s)) for s in split), strict=True))
         try:
@@ -119,7 +121,7 @@ def _other_pattern(session: Session, case: Case) -> str | None:
         except Mismatch:
             continue
         operation, ours, theirs = next(
-            d for d in zip(coins, own, split, strict=True) if d[1] != d[2]
+            d for d in zip(coins, drawn, split, strict=True) if d[1] != d[2]
         )
         return (
             f"{case.label}: only the randombytes call pattern differs: {operation} draws "
@@ -128,7 +130,7 @@ def _other_pattern(session: Session, case: Case) -> str | None:
     return None
 
 
-def _run(session: Session, case: Case, scheme: Scheme) -> None:
+def _run(session: Session, case: VectorCase, scheme: Scheme) -> None:
     session.record = case.label
     if case.key_check:
         key = {case.key_check: case.fields[case.key_check]}
@@ -157,7 +159,7 @@ def _run(session: Session, case: Case, scheme: Scheme) -> None:
         _compute(session, case, {op: Coins(coins) for op, coins in given if coins is not None})
 
 
-def _tally(name: str, cases: Sequence[Case], callee: Callee, scheme: Scheme) -> Verdict:
+def _tally(name: str, cases: Sequence[VectorCase], callee: Callee, scheme: Scheme) -> Verdict:
     counts: Counter[str] = Counter()
     failures = []
     for case in cases:

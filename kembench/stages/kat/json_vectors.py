@@ -7,7 +7,7 @@ from typing import Any
 from kembench.errors import InputError
 from kembench.host.files import parse_json, read_text
 from kembench.host.paths import shown
-from kembench.stages.kat.cases import Case, VectorFile
+from kembench.stages.kat.cases import VectorCase, VectorFile
 from kembench.stages.kat.text_vectors import parse_hex
 
 Json = dict[str, Any]
@@ -88,7 +88,7 @@ def _is_valid(kind: str, values: Json, place: str) -> bool:
     return stated in ("valid", "true")
 
 
-def _case(label: str, kind: str, values: Json, place: str) -> Case:
+def _case(label: str, kind: str, values: Json, place: str) -> VectorCase:
     inputs, answers, key = _KINDS[kind]
     valid = _is_valid(kind, values, place)
     if kind == "keygen":
@@ -104,6 +104,6 @@ def _case(label: str, kind: str, values: Json, place: str) -> Case:
 
     wrong_length = any(len(fields.get(n, bytes(size))) != size for n, size in _COIN_BYTES.items())
     checks_key = key is not None and (not valid or not answers)
-    return Case(
+    return VectorCase(
         label, fields, key_check=key if checks_key else None, valid=valid, wrong_length=wrong_length
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from kembench.catalog.manifest import MAX_SIZE
 from kembench.errors import InputError
 from kembench.host.paths import shown
-from kembench.stages.kat.cases import Case, VectorFile
+from kembench.stages.kat.cases import VectorCase, VectorFile
 from kembench.stages.kat.generators import NIST_RECORDS, SEED_BYTES, nist_seeds
 
 _RSP_FIELDS = {name: name for name in ("seed", "pk", "sk", "ct", "ss", "ss_rej")} | {
@@ -78,7 +78,9 @@ def _read_rsp(records: list[_Record], title: str | None, path: Path) -> VectorFi
     """Records without a seed are decapsulated or decrypted, and `ret` gives the return value."""
     file = VectorFile(path)
     first = _hex_fields(records[0], _RSP_FIELDS, path)
-    needed = ["sk", "ct"] + ["ss"] * ("m" not in first) + ["pk"] * ("seed" in first)
+    needed = ["sk", "ct"] if "m" in first else ["sk", "ct", "ss"]
+    if "seed" in first:
+        needed.append("pk")
     for record in records:
         label = f"record {record.values['count'][1]}"
         place = f"{shown(path)}:{record.line}: {label}"
@@ -99,7 +101,7 @@ def _read_rsp(records: list[_Record], title: str | None, path: Path) -> VectorFi
         if not re.fullmatch("-?[0-9]{1,10}", returned):
             raise InputError(f"{shown(path)}:{line}: ret should be a number")
         file.unread_fields |= record.values.keys() - {*_RSP_FIELDS, *_RSP_REMARKS}
-        file.add(title, Case(label, fields, refused=int(returned) != 0))
+        file.add(title, VectorCase(label, fields, refused=int(returned) != 0))
     return file
 
 
@@ -120,7 +122,7 @@ def _read_rejections(records: list[_Record], title: str | None, path: Path) -> V
             raise InputError(f"{shown(path)}:{record.line}: record {count} has no value for ss")
         bit = _number(record, "flip", 8 * MAX_SIZE, path)
         file.unread_fields |= record.values.keys() - {"count", "flip", "ss", "ss_rej"}
-        file.add(title, Case(f"record {count}", {"seed": seeds[count], **fields}, flip=bit))
+        file.add(title, VectorCase(f"record {count}", {"seed": seeds[count], **fields}, flip=bit))
     return file
 
 
@@ -139,8 +141,8 @@ def _read_cctv(record: _Record, path: Path) -> VectorFile:
         # Apart, because the published files follow the draft in key generation alone.
         coins = fields.pop("d") + fields.pop("z")
         keys = {"keypair_coins": coins, "pk": fields["pk"], "sk": fields["sk"]}
-        file.add(_cctv_parameter_set(path), Case("key generation", keys))
-    file.add(_cctv_parameter_set(path), Case("ciphertext", fields))
+        file.add(_cctv_parameter_set(path), VectorCase("key generation", keys))
+    file.add(_cctv_parameter_set(path), VectorCase("ciphertext", fields))
     return file
 
 
@@ -153,6 +155,6 @@ def _read_invalid_keys(lines: list[tuple[int, str]], path: Path) -> VectorFile:
         key = parse_hex(line, f"{shown(path)}:{number}: the key")
         file.add(
             _cctv_parameter_set(path),
-            Case(f"line {number}", {"pk": key}, key_check="pk", valid=False),
+            VectorCase(f"line {number}", {"pk": key}, key_check="pk", valid=False),
         )
     return file

@@ -72,7 +72,7 @@ final class Engine extends CipherSpi {
     }
 
     private static Parameters setOf(Key ours) {
-        return (ours instanceof Keys.Private own ? own.publicKey() : (Keys.Public) ours).set();
+        return (ours instanceof Keys.Private secret ? secret.publicKey() : (Keys.Public) ours).set();
     }
 
     @Override
