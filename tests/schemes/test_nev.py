@@ -204,9 +204,9 @@ def second_encodings(code, canonical):
             kind = "a field above q"
             new_tail[i - 5 * groups] += Q
         elif i < 5 * groups:
-            group = [x + Q * (j == i % 5) for j, x in enumerate(a[i - i % 5 :][:5])]
+            group = [x + Q if j == i % 5 else x for j, x in enumerate(a[i - i % 5 :][:5])]
             h = sum((x >> 3) * 97**j for j, x in enumerate(group))
-            if h >= 2**33 or c + Q >= 8 * (97 + (i % 5 == 4)):
+            if h >= 2**33 or c + Q >= 8 * (98 if i % 5 == 4 else 97):
                 continue
             kind = "a digit and its low bits above q" if h < 97**5 else "a number above 97^5"
             low = sum(x % 8 << 3 * j + 1 for j, x in enumerate(group))

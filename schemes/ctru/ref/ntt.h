@@ -2,9 +2,11 @@
 #ifndef CTRU_REF_NTT_H
 #define CTRU_REF_NTT_H
 
-#include "common/simd/ref.h"
-
 #include "butterflies.h" /* kernel code */
+
+_Static_assert(
+    LANES == 1,
+    "the order of residues depends on LANES, so a vector back end needs an NTT of its own");
 
 static ALWAYS_INLINE twiddle block_twiddle(const twiddle_table *table, int level, int block) {
     if (level <= 4) {

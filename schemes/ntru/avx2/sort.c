@@ -87,16 +87,16 @@ static ALWAYS_INLINE void transpose(__m256i x[BLOCK]) {
     }
 }
 
-/* Merges runs of `run` vectors in pairs; or, without `lanes`, the same within each column. */
-static ALWAYS_INLINE void merge_in_block(__m256i x[BLOCK], int run, bool lanes) {
+/* Merges runs of `run` vectors in pairs; or, without `in_lanes`, the same within each column. */
+static ALWAYS_INLINE void merge_in_block(__m256i x[BLOCK], int run, bool in_lanes) {
     UNROLL
     for (int i = 0; i < BLOCK; i++) {
         if ((i & run) == 0) {
-            (lanes ? order_mirrored : order)(&x[i], &x[i ^ (2 * run - 1)]);
+            (in_lanes ? order_mirrored : order)(&x[i], &x[i ^ (2 * run - 1)]);
         }
     }
     order_columns(x, run / 2);
-    if (lanes) {
+    if (in_lanes) {
         order_lanes(x);
     }
 }
