@@ -6,11 +6,12 @@ import shutil
 import xml.etree.ElementTree as ET
 
 import pytest
-from conftest import FORMAT_1
+from conftest import FORMAT_1, ROOT
 from markdown_it import MarkdownIt
 
 import kembench as package
 from kembench.errors import InputError
+from kembench.host.files import read_text
 from kembench.records import load_run, save_run
 from kembench.records.verdict import Status, Verdict, combine
 from kembench.report import document
@@ -29,6 +30,23 @@ def contains(whole, part):
     if isinstance(part, list):
         return len(whole) == len(part) and all(map(contains, whole, part))
     return whole == part
+
+
+def test_evidence_is_typed_and_comes_back_whole():
+    """Of the stored runs, and of a kind that a later release may add."""
+    files = [FORMAT_1, *sorted((ROOT / "results/reference").glob("*.gz"))[:4]]
+    stored = [{"replay": "x", "later": [1]}, {"same_as": ["a"], "later": {}}]
+    for file in files:
+        for entry in json.loads(read_text(file, 1 << 28))["entries"]:
+            stored += [each["data"] for stage in entry["verdicts"].values() for each in stage]
+    kinds = set()
+    for data in stored:
+        verdict = Verdict.model_validate(
+            {"name": "", "status": "pass", "summary": "", "data": data}
+        )
+        assert verdict.model_dump(mode="json")["data"] == data
+        kinds.add(type(verdict.evidence).__name__)
+    assert kinds >= {"Digests", "Identity", "TaintEvidence", "DudectEvidence", "VerdictEvidence"}
 
 
 def test_a_released_run_opens_whole(run, tmp_path):

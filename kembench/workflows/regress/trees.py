@@ -11,6 +11,7 @@ from pathlib import Path
 from kembench.catalog import Catalog, Plugin
 from kembench.catalog.catalog import MANIFEST_NAME, find_manifest
 from kembench.errors import InputError, ToolError
+from kembench.host.files import write_atomically
 from kembench.host.git import Repository
 from kembench.host.paths import data_root, shown
 from kembench.host.workspace import Workspace
@@ -56,7 +57,7 @@ class _BaseTree:
                 rb"(?:(?<![\w.+~/-])|(?<=-[IL]))" + re.escape(os.fsencode(root)) + rb"(?![\w.+~-])"
             )
             text = re.sub(whole_path, lambda _: os.fsencode(self.folder), file.read_bytes())
-            file.write_bytes(text)
+            write_atomically(file, text)  # it may be read-only
 
     def counterpart(self, path: Path) -> Path | None:
         """Where a --from is in the commit. None if the code that it brings is new."""
