@@ -210,7 +210,13 @@ class ImplementationEntry(CodeLabel):
 
 class Waiver(TomlTable):
     plugins: Caseless[Line] = "*"
-    function: Annotated[str, _matching(r"[A-Za-z0-9_*?]+", "should be a C name, or a glob of one")]
+    function: Annotated[
+        str,
+        _matching(
+            r"[A-Za-z0-9_*?]+|[\w.+*?-]+\+0x[0-9a-f*?]+",
+            "should be a C name or a place such as libkem.so+0x1a2b, or a glob of one",
+        ),
+    ]
     operations: list[Caseless[Literal["keypair", "enc", "dec"]]] = Field(default_factory=list)
     reason: Annotated[Line, _matching(r".*\w.*", "should say why the finding is harmless")]
 

@@ -10,6 +10,8 @@ from kembench.records.measurements import Ratio
 BRANCH = "a branch depends on a secret"
 ADDRESS = "an address depends on a secret"
 DIVISION = "a division has a secret operand"
+SQUARE_ROOT = "a square root has a secret operand"
+SYSTEM_CALL = "a system call receives a secret"
 
 # The scores of dudect above which a run is suspect, and above which it shows a leak.
 SUSPECT = 4.5
@@ -51,6 +53,8 @@ class TaintFinding(BaseModel):
     function: str
     file: str | None
     line: int | None
+    callers: list[str] = Field(default_factory=list)
+    waived: str | None = None  # the reason
 
 
 class Declassified(BaseModel):
@@ -68,6 +72,8 @@ class TaintEvidence(VerdictEvidence):
     findings: list[TaintFinding]
     divisions: int = 0  # that were probed
     declassified: list[Declassified] = Field(default_factory=list)
+    releases: list[str] = Field(default_factory=list)  # all that was taken as public, in words
+    unexamined: list[str] = Field(default_factory=list)  # by a run that ended early
 
 
 class DudectEvidence(VerdictEvidence):

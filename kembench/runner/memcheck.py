@@ -14,10 +14,10 @@ from kembench.host.features import FEATURES
 from kembench.host.places import Place, locate
 from kembench.host.prefixes import under_valgrind
 from kembench.host.workspace import Workspace
-from kembench.records.evidence import ADDRESS, BRANCH, DIVISION
+from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SYSTEM_CALL
 from kembench.runner.disassembly import mnemonic
+from kembench.runner.findings import Finding
 
-PATHS = ("keypair", "enc", "dec", "dec_rejected")
 SLOWDOWN = 10  # of the deadline
 
 UNDEFINED_OUTPUT = "an output holds uninitialised data"
@@ -37,17 +37,6 @@ _OPTIONS = (
     "--xml=yes",
     "--xml-file=memcheck-%p.xml",
 )
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    place: Place
-
-    @property
-    def is_leak(self) -> bool:
-        """As opposed to a memory error."""
-        return self.kind in (*_KINDS.values(), DIVISION)
 
 
 @dataclass(frozen=True)
@@ -79,7 +68,7 @@ class Log:
 _KINDS = {
     "UninitCondition": BRANCH,
     "UninitValue": ADDRESS,
-    "SyscallParam": "a system call receives a secret",
+    "SyscallParam": SYSTEM_CALL,
 }
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from kembench.records import Entry
-from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, TaintEvidence
+from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT, TaintEvidence
 from kembench.records.verdict import Status
 
-_LETTERS = {BRANCH: "B", ADDRESS: "A", DIVISION: "D"}
+_LETTERS = {BRANCH: "B", ADDRESS: "A", DIVISION: "D", SQUARE_ROOT: "D"}
 _LEGEND = (
     "A secret decides an address (A), a branch (B) or a division (D). X: another finding.",
     "In small letters: an expected leak. w: waived. ?: not checked. -: no such build.",
@@ -18,7 +18,7 @@ def _cell(entry: Entry) -> str:
         return {Status.PASS: "ok", Status.WAIVED: "w"}.get(entry.status, "?")
     evidence = entry.verdicts["ct"][0].evidence
     findings = evidence.findings if isinstance(evidence, TaintEvidence) else []
-    kinds = {_LETTERS.get(finding.kind, "X") for finding in findings}
+    kinds = {_LETTERS.get(finding.kind, "X") for finding in findings if not finding.waived}
     letters = "".join(sorted(kinds)) or "X"
     return letters if entry.status is Status.FAIL else letters.lower()
 

@@ -6,7 +6,8 @@ from kembench.build import Binary
 from kembench.host.workspace import Workspace
 from kembench.records.evidence import ADDRESS, BRANCH
 from kembench.records.verdict import Status
-from kembench.runner.memcheck import UNDEFINED_OUTPUT, Finding, run_memcheck
+from kembench.runner.findings import Finding
+from kembench.runner.memcheck import UNDEFINED_OUTPUT, run_memcheck
 
 _LOOPS = 3
 

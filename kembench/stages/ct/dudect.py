@@ -15,8 +15,8 @@ from kembench.host.workspace import Workspace
 from kembench.records.evidence import LEAK, SUSPECT, DudectEvidence
 from kembench.records.measurements import Counter
 from kembench.records.verdict import Status, Verdict
+from kembench.stages.ct.judgement import leak_status
 from kembench.stages.ct.sign import Words, sign_z, smallest_delay
-from kembench.stages.ct.taint import leak_status
 from kembench.stages.ct.welch import max_t
 
 TESTS = {
@@ -138,7 +138,7 @@ class Dudect:
         z_values = ", ".join(f"{run.sign_z:.1f}" for run in runs)
         return Verdict(
             name=name_of(test),
-            status=leak_status(binary) if status is Status.FAIL else status,
+            status=leak_status(binary.plugin) if status is Status.FAIL else status,
             summary=f"{outcome} ({TESTS[test]}; max |t| {t_values}; sign |z| {z_values})",
             evidence=DudectEvidence(
                 samples=last.samples,

@@ -7,25 +7,15 @@ from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Command
 from kembench.host.workspace import Workspace
-from kembench.records.evidence import (
-    ADDRESS,
-    BRANCH,
-    DIVISION,
-    Declassified,
-    TaintEvidence,
-    TaintFinding,
-)
+from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, Declassified
 from kembench.records.verdict import Status, Verdict
 from kembench.runner.disassembly import PROBES_DIVISIONS, divisions
-from kembench.runner.memcheck import PATHS, Log, run_memcheck
-from kembench.stages.ct.waivers import waived
+from kembench.runner.findings import PATHS
+from kembench.runner.memcheck import Log, run_memcheck
+from kembench.stages.ct.judgement import Observation, judge
 
 NAME = "taint"
 LOOPS = 8
-
-
-def leak_status(binary: Binary) -> Status:
-    return Status.EXPECTED if binary.plugin.constant_time is False else Status.FAIL
 
 
 class Taint:
@@ -68,9 +58,6 @@ class Taint:
 
     def verdict(self, binary: Binary) -> Verdict:
         log = self.run(binary)
-        reasons = waived(log, binary.plugin.waivers)
-        told = {f: f"{', '.join(on)}: {f.kind} in {f.place}" for f, on in log.findings.items()}
-        findings = [text for finding, text in told.items() if finding not in reasons]
         declassified = [
             f"declassified in {path}: {size} bytes at {place}"
             + (f", {calls} times in {self._loops} runs" if calls != self._loops else "")
@@ -81,23 +68,17 @@ class Taint:
         ]
         if log.pk_offset is not None:
             declassified.append(f"declassified as a copy of pk: sk from offset {log.pk_offset}")
-        if findings:
-            only_leaks = log.ended and all(finding.is_leak for finding in log.findings)
-            status = leak_status(binary) if only_leaks else Status.FAIL
-            summary = findings[0] + (f" (and {len(findings) - 1} more)" if findings[1:] else "")
-        elif gap := _where_taint_is_missing(log, self._loops):
-            status, summary = Status.NOT_CHECKED, gap
-        elif reasons:
-            status = Status.WAIVED
-            summary = f"{len(reasons)} found: {'; '.join(dict.fromkeys(reasons.values()))}"
-        else:
-            status = Status.PASS
-            what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
-            summary = f"no {what} depends on a secret, and the secret outputs come out tainted"
-        details = findings[1:] + [f"waived: {told[f]}" for f in reasons] + declassified
-        return Verdict(
-            name=NAME, status=status, summary=summary, details=details, evidence=_evidence(log)
+        what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
+        seen = Observation(
+            findings=log.findings,
+            clean=f"no {what} depends on a secret, and the secret outputs come out tainted",
+            gap=_where_taint_is_missing(log, self._loops),
+            stopped=None if log.ended else "the run under valgrind stopped early",
+            releases=declassified,
+            declassified=_declassified(log),
+            divisions=log.probed,
         )
+        return judge(NAME, binary.plugin, seen)
 
 
 def _where_taint_is_missing(log: Log, loops: int) -> str | None:
@@ -119,18 +100,8 @@ def _where_taint_is_missing(log: Log, loops: int) -> str | None:
     return "the results change when the divisions are probed" if log.disturbed else None
 
 
-def _evidence(log: Log) -> TaintEvidence:
-    findings = [
-        TaintFinding(
-            kind=finding.kind,
-            paths=list(paths),
-            function=finding.place.function,
-            file=finding.place.file,
-            line=finding.place.line,
-        )
-        for finding, paths in log.findings.items()
-    ]
-    declassified = [
+def _declassified(log: Log) -> list[Declassified]:
+    return [
         Declassified(
             path=path,
             bytes=size,
@@ -141,4 +112,3 @@ def _evidence(log: Log) -> TaintEvidence:
         )
         for (path, place, size), calls in log.declassified.items()
     ]
-    return TaintEvidence(findings=findings, divisions=log.probed, declassified=declassified)

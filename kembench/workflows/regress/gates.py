@@ -1,5 +1,6 @@
 """The exact comparisons: answers, constant-time findings, stack and instructions."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -49,7 +50,8 @@ def findings(verdicts: Sequence[Verdict]) -> Counter[str]:
     for verdict in verdicts:
         if isinstance(verdict.evidence, TaintEvidence):
             for each in verdict.evidence.findings:
-                found[f"{each.kind} in {each.function.partition(' 0x')[0]}"] += 1
+                function = re.sub(r"[ +]0x[0-9a-f]+$", "", each.function)
+                found[f"{each.kind} in {function}"] += 1
     return found
 
 
