@@ -104,16 +104,16 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
             method="careful",
             log2=_nttru(s),
             kind="bound",
-            assumptions="The exact law of each coefficient of g r + f' m, for a random message, "
-            "with the last term m at its worst. A union over the coefficients.",
+            assumptions="It uses the exact law of each coefficient of g r + f' m for a random "
+            "message, with the last term m at its worst, and adds up the coefficients' chances.",
         )
         return
     yield Failure(
         method="paper",
         log2=_sphere(s),
         kind="estimate",
-        assumptions="An octet's errors are eight independent Gaussians of the mean variance, and "
-        "it fails when their norm reaches q / 2. A union over the octets.",
+        assumptions="It takes an octet's errors as eight independent Gaussians of the mean "
+        "variance, counts a failure when their norm reaches q / 2, and adds up over the octets.",
     )
     cases = {"": 1 / 2} | ({"all-ones codewords": 1} if s.pke == "ctru" else {})
     for case, bit_mean in cases.items():
@@ -123,9 +123,9 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
             log2=_saddle(s, bit_mean),
             kind="estimate",
             extrapolated=True,
-            assumptions="A saddle-point tail of the error as a sum of products, for each octet and "
-            "each of the 224 nearest wrong points. The factors are taken as Gaussian, which errs "
-            "towards more failures, and rounding errors as independent.",
+            assumptions="It adds up saddle-point tails of the error, as a sum of products, over "
+            "the octets and the 224 nearest wrong points. The factors are taken as Gaussian, which "
+            "errs towards more failures, and rounding errors as independent.",
         )
 
 
@@ -136,7 +136,7 @@ def problems(parameters: Parameters) -> Iterator[Instance]:
     if s.pke == "cntr":
         note = "The error is that of rounding to q2, and the secret is scaled to it."
         yield Instance("LWR", "ciphertext", *shape, s.rounding_variance, note)
-        note = "As LWE whose error is as wide as the secret, which the paper's figures follow."
+        note = "The paper's figures follow LWE whose error is as wide as the secret."
         yield Instance("LWR", "ciphertext", *shape, s.variance, note, "paper")
     else:
         note = "Rounding to q2 is not counted as noise." if s.q2 < s.q else ""

@@ -23,7 +23,8 @@ DEFAULTS = {"dk": 0}  # only a compressed public key has it
 
 _MAX_TABLE = 2**25
 _INDEPENDENT = (
-    "Errors of compression are independent, from uniform inputs. A union over the coefficients."
+    "Errors of compression are taken as independent and from uniform inputs, and the chances of "
+    "the coefficients are added up."
 )
 
 
@@ -126,16 +127,16 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
         method="paper",
         log2=s.log2_failure(s.formula_chance()),
         kind="bound",
-        assumptions="The tail of the noise beyond q / 2m (OSKR/OKAI, section 3.2), with every "
-        f"outcome kept. {_INDEPENDENT}",
+        assumptions="It is the tail of the noise beyond q / 2m (OSKR/OKAI, section 3.2), "
+        f"with every outcome kept. {_INDEPENDENT}",
     )
     yield Failure(
         method="careful",
         log2=s.log2_failure(s.decoder_chance()),
         kind="bound",
         slack=slack,
-        assumptions="The exact law of one coefficient's noise, put through the real encoder and "
-        f"decoder, for a random message. {_INDEPENDENT}",
+        assumptions="It puts the exact law of one coefficient's noise through the real encoder "
+        f"and decoder, for a random message. {_INDEPENDENT}",
     )
     if s.decoder == "one_rounding":
         yield Failure(
@@ -143,8 +144,8 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
             case="integer outcomes only",
             log2=s.log2_failure(s.formula_chance(integers_only=True)),
             kind="estimate",
-            assumptions="The same tail, summed only where the rounding error of v is an integer. "
-            "That leaves out all but about 2^-dv of the outcomes, so it is no failure rate; it is "
+            assumptions="It sums the paper's tail only where the rounding error of v is an "
+            "integer. That keeps about 2^-dv of the outcomes, so it is no failure rate. It is "
             "shown because it matches the figures printed for OSKR and OKAI.",
         )
 

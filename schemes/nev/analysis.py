@@ -175,8 +175,8 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
                 case=case,
                 log2=independent(s, _MESSAGES[case]),
                 kind="estimate",
-                assumptions="The terms of a coefficient, and the k carriers of a bit, are taken as "
-                "independent, which they are not. A union over the 256 bits.",
+                assumptions="It takes the terms of a coefficient, and the k carriers of a bit, as "
+                "independent, and adds up the chances of the 256 bits.",
             )
         yield Failure(
             method="careful",
@@ -184,8 +184,9 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
             log2=joint(s, _MESSAGES[case]),
             kind="bound",
             slack=math.log2(PLAINTEXT_BITS) + s.k,
-            assumptions="The exact joint law of a bit's k carriers. A union over the 256 bits and "
-            "the 2^k signs of the carriers' noise; wrapping modulo q is left out.",
+            assumptions="It uses the exact joint law of a bit's k carriers, and adds up the "
+            "chances of the 256 bits and the 2^k signs of the carriers' noise. Wrapping modulo q "
+            "is left out.",
         )
 
 

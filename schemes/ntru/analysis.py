@@ -65,7 +65,7 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
         kind="estimate",
         extrapolated=True,
         assumptions="q is too small to rule failures out. The terms of a coefficient are taken as "
-        "independent, and the keys' correlation is left out. A union over the coefficients.",
+        "independent, and the keys' correlation is left out. Their chances are added up.",
     )
 
 

@@ -115,7 +115,7 @@ def _constant_time(figures: Figures, case: Case, code: str | None) -> JudgedCase
     status = evidence.entries[0].stage_status("ct")
     remarks = [f"The constant-time check of the code here gave: {status.value}."]
     if code and not named:
-        remarks.append(f"The claim is about {code}, which was not checked.")
+        remarks.append(f"The code that the claim names, {code}, was not checked.")
         verdict = ClaimVerdict.OTHER_CONDITIONS
     elif status is Status.PASS:
         verdict = ClaimVerdict.HOLDS

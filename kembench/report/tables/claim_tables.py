@@ -55,17 +55,27 @@ def _found_text(evidence: Evidence | None, case: Case) -> str:
     return f"{value} ({low} to {high})"
 
 
+def _basis_beside(other: Evidence, decisive: Evidence | None) -> str:
+    """Another build of the same two codes need not name them again."""
+    codes, _, build = other.basis.partition(", ")
+    if build and decisive and decisive.basis.partition(", ")[0] == codes:
+        return f"the same {build}"
+    return other.basis
+
+
 def _runs_note(evidence: Evidence | None) -> str | None:
     if evidence is None or not evidence.runs:
         return None
     ids = [run.id for run in reversed(evidence.runs)]
-    noun = "the run" if len(ids) == 1 else "the separate runs"
-    return f"From {noun} {' and '.join(ids)}, on {evidence.runs[0].machine.processor}."
+    runs = f"run {ids[0]}" if len(ids) == 1 else f"runs {', '.join(ids[:-1])} and {ids[-1]}"
+    return f"From the {runs}, on {evidence.runs[0].machine.processor}."
 
 
 def _measured_on(judged: JudgedClaim) -> str | None:
     code, baseline = judged.conditions.code, judged.conditions.baseline
     if any(case.case.timed for case in judged.cases) and (code or baseline):
+        if code == baseline:
+            return f"In the paper, both sides are {code}."
         sides = (code or "the plug-in named", baseline or "the baseline named")
         return f"The claim compares {sides[0]} with {sides[1]}."
     if code and any(case.case.figure == "constant_time" for case in judged.cases):
@@ -117,7 +127,10 @@ def _add_claim(table: Table, judged: JudgedClaim) -> None:
         case, evidence = result.case, result.evidence
         basis = Cell(evidence.basis if evidence else "", marks=table.marks(_runs_note(evidence)))
         beside = Cell(
-            "; ".join(f"{each.basis}: {_found_text(each, case)}" for each in result.beside),
+            "; ".join(
+                f"{_basis_beside(each, evidence)}: {_found_text(each, case)}"
+                for each in result.beside
+            ),
             marks=table.marks(*map(_runs_note, result.beside)),
         )
         verdict = Cell(result.verdict.value, marks=table.marks(*result.remarks))

@@ -66,7 +66,7 @@ class _TableBuilder:
         table, definition = self._table, self._definition
         table.name, table.title = name, title
         for i, column in enumerate(definition.columns, 1):
-            estimator = column.estimator and f"Quoted, by another estimator: {column.estimator}."
+            estimator = column.estimator and f"The source is {column.estimator}, not our estimator."
             marks = table.marks(
                 column.note, estimator, _CORE_SVP if column.figure in COSTS else None
             )
@@ -222,7 +222,7 @@ class _TableBuilder:
         if failure := found.failure:
             kind = _FAILURE_KINDS[failure.kind]
             if failure.extrapolated:
-                kind = "This figure is extrapolated from rates that can be simulated."
+                kind = "This figure is extrapolated, and can be checked only at far higher rates."
             marks = self._table.marks(f"{kind} {failure.assumptions}")
         value = found.value if abs(found.value) != float("inf") else None
         return Cell(text, value, (found.low, found.high) if column.timed else None, marks)
