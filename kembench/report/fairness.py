@@ -4,30 +4,33 @@ from collections.abc import Sequence
 
 from kembench.records import Entry, Run
 
-_BUYS = {
-    "kind": "kind",
-    "security": "security",
-    "hashes_public_key": "public key hashed",
-    "hashes_ciphertext": "ciphertext hashed",
-    "input_checks": "input checks",
+_KINDS = {"kem": "a KEM", "encrypt": "an encryption scheme"}
+_WORK = {
+    "hashes_public_key": "hash the public key",
+    "hashes_ciphertext": "hash the ciphertext",
+    "input_checks": "check its inputs",
 }
 
 
 def claim_word(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
     return "unknown" if value is None else str(value).upper()
 
 
 def unlike_work(entry: Entry, baseline: Entry) -> str | None:
     """How the work of `entry` differs from the baseline's, the claimed level aside."""
-    ours, theirs = ({"kind": each.kind, **dict(each.claims)} for each in (entry, baseline))
-    differences = [
-        f"{words}: {claim_word(ours[key])} (baseline: {claim_word(theirs[key])})"
-        for key, words in _BUYS.items()
-        if ours[key] != theirs[key]
-    ]
-    return f"Unlike the baseline in {'; '.join(differences)}." if differences else None
+    sentences = []
+    if entry.kind != baseline.kind:
+        kinds = [_KINDS.get(each.kind, each.kind) for each in (entry, baseline)]
+        sentences.append(f"It is {kinds[0]}; the baseline is {kinds[1]}.")
+    if entry.claims.security != baseline.claims.security:
+        notions = [claim_word(each.claims.security) for each in (entry, baseline)]
+        sentences.append(f"Its claimed security is {notions[0]}; the baseline's is {notions[1]}.")
+    does = {True: "does", False: "does not", None: "may or may not"}
+    for key, work in _WORK.items():
+        ours, theirs = getattr(entry.claims, key), getattr(baseline.claims, key)
+        if ours != theirs:
+            sentences.append(f"It {does[ours]} {work}; the baseline {does[theirs]}.")
+    return " ".join(sentences) or None
 
 
 def own_generator(entry: Entry) -> str | None:

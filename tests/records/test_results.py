@@ -113,7 +113,8 @@ def test_the_data_frame(run):
 
 def test_unlike_work_and_unlike_hashing_are_footnoted(run):
     notes = " ".join(run_tables.comparison(run).notes)
-    assert "ciphertext hashed: yes (baseline: no); input checks: no (baseline: yes)" in notes
+    assert "It does hash the ciphertext; the baseline does not." in notes
+    assert "It does not check its inputs; the baseline does." in notes
     assert "portable code; not the baseline's" in notes
 
 
