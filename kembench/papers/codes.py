@@ -16,7 +16,7 @@ def has_name(description: str | None, name: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Identity:
+class CodeIdentity:
     """What a plug-in says about itself, in the catalog or in a stored run."""
 
     id: str

@@ -8,7 +8,7 @@ from kembench.catalog import Catalog
 from kembench.catalog.backends import backend_for
 from kembench.errors import InputError, suggest
 from kembench.host.paths import data_root
-from kembench.papers.codes import OUR_CODE, Identity
+from kembench.papers.codes import OUR_CODE, CodeIdentity
 from kembench.records import Entry
 
 
@@ -45,14 +45,14 @@ class Subjects:
 
     def _identified(
         self, id: str, code: str | None, stands_for: str | None, features: list[str] | None
-    ) -> Identity:
+    ) -> CodeIdentity:
         plugin = self.catalog.plugins.get(id)
         if code is None and plugin and plugin.built_in and not plugin.our_keccak:
             code = OUR_CODE
         backend = None if features is None else backend_for(features, self.catalog.backends)
-        return Identity(id, code, stands_for, backend.name if backend else None)
+        return CodeIdentity(id, code, stands_for, backend.name if backend else None)
 
-    def identity(self, entry: Entry) -> Identity:
+    def identity(self, entry: Entry) -> CodeIdentity:
         return self._identified(entry.id, entry.code, entry.stands_for, entry.features)
 
     def candidates(self, subject: str, code: str | None) -> list[str]:

@@ -13,11 +13,11 @@ from kembench.papers.racing import Timer, added_flags
 from kembench.records import Entry, Run, load_run, outline
 from kembench.report.standing import PresentBasis, Standing
 
-Machine = tuple[str, str]  # the CPU, and the counter's unit
+MachineKey = tuple[str, str]  # the CPU, and the counter's unit
 
 
 @dataclass(frozen=True, eq=False)
-class Heat:
+class RaceGroup:
     """The entries of one race that share a compiler and flags. Only these are ever divided."""
 
     run: Run
@@ -39,26 +39,26 @@ class Heat:
         return sum(self.entry(timer) is not None for timer in timers)
 
 
-def machine_of(run: Run) -> Machine:
+def machine_of(run: Run) -> MachineKey:
     return run.machine.processor, run.race.counter.unit if run.race else ""
 
 
-def _heats(run: Run) -> list[Heat]:
-    """A prebuilt library joins the heats that have the default flags."""
+def _race_groups(run: Run) -> list[RaceGroup]:
+    """A prebuilt library joins the groups that have the default flags."""
     builds: dict[str, dict[str, int]] = {}
     prebuilt: dict[str, int] = {}
     for place, entry in enumerate(run.entries):
         if entry.bench:
             same_build = builds.setdefault(entry.compiler.label, {}) if entry.compiler else prebuilt
             same_build.setdefault(entry.id, place)
-    heats = []
+    race_groups = []
     for label, places in (builds or {"": {}}).items():
         try:
             flags = added_flags(shlex.join(shlex.split(label)[1:]))
         except ValueError:
             flags = (label,)
-        heats.append(Heat(run, flags, places if flags else prebuilt | places))
-    return heats
+        race_groups.append(RaceGroup(run, flags, places if flags else prebuilt | places))
+    return race_groups
 
 
 class Archive:
@@ -74,12 +74,12 @@ class Archive:
         self._whole: dict[str, Run] = {}
         self._standing = Standing(self.runs, present)
         # Counts from an emulator and times on the JVM fill only the tables that ask for them.
-        self.heats_on: dict[str, dict[Machine, list[Heat]]] = defaultdict(dict)
-        self.heats = self.heats_on[NATIVE.name]
+        self.race_groups_on: dict[str, dict[MachineKey, list[RaceGroup]]] = defaultdict(dict)
+        self.race_groups = self.race_groups_on[NATIVE.name]
         self.native_runs = [run for run in self.runs if run.native]
         for run in (run for run in self.runs if run.race):
-            heats = self.heats_on[run.target]
-            heats.setdefault(machine_of(run), []).extend(_heats(self.with_checks(run)))
+            race_groups = self.race_groups_on[run.target]
+            race_groups.setdefault(machine_of(run), []).extend(_race_groups(self.with_checks(run)))
 
     @classmethod
     def load(
@@ -112,15 +112,17 @@ class Archive:
 
     def fullest(
         self,
-        machine: Machine,
+        machine: MachineKey,
         timers: Sequence[Timer],
         flags: tuple[str, ...],
         *,
         strict: bool,
         target: str = NATIVE.name,
-    ) -> Heat | None:
-        """The heat with most of these timers; of those, one with these flags, and the newest."""
-        on_machine = self.heats_on[target][machine]
-        heats = (heat for heat in on_machine if heat.flags == flags or not strict)
-        best = max(heats, key=lambda h: (h.count(timers), h.flags == flags), default=None)
+    ) -> RaceGroup | None:
+        """The group with most of these timers; of those, one with these flags, and the newest."""
+        on_machine = self.race_groups_on[target][machine]
+        race_groups = (
+            race_group for race_group in on_machine if race_group.flags == flags or not strict
+        )
+        best = max(race_groups, key=lambda h: (h.count(timers), h.flags == flags), default=None)
         return best if best and best.count(timers) else None

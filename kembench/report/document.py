@@ -54,7 +54,7 @@ def of_runs(runs: Sequence[Run], title: str) -> Report:
 def newest_runs(archive: Archive) -> list[Run]:
     """Each machine's newest run with timings, or else the newest of all."""
     newest = {machine_of(run): run for run in reversed(archive.native_runs) if run.race}
-    chosen = [newest[machine] for machine in archive.heats] or [
+    chosen = [newest[machine] for machine in archive.race_groups] or [
         run for run in archive.native_runs if not run.regression
     ][:1]
     # A race of the code that claims name serves those claims, and does not open the report.
@@ -76,14 +76,18 @@ def add_definitions(
         paper = file.definition.paper
         report.add(paper.name if paper else "Tables", filling.fill(file, figures))
 
-    heats = [(file, heat) for file in files for heat in filling.heats_for(file.definition, figures)]
-    used = [*report.runs, *(heat.run for _, heat in heats)]
+    race_groups = [
+        (file, race_group)
+        for file in files
+        for race_group in filling.race_groups_for(file.definition, figures)
+    ]
+    used = [*report.runs, *(race_group.run for _, race_group in race_groups)]
     for case in (case for judged in report.claims for case in judged.cases):
         used += [run for evidence in case.all_evidence for run in evidence.runs]
     report.runs = list({run.id: run for run in used}.values())
-    native = [(file, heat) for file, heat in heats if heat.run.native]
+    native = [(file, race_group) for file, race_group in race_groups if race_group.run.native]
     if report.featured is None and native:
-        file, heat = native[0]
+        file, race_group = native[0]
         ids = dict.fromkeys(timer.plugin for timer in table_timers(file.definition, subjects))
-        places = [heat.places[id] for id in ids if id in heat.places]
-        report.featured = figures.rebased(heat, places)
+        places = [race_group.places[id] for id in ids if id in race_group.places]
+        report.featured = figures.rebased(race_group, places)

@@ -15,14 +15,14 @@ from kembench.papers.racing import Timer
 from kembench.papers.subjects import Subjects
 from kembench.records import Entry, Run, statistics
 from kembench.records.measurements import OPERATIONS, Ratio, Timing
-from kembench.report.archive import Archive, Heat
+from kembench.report.archive import Archive, RaceGroup
 
 _PROBLEMS: tuple[Problem, ...] = ("NTRU", "LWE", "LWR")
 _ATTACKS: tuple[Attack, ...] = ("primal", "dual")
 
 
 @dataclass(frozen=True)
-class Found:
+class FigureValue:
     """A value, and the range that holds the truth as far as we know."""
 
     value: float
@@ -31,10 +31,10 @@ class Found:
     failure: Failure | None = None
 
     @classmethod
-    def exactly(cls, value: float) -> "Found":
+    def exactly(cls, value: float) -> "FigureValue":
         return cls(value, value, value)
 
-    def compared(self, how: Compare) -> "Found":
+    def compared(self, how: Compare) -> "FigureValue":
         """This ratio of subject to baseline, in the paper's terms."""
 
         def convert(ratio: float) -> float:
@@ -43,7 +43,7 @@ class Found:
             return {"ratio": ratio, "speedup": speedup, "saving": saving, "excess": -saving}[how]
 
         ends = convert(self.low), convert(self.high)
-        return Found(convert(self.value), min(ends), max(ends))
+        return FigureValue(convert(self.value), min(ends), max(ends))
 
 
 def _significant(value: float, digits: int) -> str:
@@ -82,14 +82,16 @@ class Figures:
         self.archive, self.subjects = archive, subjects
         self._analysis = functools.cache(self._analyse)
 
-    def ratio(self, heat: Heat, subject: Timer, baseline: Timer, statistic: Statistic) -> Found:
-        run = self.archive.with_samples(heat.run)
+    def ratio(
+        self, race_group: RaceGroup, subject: Timer, baseline: Timer, statistic: Statistic
+    ) -> FigureValue:
+        run = self.archive.with_samples(race_group.run)
         paired = statistics.paired_ratio if statistic == "median" else statistics.ratio_of_means
         try:
             ours, theirs = (
                 [
                     statistics.times(t.samples)
-                    for t in _timings(run.entries[heat.places[x.plugin]], x)
+                    for t in _timings(run.entries[race_group.places[x.plugin]], x)
                 ]
                 for x in (subject, baseline)
             )
@@ -97,34 +99,34 @@ class Figures:
         except (ValueError, IndexError):
             file = self.archive.files[run.id]
             raise InputError(f"{file}: a damaged run: its samples do not pair up") from None
-        return Found(ratio.value, ratio.low, ratio.high)
+        return FigureValue(ratio.value, ratio.low, ratio.high)
 
-    def rebased(self, heat: Heat, places: Sequence[int]) -> Run:
-        """The heat's run with only these entries, and round-trip ratios to the first of them."""
-        entries = [heat.run.entries[place].model_copy(deep=True) for place in places]
+    def rebased(self, race_group: RaceGroup, places: Sequence[int]) -> Run:
+        """The group's run with only these entries, and round-trip ratios to the first of them."""
+        entries = [race_group.run.entries[place].model_copy(deep=True) for place in places]
         baseline = Timer(entries[0].id, "round_trip", kernel=False)
         for entry in entries:
             assert entry.bench is not None
-            found = self.ratio(heat, replace(baseline, plugin=entry.id), baseline, "median")
+            found = self.ratio(race_group, replace(baseline, plugin=entry.id), baseline, "median")
             entry.bench.ratio = Ratio(value=found.value, low=found.low, high=found.high)
-        return heat.run.model_copy(update={"entries": entries})
+        return race_group.run.model_copy(update={"entries": entries})
 
-    def of_scheme(self, quantity: Quantity, scheme: str, name: str | None) -> Found | None:
+    def of_scheme(self, quantity: Quantity, scheme: str, name: str | None) -> FigureValue | None:
         """Any figure but a time. None if it is not known."""
         if quantity.figure == "failure":
             return self._failure(quantity, scheme)
         value = self._number(quantity, scheme, name)
-        return None if value is None else Found.exactly(value)
+        return None if value is None else FigureValue.exactly(value)
 
     def between(
         self, quantity: Quantity, scheme: str, baseline: str, names: tuple[str | None, str | None]
-    ) -> Found | None:
+    ) -> FigureValue | None:
         ours, theirs = (
             self._number(quantity, *pair) for pair in zip((scheme, baseline), names, strict=True)
         )
         if ours is None or not theirs or quantity.compare is None:
             return None
-        return Found.exactly(ours / theirs).compared(quantity.compare)
+        return FigureValue.exactly(ours / theirs).compared(quantity.compare)
 
     def parameter(self, scheme: str, name: str) -> int | str | None:
         """As the manifest states it, or else as the family derives it from those stated."""
@@ -163,7 +165,7 @@ class Figures:
         )
         return min(filter(None, costs), key=lambda cost: cost.block_size, default=None)
 
-    def _failure(self, quantity: Quantity, scheme: str) -> Found | None:
+    def _failure(self, quantity: Quantity, scheme: str) -> FigureValue | None:
         analysis = self._analysis(scheme)
         failure = analysis and analysis.failure(quantity.method, quantity.case or "")
         if not failure:
@@ -172,4 +174,4 @@ class Figures:
         slack = math.inf if failure.slack is None else failure.slack
         # By the paper's method, the figure itself is what is claimed.
         is_range = failure.kind == "bound" and quantity.method == "careful"
-        return Found(log2, log2 - slack if is_range else log2, log2, failure)
+        return FigureValue(log2, log2 - slack if is_range else log2, log2, failure)

@@ -12,11 +12,11 @@ from stored_runs import PAIR, fail
 from kembench.analyze import Failure
 from kembench.catalog import Catalog
 from kembench.errors import InputError
-from kembench.papers.codes import Identity
+from kembench.papers.codes import CodeIdentity
 from kembench.papers.racing import races
 from kembench.records.verdict import Status, Verdict
 from kembench.report.claims.judgement import decide
-from kembench.report.figures import Found
+from kembench.report.figures import FigureValue
 
 pytest_plugins = ["stored_runs"]
 
@@ -312,7 +312,7 @@ def test_an_extrapolation_decides_nothing(found, claimed):
     failure = Failure(
         method="careful", log2=found, kind="estimate", assumptions="", extrapolated=True
     )
-    assert decide(Found(found, found, found, failure), (-math.inf, claimed)) == INCONCLUSIVE
+    assert decide(FigureValue(found, found, found, failure), (-math.inf, claimed)) == INCONCLUSIVE
 
 
 @pytest.mark.parametrize(
@@ -329,7 +329,9 @@ def test_an_extrapolation_decides_nothing(found, claimed):
     ],
 )
 def test_which_plugin_of_the_named_code_plays_a_side(id, stands_for, backend, expected):
-    assert Identity(id, "a/b, v1", stands_for, backend).is_code("a/b", "kyber768/avx2") == expected
+    assert (
+        CodeIdentity(id, "a/b, v1", stands_for, backend).is_code("a/b", "kyber768/avx2") == expected
+    )
 
 
 def test_a_project_file_labels_imported_code_and_the_claims_race_it(tmp_path):

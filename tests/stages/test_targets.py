@@ -89,7 +89,7 @@ def test_m4_saves_instructions_and_fills_only_its_own_table(passes, kembench, tm
     assert "not cycles" in shown
 
     archive = Archive.load((tmp_path / "out" / "results").glob("*.json"))
-    assert (len(archive.runs), archive.heats, document.newest_runs(archive)) == (1, {}, [])
+    assert (len(archive.runs), archive.race_groups, document.newest_runs(archive)) == (1, {}, [])
 
 
 @needs(CORTEX_M4)

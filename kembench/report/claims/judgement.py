@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from kembench.papers.definition import Case, Claim, Conditions, Paper
 from kembench.records import Entry, Run
-from kembench.report.figures import Found
+from kembench.report.figures import FigureValue
 
 
 class ClaimVerdict(StrEnum):
@@ -23,7 +23,7 @@ class ClaimVerdict(StrEnum):
 class Evidence:
     """A figure, and how it was obtained."""
 
-    found: Found | None  # None for constant time, which has no number
+    found: FigureValue | None  # None for constant time, which has no number
     basis: str  # the two codes that were raced, or the method of an analysis
     runs: tuple[Run, ...] = ()  # of one machine, newest first
     entries: tuple[Entry, ...] = ()  # in the newest run
@@ -60,7 +60,7 @@ class JudgedClaim:
         return max(verdicts, key=list(ClaimVerdict).index)
 
 
-def decide(found: Found, accepted: tuple[float, float]) -> ClaimVerdict:
+def decide(found: FigureValue, accepted: tuple[float, float]) -> ClaimVerdict:
     """By the numbers alone. An extrapolation has no known error, so it decides nothing."""
     if found.failure and found.failure.extrapolated:
         return ClaimVerdict.INCONCLUSIVE

@@ -8,7 +8,7 @@ from kembench.papers.definition import COSTS, Case, Conditions, Paper
 from kembench.papers.library import NamedDefinition
 from kembench.papers.subjects import scheme_of
 from kembench.records.verdict import Status
-from kembench.report.archive import Machine
+from kembench.report.archive import MachineKey
 from kembench.report.claims.judgement import (
     ClaimVerdict,
     Evidence,
@@ -18,7 +18,7 @@ from kembench.report.claims.judgement import (
     sentence,
 )
 from kembench.report.claims.speed_claims import SpeedCase
-from kembench.report.figures import Figures, Found
+from kembench.report.figures import Figures, FigureValue
 
 
 def judge(file: NamedDefinition, figures: Figures) -> Iterator[JudgedClaim]:
@@ -29,19 +29,19 @@ def judge(file: NamedDefinition, figures: Figures) -> Iterator[JudgedClaim]:
         conditions = definition.conditions_of(claim)
         timed = any(case.timed for case in claim.all_cases)
         raced = False
-        for machine in figures.archive.heats if timed else ():
+        for machine in figures.archive.race_groups if timed else ():
             cases = [_judge_case(figures, case, conditions, machine) for case in claim.all_cases]
             if any(judged.case.timed and judged.evidence for judged in cases):
                 raced = True
                 yield JudgedClaim(file.name, number, paper, claim, conditions, machine[0], cases)
         if not raced:
-            newest = next(iter(figures.archive.heats), None)
+            newest = next(iter(figures.archive.race_groups), None)
             cases = [_judge_case(figures, case, conditions, newest) for case in claim.all_cases]
             yield JudgedClaim(file.name, number, paper, claim, conditions, None, cases)
 
 
 def _judge_case(
-    figures: Figures, case: Case, conditions: Conditions, machine: Machine | None
+    figures: Figures, case: Case, conditions: Conditions, machine: MachineKey | None
 ) -> JudgedCase:
     if case.timed:
         return SpeedCase(figures, case, conditions, machine).judge()
@@ -80,7 +80,7 @@ def _computed(figures: Figures, case: Case) -> JudgedCase:
     return JudgedCase(case, verdict, Evidence(found, basis), _kind_of(found), beside)
 
 
-def _kind_of(found: Found) -> tuple[str, ...]:
+def _kind_of(found: FigureValue) -> tuple[str, ...]:
     failure = found.failure
     if failure is None or failure.kind == "exact":
         return ()

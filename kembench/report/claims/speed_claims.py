@@ -5,26 +5,26 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
-from kembench.papers.codes import OUR_CODE, Identity, has_name
+from kembench.papers.codes import OUR_CODE, CodeIdentity, has_name
 from kembench.papers.definition import Case, Conditions, Transform
 from kembench.papers.racing import Timer, added_flags, case_timer, flag_text
 from kembench.records import STAGES, Entry
 from kembench.records.verdict import Status
-from kembench.report.archive import Heat, Machine
+from kembench.report.archive import MachineKey, RaceGroup
 from kembench.report.claims.judgement import ClaimVerdict, Evidence, JudgedCase, decide, sentence
-from kembench.report.figures import Figures, Found
+from kembench.report.figures import Figures, FigureValue
 
 MOST_RACES = 3  # the newest of two binaries; each costs the reading of its samples
 TUNED_ALIKE = "both sides tuned alike"
 
-Filter = Callable[[Identity], bool]
+Filter = Callable[[CodeIdentity], bool]
 
 
 @dataclass(frozen=True)
 class Meeting:
     """A subject and a baseline in one race."""
 
-    heat: Heat
+    race_group: RaceGroup
     subject: Entry
     baseline: Entry
 
@@ -44,7 +44,7 @@ class Comparison:
 
     meeting: Meeting  # the newest
     evidence: Evidence
-    found: Found  # its interval holds those of all the races
+    found: FigureValue  # its interval holds those of all the races
     noise: float  # by how much the races differ
 
 
@@ -69,14 +69,14 @@ class SpeedCase:
     """One case of a claim, on one machine."""
 
     def __init__(
-        self, figures: Figures, case: Case, conditions: Conditions, machine: Machine | None
+        self, figures: Figures, case: Case, conditions: Conditions, machine: MachineKey | None
     ) -> None:
         assert case.subject
         assert case.baseline
         self._figures, self._case, self._conditions = figures, case, conditions
         self._subject, self._baseline = case.subject, case.baseline
         self._identity = figures.subjects.identity
-        self._heats = figures.archive.heats[machine] if machine else []
+        self._race_groups = figures.archive.race_groups[machine] if machine else []
         self._flags = added_flags(conditions.cflags)
 
     def judge(self) -> JudgedCase:
@@ -110,16 +110,16 @@ class SpeedCase:
         id = self._figures.subjects.plugin(*subject.split("/"))
         return lambda identity: identity.id == id
 
-    def _is_authors_code(self, identity: Identity) -> bool:
+    def _is_authors_code(self, identity: CodeIdentity) -> bool:
         """Where a claim names no code, outside code that it names as a plug-in is the authors'."""
         if self._conditions.code:
             return identity.is_code(self._conditions.code, self._subject)
         return identity.code != OUR_CODE and self._plugin(self._subject)(identity)
 
-    def _is_other_subject(self, identity: Identity) -> bool:
+    def _is_other_subject(self, identity: CodeIdentity) -> bool:
         return self._plugin(self._subject)(identity) and not self._is_authors_code(identity)
 
-    def _is_named_baseline(self, identity: Identity) -> bool:
+    def _is_named_baseline(self, identity: CodeIdentity) -> bool:
         if self._conditions.baseline:
             return identity.is_code(self._conditions.baseline, self._baseline)
         return self._plugin(self._baseline)(identity)
@@ -127,53 +127,57 @@ class SpeedCase:
     def _timer(self, entry: Entry, *, baseline: bool) -> Timer:
         return case_timer(self._case, entry.id, baseline=baseline)
 
-    def _entry(self, heat: Heat, wanted: Filter, *, baseline: bool) -> Entry | None:
-        for place in heat.places.values():
-            entry = heat.run.entries[place]
-            if wanted(self._identity(entry)) and heat.entry(self._timer(entry, baseline=baseline)):
+    def _entry(self, race_group: RaceGroup, wanted: Filter, *, baseline: bool) -> Entry | None:
+        for place in race_group.places.values():
+            entry = race_group.run.entries[place]
+            if wanted(self._identity(entry)) and race_group.entry(
+                self._timer(entry, baseline=baseline)
+            ):
                 return entry
         return None
 
     def _comparisons(self, subject: Filter, baseline: Filter) -> list[Comparison]:
         """One for each compiler and flags: those with the paper's flags first, then the newest."""
         builds: dict[tuple[str, tuple[str, ...]], list[Meeting]] = defaultdict(list)
-        for heat in self._heats:
-            first = self._entry(heat, subject, baseline=False)
-            second = self._entry(heat, baseline, baseline=True)
+        for race_group in self._race_groups:
+            first = self._entry(race_group, subject, baseline=False)
+            second = self._entry(race_group, baseline, baseline=True)
             if first and second:
-                meeting = Meeting(heat, first, second)
-                builds[meeting.compiler, heat.flags].append(meeting)
+                meeting = Meeting(race_group, first, second)
+                builds[meeting.compiler, race_group.flags].append(meeting)
         several = len({compiler for compiler, _ in builds}) > 1
-        in_order = sorted(builds.values(), key=lambda met: met[0].heat.flags != self._flags)
+        in_order = sorted(builds.values(), key=lambda met: met[0].race_group.flags != self._flags)
         return [self._comparison(meetings, name_compiler=several) for meetings in in_order]
 
     def _comparison(self, meetings: Sequence[Meeting], *, name_compiler: bool) -> Comparison:
         """Of the newest binaries."""
         newest = meetings[0]
         # One run may hold the same binaries twice, and is still one race.
-        by_run = {each.heat.run.id: each for each in meetings if each.binaries == newest.binaries}
+        by_run = {
+            each.race_group.run.id: each for each in meetings if each.binaries == newest.binaries
+        }
         races = list(by_run.values())[:MOST_RACES]
 
         assert self._case.compare
         ratios = [self._ratio(race) for race in races]
         values = [ratio.compared(self._case.compare).value for ratio in ratios]
-        found = Found(
+        found = FigureValue(
             geometric_mean(ratio.value for ratio in ratios),
             min(ratio.low for ratio in ratios),
             max(ratio.high for ratio in ratios),
         ).compared(self._case.compare)
-        runs = tuple(race.heat.run for race in races)
+        runs = tuple(race.race_group.run for race in races)
         basis = self._basis(newest)
         if name_compiler:
             basis += f", with {newest.compiler}"
         evidence = Evidence(found, basis, runs, (newest.subject, newest.baseline))
         return Comparison(newest, evidence, found, max(values) - min(values))
 
-    def _ratio(self, meeting: Meeting) -> Found:
+    def _ratio(self, meeting: Meeting) -> FigureValue:
         subject = self._timer(meeting.subject, baseline=False)
         baseline = self._timer(meeting.baseline, baseline=True)
         statistic = self._conditions.statistic or "median"
-        return self._figures.ratio(meeting.heat, subject, baseline, statistic)
+        return self._figures.ratio(meeting.race_group, subject, baseline, statistic)
 
     def _basis(self, meeting: Meeting) -> str:
         subject, baseline = self._identity(meeting.subject), self._identity(meeting.baseline)
@@ -185,8 +189,8 @@ class SpeedCase:
                 words = TUNED_ALIKE
             else:
                 words = f"{subject.id} against {baseline.id}"
-        if meeting.heat.flags != self._flags:
-            words += f", at {flag_text(meeting.heat.flags)}"
+        if meeting.race_group.flags != self._flags:
+            words += f", at {flag_text(meeting.race_group.flags)}"
         return words
 
     def _rank(self, comparison: Comparison) -> tuple[bool, bool, bool, bool]:
@@ -195,7 +199,7 @@ class SpeedCase:
             verdict is not ClaimVerdict.DOES_NOT_HOLD,
             verdict is not ClaimVerdict.HOLDS,
             verdict is ClaimVerdict.NOT_TESTED,
-            comparison.meeting.heat.flags != self._flags,
+            comparison.meeting.race_group.flags != self._flags,
         )
 
     def _judged(self, comparison: Comparison) -> JudgedCase:
@@ -253,8 +257,8 @@ class SpeedCase:
                 used = entry.symmetric or "unknown hashes"
                 yield f"{entry.id} uses {used}; the paper uses {hashes}."
             yield from _transform_differences(entry, transform)
-        if meeting.heat.flags != self._flags:
-            built, wanted = flag_text(meeting.heat.flags), flag_text(self._flags)
+        if meeting.race_group.flags != self._flags:
+            built, wanted = flag_text(meeting.race_group.flags), flag_text(self._flags)
             yield f"The code was built with {built}, and the paper's with {wanted}."
 
     def _under_its_conditions(self, comparison: Comparison) -> tuple[ClaimVerdict, list[str]]:
@@ -270,7 +274,7 @@ class SpeedCase:
                 "This code falls short, but only the authors' own code can refute the claim."
             ]
         cpu = self._conditions.cpu
-        if cpu and cpu.casefold() not in meeting.heat.run.machine.cpu.casefold():
+        if cpu and cpu.casefold() not in meeting.race_group.run.machine.cpu.casefold():
             return ClaimVerdict.OTHER_CONDITIONS, [
                 f"The authors' code falls short on this CPU, but the paper's CPU is {cpu}."
             ]

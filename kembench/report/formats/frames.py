@@ -8,7 +8,7 @@ import pandas as pd
 
 from kembench.report.claims.judgement import Evidence, JudgedClaim
 from kembench.report.document import Report
-from kembench.report.figures import Found
+from kembench.report.figures import FigureValue
 from kembench.report.tables.claim_tables import claimed_text, subject_text
 from kembench.report.tables.table import ABSENT, Cell, Table
 
@@ -65,7 +65,7 @@ def csv(table: Table) -> str:
     return inert.to_csv(index=False, header=header, lineterminator="\n")
 
 
-def _found(found: Found | None) -> dict[str, float | None]:
+def _found(found: FigureValue | None) -> dict[str, float | None]:
     """JSON has no infinity."""
     values = (found.value, found.low, found.high) if found else (math.inf,) * 3
     finite = (value if math.isfinite(value) else None for value in values)

@@ -11,8 +11,8 @@ from kembench.papers.racing import Timer, added_flags, cell_timer, flag_text, ta
 from kembench.papers.subjects import scheme_of
 from kembench.records import STAGES, Entry
 from kembench.report import fairness
-from kembench.report.archive import Heat
-from kembench.report.figures import Figures, Found, number_text, time_of
+from kembench.report.archive import RaceGroup
+from kembench.report.figures import Figures, FigureValue, number_text, time_of
 from kembench.report.tables.run_tables import NOT_RANKED
 from kembench.report.tables.statuses import status_cells
 from kembench.report.tables.table import ABSENT, Cell, Table
@@ -49,13 +49,15 @@ def _quoted(value: int | float | str, column: Column) -> Cell:
 
 
 class _TableBuilder:
-    def __init__(self, definition: Definition, figures: Figures, heat: Heat | None) -> None:
-        self._definition, self._figures, self._heat = definition, figures, heat
+    def __init__(
+        self, definition: Definition, figures: Figures, race_group: RaceGroup | None
+    ) -> None:
+        self._definition, self._figures, self._race_group = definition, figures, race_group
         self._statistic: Statistic = definition.paper.statistic if definition.paper else "median"
         self._used: dict[str, Entry] = {}
         columns = definition.columns
         self._timed = [column for column in columns if column.timed]
-        stages = STAGES if self._timed and heat else ()
+        stages = STAGES if self._timed and race_group else ()
         titles = ["", *(column.title for column in columns), *stages]
         self._table = Table("", titles, range(1, 1 + len(columns)))
         if any(column.group for column in columns):
@@ -73,8 +75,8 @@ class _TableBuilder:
             table.columns[i] = f"{column.title} {marks}".strip()
         for row in definition.rows:
             self._add(row)
-        if self._heat and self._used:
-            run = self._heat.run
+        if self._race_group and self._used:
+            run = self._race_group.run
             conditions = fairness.conditions(run, list(self._used.values()))
             table.caption = [*conditions, self._units(), fairness.origin(run)]
         if definition.paper and any(row.published for row in definition.rows):
@@ -93,9 +95,9 @@ class _TableBuilder:
         return table
 
     def _units(self) -> str:
-        assert self._heat is not None
-        assert self._heat.run.race is not None
-        counter = self._heat.run.race.counter.unit
+        assert self._race_group is not None
+        assert self._race_group.run.race is not None
+        counter = self._race_group.run.race.counter.unit
         ours = {"cycles": counter, "kilocycles": f"thousands of {counter}"}
         units = dict.fromkeys(column.unit for column in self._timed if not column.compare)
         said = [
@@ -132,7 +134,7 @@ class _TableBuilder:
         return cell_timer(self._definition, row, column, subjects, over) if row else None
 
     def _entry(self, row: Row | None, column: Column) -> Entry | None:
-        return self._heat.entry(self._timer(row, column)) if self._heat else None
+        return self._race_group.entry(self._timer(row, column)) if self._race_group else None
 
     def _timed_entries(self, row: Row) -> Iterator[tuple[int, Entry, Entry]]:
         """Each plug-in whose operations the row times: its first column, itself, its baseline."""
@@ -177,28 +179,32 @@ class _TableBuilder:
         return self._shown(figures.between(column, scheme, theirs, names), column)
 
     def _time(self, row: Row, column: Column) -> Cell:
-        timer, heat = self._timer(row, column), self._heat
+        timer, race_group = self._timer(row, column), self._race_group
         against = self._timer(
             row if column.over else self._definition.baseline_of(row), column, column.over
         )
         if timer is None or (column.compare and against is None):
             return Cell(ABSENT)
-        if heat is None or heat.run.race is None or (entry := heat.entry(timer)) is None:
+        if (
+            race_group is None
+            or race_group.run.race is None
+            or (entry := race_group.entry(timer)) is None
+        ):
             return Cell(NOT_TIMED)
         if column.compare is None or against is None:
             return self._in_unit(time_of(entry, timer, self._statistic), column, entry)
-        if (baseline := heat.entry(against)) is None:
+        if (baseline := race_group.entry(against)) is None:
             return Cell(NOT_TIMED)
         if entry.failed or baseline.failed:
             return Cell(NOT_RANKED)
         if column.reverse:
             timer, against, entry, baseline = against, timer, baseline, entry
-        ratio = self._figures.ratio(heat, timer, against, self._statistic)
+        ratio = self._figures.ratio(race_group, timer, against, self._statistic)
         if self._definition.paper:
             # A reader will check it against the cells beside it, as with the paper's own.
             statistic = self._statistic
             value = time_of(entry, timer, statistic) / time_of(baseline, against, statistic)
-            ratio = Found(value, min(ratio.low, value), max(ratio.high, value))
+            ratio = FigureValue(value, min(ratio.low, value), max(ratio.high, value))
         cell = self._shown(ratio.compared(column.compare), column)
         if timer != against and ratio.low <= 1 <= ratio.high:
             note = "The race does not show, at 95 % confidence, which of the two is faster."
@@ -206,16 +212,16 @@ class _TableBuilder:
         return cell
 
     def _in_unit(self, time: float, column: Column, entry: Entry) -> Cell:
-        assert self._heat is not None
-        assert self._heat.run.race is not None
+        assert self._race_group is not None
+        assert self._race_group.run.race is not None
         if column.unit in _PER_SECOND:
-            time *= _PER_SECOND[column.unit] / self._heat.run.race.counter.per_second
+            time *= _PER_SECOND[column.unit] / self._race_group.run.race.counter.per_second
         elif column.unit == "kilocycles":
             time /= 1000
         marks = self._table.marks("It failed a check, and is not ranked." if entry.failed else None)
         return Cell(number_text(time, column), time, marks=marks)
 
-    def _shown(self, found: Found | None, column: Column) -> Cell:
+    def _shown(self, found: FigureValue | None, column: Column) -> Cell:
         if found is None:
             return Cell(ABSENT)
         text, marks = number_text(found.value, column), ""
@@ -228,7 +234,7 @@ class _TableBuilder:
         return Cell(text, value, (found.low, found.high) if column.timed else None, marks)
 
 
-def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
+def race_groups_for(definition: Definition, figures: Figures) -> list[RaceGroup]:
     """For each machine and each set of flags, the race that fills the most cells."""
     timers = table_timers(definition, figures.subjects)
     found = (
@@ -239,33 +245,36 @@ def heats_for(definition: Definition, figures: Figures) -> list[Heat]:
             strict=len(definition.cflags) > 1,
             target=definition.target,
         )
-        for machine in figures.archive.heats_on[definition.target]
+        for machine in figures.archive.race_groups_on[definition.target]
         for flags in definition.cflags
     )
-    heats = [heat for heat in found if heat]
-    most = max((heat.count(timers) for heat in heats), default=0)
+    race_groups = [race_group for race_group in found if race_group]
+    most = max((race_group.count(timers) for race_group in race_groups), default=0)
 
-    def is_incidental(heat: Heat) -> bool:
+    def is_incidental(race_group: RaceGroup) -> bool:
         """A race of the code that claims name, which happens to hold a few of these plug-ins."""
-        return any(entry.code for entry in heat.run.entries) and 3 * heat.count(timers) < 2 * most
+        return (
+            any(entry.code for entry in race_group.run.entries)
+            and 3 * race_group.count(timers) < 2 * most
+        )
 
-    return [heat for heat in heats if not is_incidental(heat)]
+    return [race_group for race_group in race_groups if not is_incidental(race_group)]
 
 
 def fill(file: NamedDefinition, figures: Figures) -> list[Table]:
     definition = file.definition
     if not definition.rows:
         return []
-    heats: list[Heat | None] = [*heats_for(definition, figures)] or [None]
-    machines = {heat.run.machine.processor for heat in heats if heat}
-    flag_sets = {heat.flags for heat in heats if heat}
+    race_groups: list[RaceGroup | None] = [*race_groups_for(definition, figures)] or [None]
+    machines = {race_group.run.machine.processor for race_group in race_groups if race_group}
+    flag_sets = {race_group.flags for race_group in race_groups if race_group}
     tables = []
-    for number, heat in enumerate(heats, 1):
+    for number, race_group in enumerate(race_groups, 1):
         title = definition.title or file.name
-        if heat and (heat.flags or len(flag_sets) > 1 or len(definition.cflags) > 1):
-            title += f"; built with {flag_text(heat.flags)}"
-        if heat and len(machines) > 1:
-            title += f"; {heat.run.machine.processor}"
+        if race_group and (race_group.flags or len(flag_sets) > 1 or len(definition.cflags) > 1):
+            title += f"; built with {flag_text(race_group.flags)}"
+        if race_group and len(machines) > 1:
+            title += f"; {race_group.run.machine.processor}"
         name = file.name if number == 1 else f"{file.name}.{number}"
-        tables.append(_TableBuilder(definition, figures, heat).table(name, title))
+        tables.append(_TableBuilder(definition, figures, race_group).table(name, title))
     return tables

@@ -5,7 +5,7 @@ from collections import Counter
 from kembench.papers.racing import Timer
 from kembench.records import STAGES, Entry, Run
 from kembench.report import fairness
-from kembench.report.archive import Heat, Machine
+from kembench.report.archive import MachineKey, RaceGroup
 from kembench.report.figures import Figures
 from kembench.report.tables.run_tables import NOT_RANKED
 from kembench.report.tables.statuses import status_cells
@@ -16,16 +16,18 @@ def _round_trip(plugin: str) -> Timer:
     return Timer(plugin, "round_trip", kernel=False)
 
 
-def _ratio(figures: Figures, heat: Heat, plugin: str, yardstick: str) -> list[Cell]:
-    subject, baseline = (heat.run.entries[heat.places[id]] for id in (plugin, yardstick))
+def _ratio(figures: Figures, race_group: RaceGroup, plugin: str, yardstick: str) -> list[Cell]:
+    subject, baseline = (
+        race_group.run.entries[race_group.places[id]] for id in (plugin, yardstick)
+    )
     if subject.failed or baseline.failed:
         return [Cell(NOT_RANKED), Cell(ABSENT)]
-    found = figures.ratio(heat, _round_trip(plugin), _round_trip(yardstick), "median")
+    found = figures.ratio(race_group, _round_trip(plugin), _round_trip(yardstick), "median")
     ratio = Cell(f"{found.value:,.3f}", found.value, (found.low, found.high))
     return [ratio, Cell(f"{found.low:,.3f} to {found.high:,.3f}")]
 
 
-def table(figures: Figures, machine: Machine | None, yardstick: str) -> Table:
+def table(figures: Figures, machine: MachineKey | None, yardstick: str) -> Table:
     """Times from different races cannot be compared, but their ratios to one plug-in can."""
     archive = figures.archive
     newest: dict[str, tuple[Run, Entry]] = {}
@@ -35,8 +37,8 @@ def table(figures: Figures, machine: Machine | None, yardstick: str) -> Table:
         for entry in run.entries:
             if not entry.compiler or " " not in entry.compiler.label:
                 newest.setdefault(entry.id, (run, entry))
-    raced: dict[str, Heat] = {}
-    for each in archive.heats[machine] if machine else ():
+    raced: dict[str, RaceGroup] = {}
+    for each in archive.race_groups[machine] if machine else ():
         if not each.flags and yardstick in each.places:
             raced = dict.fromkeys(each.places, each) | raced
 
@@ -48,11 +50,15 @@ def table(figures: Figures, machine: Machine | None, yardstick: str) -> Table:
     builds = Counter(fairness.built_with(entry) for _, entry in rows.values())
     usual = max(builds, key=builds.__getitem__, default=None)
     for id, (run, entry) in rows.items():
-        heat, build = raced.get(id), fairness.built_with(entry)
+        race_group, build = raced.get(id), fairness.built_with(entry)
         marks = made.marks(f"Run: {run.id}.", f"Build: {build}." if build != usual else None)
         numbers = (entry.claims.level, entry.pk_bytes, entry.ct_bytes)
         facts = (Cell(ABSENT) if n is None else Cell(f"{n:,}", n) for n in numbers)
-        ratio = _ratio(figures, heat, id, yardstick) if heat else [Cell("not timed"), Cell(ABSENT)]
+        ratio = (
+            _ratio(figures, race_group, id, yardstick)
+            if race_group
+            else [Cell("not timed"), Cell(ABSENT)]
+        )
         made.add(
             [Cell(id, marks=marks), *facts, *ratio, *status_cells(made, [entry])], entry.family
         )
