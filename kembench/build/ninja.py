@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,10 +32,17 @@ class Made:
     inputs: Inputs  # as they were compiled
     errors: dict[str, str]  # the message of each step that failed
 
-    def first_error(self, outputs: Iterable[str]) -> str | None:
+    def first_error(self, outputs: Sequence[str]) -> str | None:
         """Of these steps, or of those that they need."""
+        if message := self._first_message(outputs):
+            return message
+        if all((self.graph.root / output).exists() for output in outputs):
+            return None
+        return "the compiler reported no error, but wrote no file"
+
+    def _first_message(self, outputs: Sequence[str]) -> str | None:
         for output in outputs:
-            if message := self.first_error(self.graph.steps[output].needs):
+            if message := self._first_message(self.graph.steps[output].needs):
                 return message
             if output in self.errors:
                 lines = self.errors[output].splitlines()[:_MESSAGE_LINES]

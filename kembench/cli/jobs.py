@@ -34,7 +34,8 @@ class JobOptions:
         invocation = context.find_object(Invocation)
         assert invocation is not None
         shared = {
-            "sources": tuple(path.resolve() for path in self.sources),
+            "sources": tuple(self.sources),
+            "folder": Path.cwd() if self.sources else None,
             "symmetric": self.symmetric,
             "shard": self.shard,
             "deadline": float(self.deadline),

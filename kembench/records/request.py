@@ -18,7 +18,8 @@ class Request(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    sources: tuple[StoredPath, ...] = ()  # each --from, as an absolute path
+    sources: tuple[StoredPath, ...] = ()  # each --from
+    folder: StoredPath | None = None  # that those are relative to
     symmetric: str = "theirs"
     shard: tuple[int, int] | None = None
     deadline: float = DEFAULT_DEADLINE

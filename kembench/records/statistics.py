@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from kembench.errors import InputError
 from kembench.records.measurements import OPERATIONS, Race, Ratio, Samples, Timing
+from kembench.records.run import Entry, Run
 
 Floats = NDArray[np.float64]
 
@@ -156,6 +158,21 @@ def _over_processes(ratios: Floats, confidence: float, drift: float) -> Ratio:
 def drift_in(race: Race | None) -> float:
     """An emulator's count of instructions does not drift."""
     return 0 if race and race.counter.name == "icount" else DRIFT
+
+
+def round_trip_ratio(run: Run, entry: Entry) -> Ratio | None:
+    """From the samples, so that every run gets today's method, whichever release stored it."""
+    baseline = run.entries[0].bench
+    if entry.bench is None or baseline is None:
+        return None
+    try:
+        sides = [
+            round_trip_times({name: t.samples for name, t in side.operations.items()})
+            for side in (entry.bench, baseline)
+        ]
+        return paired_ratio(sides[0], sides[1], drift=drift_in(run.race))
+    except (ValueError, IndexError, ZeroDivisionError):
+        raise InputError(f"run {run.id}: a damaged run: its samples do not pair up") from None
 
 
 def timing(samples: list[Samples], baseline: list[Samples] | None, drift: float = DRIFT) -> Timing:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import table_timers
 from kembench.papers.subjects import Subjects
-from kembench.records import Run
+from kembench.records import Run, statistics
 from kembench.report.archive import Archive, machine_of
 from kembench.report.claims import referee
 from kembench.report.claims.judgement import JudgedClaim
@@ -59,7 +59,19 @@ def newest_runs(archive: Archive) -> list[Run]:
     ][:1]
     # A race of the code that claims name serves those claims, and does not open the report.
     chosen.sort(key=lambda run: any(entry.code for entry in run.entries))
-    return [archive.with_checks(run) for run in chosen]
+    return [_with_todays_intervals(archive.with_checks(run), archive) for run in chosen]
+
+
+def _with_todays_intervals(run: Run, archive: Archive) -> Run:
+    """An earlier release stored narrower intervals than its samples bear out."""
+    if run.race is None:
+        return run
+    whole = archive.with_samples(run)
+    for place, entry in enumerate(run.entries):
+        if entry.bench and entry.bench.ratio:
+            ratio = statistics.round_trip_ratio(whole, whole.entries[place])
+            entry.bench = entry.bench.model_copy(update={"ratio": ratio})
+    return run
 
 
 def add_definitions(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kembench.errors import InputError
 from kembench.records import STAGES, Entry, Run, statistics
 from kembench.records.evidence import Digests
 from kembench.records.measurements import Ratio
@@ -42,21 +41,6 @@ def _answers(entry: Entry) -> dict[str, object]:
     }
 
 
-def _interval(run: Run, entry: Entry) -> Ratio | None:
-    """From the samples, so that both runs get one method, whichever release stored them."""
-    baseline = run.entries[0].bench
-    if entry.bench is None or baseline is None:
-        return None
-    try:
-        sides = [
-            statistics.round_trip_times({name: t.samples for name, t in side.operations.items()})
-            for side in (entry.bench, baseline)
-        ]
-        return statistics.paired_ratio(sides[0], sides[1], drift=statistics.drift_in(run.race))
-    except (ValueError, IndexError, ZeroDivisionError):
-        raise InputError(f"run {run.id}: a damaged run: its samples do not pair up") from None
-
-
 def _ratio(old: Ratio | None, new: Ratio | None, *, same_machine: bool) -> Agreement:
     if old is None or new is None:
         return Agreement("ratio", None)
@@ -86,6 +70,10 @@ def compare(before: Run, after: Run) -> Iterator[tuple[Entry, list[Agreement]]]:
                 _equal("answers", _answers(old), _answers(new)),
                 _equal("instructions", *counts),
                 _equal("verdicts", *statuses) if stages else Agreement("verdicts", None),
-                _ratio(_interval(before, old), _interval(after, new), same_machine=same_machine),
+                _ratio(
+                    statistics.round_trip_ratio(before, old),
+                    statistics.round_trip_ratio(after, new),
+                    same_machine=same_machine,
+                ),
             ],
         )

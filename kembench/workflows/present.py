@@ -20,7 +20,8 @@ class Present:
     def __call__(self, run: Run, entry: Entry) -> Mapping[str, str] | None:
         """A plug-in that the command does not name is sought in the manifests of its run."""
         plugin = self._catalog.plugins.get(entry.id)
-        if plugin is None and (catalog := self._catalog_of(run.request.sources)):
+        sources = tuple((run.request.folder or Path()) / each for each in run.request.sources)
+        if plugin is None and (catalog := self._catalog_of(sources)):
             plugin = catalog.plugins.get(entry.id)
         return self._basis(plugin) if plugin else None
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kembench.build import Binary
 from kembench.build.toolchain import DEFAULT_COMPILER
-from kembench.host.paths import as_text, data_root, shown
+from kembench.host.paths import as_text, data_root
 from kembench.records.request import Request
 from kembench.records.verdict import Verdict
 
@@ -22,7 +22,7 @@ def add_replay(
     program = "./run.py" if (data_root() / "run.py").exists() else "kembench"
     words, usual = [program, command, binary.plugin.id, *options], Request()
     for source in request.sources:
-        words += ["--from", shown(source)]
+        words += ["--from", str(source)]
     if request.symmetric != usual.symmetric:
         words += ["--symmetric", request.symmetric]
     if toolchain := binary.toolchain:

@@ -57,6 +57,7 @@ def _request(run: Run, given: Request) -> Request:
     samples = [each.samples for each in found if isinstance(each, DudectEvidence)]
     return Request(
         sources=given.sources,
+        folder=given.folder,
         symmetric=given.symmetric,
         only=run.request.only,
         sanitize=run.request.sanitize,

@@ -15,6 +15,8 @@ from kembench.records.statistics import (
     timing,
     trimmed_interval,
 )
+from kembench.report.archive import Archive
+from kembench.report.document import newest_runs
 from kembench.stages.bench.paired import is_settled
 from kembench.workflows import agreement
 from kembench.workflows.regress import speed
@@ -187,3 +189,11 @@ def test_reproduce_compares_intervals_from_the_stored_samples():
     after.entries[1].bench.operations["enc"].samples.pop()
     with pytest.raises(InputError, match="its samples do not pair up"):
         agrees()
+
+
+def test_the_full_report_widens_the_intervals_of_an_older_run():
+    archive = Archive.load([ROOT / "results/reference.json"])
+    (stored,), (shown,) = archive.runs, newest_runs(archive)
+    before, after = stored.entries[1].bench.ratio, shown.entries[1].bench.ratio
+    assert before.high / before.low < 1.004 < 1.008 <= after.high / after.low
+    assert after.low < before.value < after.high
