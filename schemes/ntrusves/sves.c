@@ -72,9 +72,9 @@ static uint32_t less_mask(uint32_t a, uint32_t b) {
     return ct_barrier(0 - (ct_barrier(a - b) >> 31));
 }
 
-/* product = r h for r = BPGM(ID || m || b), given M with zeros after m. The length of m is at most
- * `longest`, and may be secret: b is moved behind m by each power of two in turn. */
-static void blind(workspace *s, poly *product, uint32_t length, uint32_t longest) {
+/* Z = ID || m || b, given M with zeros after m. The length of m is at most `longest`, and may be
+ * secret: b is moved behind m by each power of two in turn. */
+static NEVER_INLINE void form_seed(workspace *s, uint32_t length, uint32_t longest) {
     enum { SPAN = MAX_MESSAGE + B_LEN };
     uint8_t moved[SPAN];
     s->Z = (mgf1_seed){{PARAM_ID >> 16, PARAM_ID >> 8 & 0xFF, PARAM_ID & 0xFF},
@@ -91,9 +91,20 @@ static void blind(workspace *s, poly *product, uint32_t length, uint32_t longest
     for (size_t i = 0; i < MAX_MESSAGE; i++) {
         rest[i] |= s->M.bytes[MESSAGE_AT + i];
     }
+}
+
+/* Covers the frame of form_seed, where the compiler keeps more copies of b than `moved`. */
+static NEVER_INLINE void wipe_frame(void) {
+    uint8_t frame[1024];
+    ct_wipe(frame, sizeof frame);
+}
+
+/* product = r h for r = BPGM(ID || m || b). */
+static void blind(workspace *s, poly *product, uint32_t length, uint32_t longest) {
+    form_seed(s, length, longest);
+    wipe_frame();
     sparse_generate(&s->r, NULL, &s->Z);
     sparse_multiply(product, &s->h, &s->r);
-    ct_wipe(moved, sizeof moved);
 }
 
 /* out = in xor MGF1(BRE2OSP(R mod 2)) */
