@@ -91,7 +91,11 @@ def _is_valid(kind: str, values: Json, place: str) -> bool:
 def _case(label: str, kind: str, values: Json, place: str) -> VectorCase:
     inputs, answers, key = _KINDS[kind]
     valid = _is_valid(kind, values, place)
-    if kind == "keygen":
+    # Since the revision FIPS203-tr1, a decapsulation key may be given as its seed.
+    seeded = kind == "decapsulation" and "dk" not in values and ("d" in values or "seed" in values)
+    if seeded:
+        inputs = "seed c"
+    if kind == "keygen" or (seeded and "seed" not in values):
         d_z = (parse_hex(values.get(name), f"{place}: {name}") for name in "dz")
         values = values | {"seed": b"".join(d_z).hex()}
     names = inputs.split() + (answers.split() if valid else [])
