@@ -57,9 +57,9 @@ def report(tmp_path):
     return make
 
 
-def fail(stage):
+def fail(stage, name="x"):
     def change(entries):
-        entries[-1].verdicts[stage] = [Verdict(name="x", status=Status.FAIL, summary="")]
+        entries[-1].verdicts[stage] = [Verdict(name=name, status=Status.FAIL, summary="")]
 
     return change
 

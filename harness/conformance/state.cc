@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "suite.h"
+#include "transcript.h"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -108,68 +109,38 @@ TEST(State, SavedRegisters) {
 
 #endif
 
-// The keys, the ciphertext and the secret, and what dec makes of that and of a damaged ciphertext.
-struct Transcript {
-    Values sent;
-    Bytes received;
-    Bytes rejected;
-
-    [[nodiscard]] std::string difference(const Transcript &other) const {
-        for (size_t f = 0; f < FIELDS; f++) {
-            if (sent[f] != other.sent[f]) {
-                return name(f);
-            }
-        }
-        return received != other.received   ? "the result of dec"
-               : rejected != other.rejected ? "the rejection secret"
-                                            : "";
+Bytes contents(const std::vector<Span> &spans) {
+    Bytes all;
+    for (const Span span : spans) {
+        all.insert(all.end(), span.start, span.start + span.length);
     }
-};
-
-// Works in `values`, so that successive keys can share their addresses.
-template <typename Before>
-Transcript transcribe(Values &values, uint64_t coins, Before before) {
-    Transcript transcript;
-    const auto run = [&](operation op) {
-        if (op == DEC) {
-            std::fill(values[SS].begin(), values[SS].end(), 0);
-        }
-        before();
-        return call_plain(op, values, coins);
-    };
-    run(KEYPAIR);
-    run(ENC);
-    transcript.sent = values;
-    run(DEC);
-    transcript.received = values[SS];
-    values[CT][values[CT].size() / 2] ^= 1;
-    transcript.rejected = run(DEC) == 0 ? values[SS] : Bytes();
-    return transcript;
-}
-
-Transcript transcribe(uint64_t coins) {
-    Values values = filled(0);
-    return transcribe(values, coins, [] {});
+    return all;
 }
 
 // A table that merely lacks `const` passes, and state that is wiped after each call does not.
+// Set-up passes too: the same calls are made twice, so the second time every path has had its own.
 TEST(State, WritableGlobals) {
-    summarise("it runs with the library's data read-only");
+    constexpr size_t MOST_SET_UPS = 3;
+    summarise("after its first calls, it runs with the library's data read-only");
     const std::vector<Span> data = segments(PF_W);
+    size_t changes = 0;
+    Cases cases(2, 8, 40);
+    for (uint64_t i = 0; cases.include(i); i++) {
+        const Bytes before = contents(data);
+        transcribe(seed + i);
+        changes += contents(data) != before ? 1U : 0U;
+    }
+    // What changes with most keys is a cache, which would have no need to write for an old one.
+    const uint64_t first = changes > MOST_SET_UPS ? seed + cases.done() : seed;
     std::deque<Trap> traps;
     for (const Span span : data) {
-        traps.emplace_back(span, "writes to a global variable");
-        if (mprotect(span.start, span.length, PROT_READ) != 0) {
-            die("cannot protect the library's data");
-        }
+        traps.emplace_back(span, "keeps writing to a global variable");
     }
-    Cases cases(1, 8);
-    for (uint64_t i = 0; cases.include(i); i++) {
-        transcribe(seed + i);
+    protect(data, PROT_READ);
+    for (uint64_t i = 0; i < cases.done(); i++) {
+        transcribe(first + i);
     }
-    for (const Span span : data) {
-        mprotect(span.start, span.length, PROT_READ | PROT_WRITE);
-    }
+    protect(data, PROT_READ | PROT_WRITE);
 }
 
 TEST(State, EarlierCalls) {

@@ -1,6 +1,6 @@
 // What every file of tests needs. The driver runs each test in a process of its own, in this order
 // of suites, and the last two only where they apply: Outputs, Memory, State, Rejection, Encryption,
-// Reference.
+// Reference. The suite Kernels runs under the sanitizers alone.
 #ifndef KEMBENCH_SUITE_H
 #define KEMBENCH_SUITE_H
 

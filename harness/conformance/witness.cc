@@ -34,15 +34,11 @@ void store(char (&field)[N], const char *text) {
     strncpy(field, text, N - 1);
 }
 
-bool holds(Span span, uintptr_t address) {
-    return address - reinterpret_cast<uintptr_t>(span.start) < span.length;
-}
-
 _Unwind_Reason_Code visit_frame(_Unwind_Context *context, void * /*unused*/) {
     int is_exact = 0;
     uintptr_t address = _Unwind_GetIPInfo(context, &is_exact);
     address -= is_exact != 0 ? 0 : 1; // a return address lies after its call
-    if (std::none_of(code.begin(), code.end(), [&](Span span) { return holds(span, address); })) {
+    if (std::none_of(code.begin(), code.end(), [&](Span span) { return span.holds(address); })) {
         return _URC_NO_REASON;
     }
     record->offset = address - subject.base;
@@ -51,7 +47,7 @@ _Unwind_Reason_Code visit_frame(_Unwind_Context *context, void * /*unused*/) {
 
 void on_crash(int number, siginfo_t *info, void * /*context*/) {
     for (const Trap *trap : traps) {
-        if (number == SIGSEGV && holds(trap->span, reinterpret_cast<uintptr_t>(info->si_addr))) {
+        if (number == SIGSEGV && trap->span.holds(reinterpret_cast<uintptr_t>(info->si_addr))) {
             store(record->meaning, trap->meaning.c_str());
         }
     }
@@ -82,6 +78,14 @@ std::vector<Span> segments(unsigned flag) {
     };
     dl_iterate_phdr(visit, &search);
     return search.found;
+}
+
+void protect(const std::vector<Span> &spans, int access) {
+    for (const Span span : spans) {
+        if (mprotect(span.start, span.length, access) != 0) {
+            die("cannot protect the library's data");
+        }
+    }
 }
 
 void witness_open(const std::string &path) {

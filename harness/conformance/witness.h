@@ -10,10 +10,17 @@
 struct Span {
     uint8_t *start;
     size_t length;
+
+    [[nodiscard]] bool holds(uintptr_t address) const {
+        return address - reinterpret_cast<uintptr_t>(start) < length;
+    }
 };
 
 // The pages of the subject's library whose segments have this ELF flag, PF_X or PF_W.
 std::vector<Span> segments(unsigned flag);
+
+// Sets the access to those pages, as mprotect does.
+void protect(const std::vector<Span> &spans, int access);
 
 void witness_open(const std::string &path);
 

@@ -31,8 +31,9 @@ _FIXED_ADDRESS = "-no-pie"
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
+_SUITE_ADDED = ("first_use", "kernels")
 _CONFORMANCE = (
-    *(f"harness/conformance/{name}.cc" for name in _SUITE),
+    *(f"harness/conformance/{name}.cc" for name in (*_SUITE, *_SUITE_ADDED)),
     *_LOADER,
     "harness/counter.c",
 )
@@ -43,6 +44,7 @@ PROGRAMS = {
     "conformance": Program(_CONFORMANCE, ("-lgtest",)),
     "sanitized": Program(_CONFORMANCE, ("-lgtest", "-fsanitize=address,undefined", _FIXED_ADDRESS)),
     "memcheck": Program(("harness/memcheck.c", *_LOADER, "harness/coins.c")),
+    "residue": Program(("harness/residue.c", *_LOADER, "harness/coins.c")),
     "fuzz": Program(
         ("harness/fuzz.c", *_LOADER, "harness/coins.c"),
         ("-fsanitize=fuzzer,address,undefined", _FIXED_ADDRESS),

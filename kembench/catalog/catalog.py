@@ -16,7 +16,7 @@ from kembench.catalog.manifest import (
     expanded,
     manifest_error,
 )
-from kembench.catalog.plugin import Plugin, Scheme
+from kembench.catalog.plugin import CheckWaiver, Plugin, Scheme
 from kembench.catalog.schemes import declare_schemes
 from kembench.errors import InputError, suggest
 from kembench.host.paths import data_root, shown
@@ -127,7 +127,14 @@ class Catalog:
         brought = list(dict.fromkeys([*named, *added]))
         for i, waiver in enumerate(manifest.waivers):
             for plugin in _addressed(waiver.plugins, brought, path, f"waivers.{i}.plugins"):
-                plugin.waivers.append(waiver)
+                if waiver.test:
+                    test, key = waiver.test.replace("-", " "), f"waivers.{i}.test"
+                    plugin.check_waivers.append(CheckWaiver(test, waiver.reason, path, key))
+                else:
+                    plugin.waivers.append(waiver)
+        for pattern in manifest.rejects_otherwise:
+            for plugin in _addressed(pattern, brought, path, "rejects_otherwise"):
+                plugin.other_rejection_declared_in.append(path)
         for pattern in manifest.not_constant_time:
             for plugin in _addressed(pattern, brought, path, "not_constant_time"):
                 plugin.leak_declared_in.append(path)

@@ -71,6 +71,13 @@ Identifier = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "should be a C 
 Line = Annotated[str, _matching(r"[^\x00-\x1f\x7f]{1,4096}", "should be one line of text")]
 LibraryName = Annotated[str, _matching(r"\w[\w.+-]*", "should be a name for -l, such as 'crypto'")]
 ClassName = Annotated[str, _matching(r"[A-Za-z_][\w.$]*", "should be the name of a Java class")]
+FunctionGlob = Annotated[
+    str,
+    _matching(
+        r"[A-Za-z0-9_*?]+|[\w.+*?-]+\+0x[0-9a-f*?]+",
+        "should be a C name or a place such as libkem.so+0x1a2b, or a glob of one",
+    ),
+]
 FeatureName = Annotated[Caseless[str], AfterValidator(_feature)]
 Parameter = Annotated[int | str, PlainValidator(_parameter)]
 Size = Annotated[int, Field(gt=0, le=MAX_SIZE)]
@@ -146,6 +153,7 @@ class FamilyEntry(TomlTable):
     cflags: list[Line] = Field(default_factory=list)
     kernels: Line | None = None
     constant_time: bool | None = None
+    wipes_secrets: bool | None = None
     symmetric: Line | None = None
 
 
@@ -180,6 +188,7 @@ class ImplementationEntry(CodeLabel):
     features: list[FeatureName] = Field(default_factory=list)
     constant_time: bool | None = None
     input_checks: bool | None = None
+    wipes_secrets: bool | None = None
     symmetric: Line | None = None
     hash_symbols: list[Line] | None = None
     built_with: Line | None = None
@@ -209,16 +218,21 @@ class ImplementationEntry(CodeLabel):
 
 
 class Waiver(TomlTable):
+    """It accepts the findings of `ct` in a function, or those of one test of `check`."""
+
     plugins: Caseless[Line] = "*"
-    function: Annotated[
-        str,
-        _matching(
-            r"[A-Za-z0-9_*?]+|[\w.+*?-]+\+0x[0-9a-f*?]+",
-            "should be a C name or a place such as libkem.so+0x1a2b, or a glob of one",
-        ),
-    ]
+    function: FunctionGlob = ""
+    test: Caseless[Line] = Field(default="", exclude=True)  # a dump is the basis of `ct`
     operations: list[Caseless[Literal["keypair", "enc", "dec"]]] = Field(default_factory=list)
     reason: Annotated[Line, _matching(r".*\w.*", "should say why the finding is harmless")]
+
+    @model_validator(mode="after")
+    def _one_subject(self) -> Self:
+        if bool(self.function) == bool(self.test):
+            raise ValueError("needs either 'function' (for `ct`) or 'test' (for `check`)")
+        if self.test and self.operations:
+            raise ValueError("'operations' cannot go with 'test'")
+        return self
 
 
 class Manifest(TomlTable):
@@ -227,6 +241,7 @@ class Manifest(TomlTable):
     waivers: list[Waiver] = Field(default_factory=list)
     imported: dict[Subject, CodeLabel] = Field(default_factory=dict)
     not_constant_time: list[Caseless[Line]] = Field(default_factory=list)
+    rejects_otherwise: list[Caseless[Line]] = Field(default_factory=list)
     model: Line | None = None
     baseline: Caseless[Line] | None = None
     headline: list[Caseless[Line]] = Field(default_factory=list)

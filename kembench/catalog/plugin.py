@@ -57,6 +57,14 @@ class Scheme:
         return self.entry.parameters
 
 
+@dataclass(frozen=True)
+class CheckWaiver:
+    test: str
+    reason: str
+    manifest: Path
+    key: str  # its place there
+
+
 @dataclass(frozen=True, eq=False)
 class Plugin:
     scheme: Scheme
@@ -82,6 +90,8 @@ class Plugin:
     our_keccak: bool = False
     # These lists grow as further manifests are read.
     waivers: list[Waiver] = field(default_factory=list)
+    check_waivers: list[CheckWaiver] = field(default_factory=list)
+    other_rejection_declared_in: list[Path] = field(default_factory=list)
     leak_declared_in: list[Path] = field(default_factory=list)
     code_labels: list[CodeLabel] = field(default_factory=list)  # by the manifests that import it
 

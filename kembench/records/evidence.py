@@ -37,6 +37,12 @@ class Identity(VerdictEvidence):
     same_as: list[str]  # built-in schemes
 
 
+class Property(VerdictEvidence):
+    """What `check` measured; records/properties.py lists the values."""
+
+    measured: str
+
+
 class Tally(VerdictEvidence):
     """Of the cases in a file of vectors."""
 
@@ -104,6 +110,7 @@ class Counts(VerdictEvidence):
 AnyEvidence = Annotated[
     Digests
     | Identity
+    | Property
     | Tally
     | TaintEvidence
     | DudectEvidence

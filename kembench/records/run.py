@@ -97,6 +97,7 @@ class Entry(BaseModel):
     # By stage, in a report: the other run that a verdict comes from, and what else to know.
     origins: dict[str, str] = Field(default={}, exclude=True)
     remarks: dict[str, str] = Field(default={}, exclude=True)
+    outdated: bool = Field(default=False, exclude=True)  # newer code of this name has failed
 
     @property
     def loaded_code(self) -> tuple[str | None, ...]:

@@ -3,17 +3,41 @@
 from collections.abc import Sequence
 
 from kembench.records import Entry, Run
+from kembench.records.properties import CHECKS_PK, CHECKS_SK, REJECTION, WIPES_SECRETS, measured
 
 _KINDS = {"kem": "a KEM", "encrypt": "an encryption scheme"}
 _WORK = {
     "hashes_public_key": "hash the public key",
     "hashes_ciphertext": "hash the ciphertext",
-    "input_checks": "check its inputs",
 }
+_MEASURED_WORK = {CHECKS_PK: "check pk", CHECKS_SK: "check sk", WIPES_SECRETS: "wipe its secrets"}
+_CLAIMED = {True: "does", False: "does not", None: "may or may not"}
+_MEASURED = {"yes": "does", "no": "does not"}
+_IN_PART = "does in part"
 
 
 def claim_word(value: object) -> str:
     return "unknown" if value is None else str(value).upper()
+
+
+def _input_checks(entry: Entry) -> str:
+    """In one word, to compare with code that has only a claim."""
+    found = {value for name, value in measured(entry).items() if name in (CHECKS_PK, CHECKS_SK)}
+    if entry.claims.input_checks is not None or not found:
+        return _CLAIMED[entry.claims.input_checks]
+    return _MEASURED.get(found.pop(), _IN_PART) if len(found) == 1 else _IN_PART
+
+
+def _work_done(entry: Entry, other: Entry) -> dict[str, str]:
+    """Whether it does each kind of work. What was measured takes the place of a claim."""
+    does = {work: _CLAIMED[getattr(entry.claims, key)] for key, work in _WORK.items()}
+    found = measured(entry)
+    if CHECKS_PK not in found or CHECKS_PK not in measured(other):
+        does["check its inputs"] = _input_checks(entry)
+    for name, work in _MEASURED_WORK.items():
+        if name in found:
+            does[work] = _MEASURED.get(found[name], _IN_PART)
+    return does
 
 
 def unlike_work(entry: Entry, baseline: Entry) -> str | None:
@@ -25,11 +49,15 @@ def unlike_work(entry: Entry, baseline: Entry) -> str | None:
     if entry.claims.security != baseline.claims.security:
         notions = [claim_word(each.claims.security) for each in (entry, baseline)]
         sentences.append(f"Its claimed security is {notions[0]}; the baseline's is {notions[1]}.")
-    does = {True: "does", False: "does not", None: "may or may not"}
-    for key, work in _WORK.items():
-        ours, theirs = getattr(entry.claims, key), getattr(baseline.claims, key)
-        if ours != theirs:
-            sentences.append(f"It {does[ours]} {work}; the baseline {does[theirs]}.")
+    ours, theirs = _work_done(entry, baseline), _work_done(baseline, entry)
+    for work, does in ours.items():
+        if work in theirs and does != theirs[work]:
+            sentences.append(f"It {does} {work}; the baseline {theirs[work]}.")
+    ours, theirs = measured(entry), measured(baseline)
+    if REJECTION in ours and REJECTION in theirs and ours[REJECTION] != theirs[REJECTION]:
+        sentences.append(
+            f"Its rejection is {ours[REJECTION]}; the baseline's is {theirs[REJECTION]}."
+        )
     return " ".join(sentences) or None
 
 

@@ -88,6 +88,7 @@ class Standing:
             result = self._standing(*newer, stage) if newer else None
             if result and result.findings and not result.blames_a_file:
                 _take(entry, result, run)
+                entry.outdated = True
                 entry.remarks[stage] = "newer code of this name failed, and has no figures here"
         return entry
 

@@ -23,9 +23,16 @@ def of_plugin(plugin: Plugin) -> dict[str, str]:
     model += repr(sorted(scheme.parameters.items())) if scheme.model else ""
     waivers = [waiver.model_dump_json(exclude={"reason"}) for waiver in plugin.waivers]
     public = [part.model_dump_json() for part in scheme.entry.public_in_sk]
+    rejection = [scheme.entry.rejection, str(scheme.entry.security)]
+    if plugin.other_rejection_declared_in:
+        rejection.append("otherwise")
+    # These decide whether outside code may differ from the built-in scheme that it computes.
+    excuses = [] if scheme.built_in else rejection
+    properties = repr((plugin.claims.input_checks, plugin.entry.wipes_secrets))
+    waived_tests = sorted(waiver.test for waiver in plugin.check_waivers)
     return {
-        "kat": short_digest(interface, model, *expected_answers(plugin)),
-        "check": short_digest(interface, model, scheme.entry.rejection, str(scheme.entry.security)),
+        "kat": short_digest(interface, model, *expected_answers(plugin), *excuses),
+        "check": short_digest(interface, model, *rejection, properties, *public, *waived_tests),
         "ct": short_digest(interface, str(plugin.constant_time is False), *public, *waivers),
     }
 

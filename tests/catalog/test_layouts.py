@@ -21,9 +21,9 @@ from kembench.host import machine
 from kembench.host.features import FEATURES
 from kembench.host.targets import AARCH64, NATIVE
 from kembench.runner import Model
+from kembench.runner.session import Session
 from kembench.stages.kat.generators import HqcPrng, nist_seeds
 from kembench.stages.kat.methods import Supercop, nist_digests, nist_records
-from kembench.stages.kat.session import Session
 
 FOREIGN = ROOT / "tests" / "foreign"
 KEM, FIPS202, FIPS202_H = ((FOREIGN / n).read_text() for n in ("kem.c", "fips202.c", "fips202.h"))

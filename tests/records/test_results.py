@@ -13,8 +13,11 @@ import kembench as package
 from kembench.errors import InputError
 from kembench.host.files import read_text
 from kembench.records import load_run, save_run
+from kembench.records.evidence import Property
+from kembench.records.properties import PROPERTIES
 from kembench.records.verdict import Status, Verdict, combine
 from kembench.report import document
+from kembench.report.fairness import unlike_work
 from kembench.report.formats import junit, markdown
 from kembench.report.tables import run_tables
 
@@ -116,6 +119,26 @@ def test_unlike_work_and_unlike_hashing_are_footnoted(run):
     assert "It does hash the ciphertext; the baseline does not." in notes
     assert "It does not check its inputs; the baseline does." in notes
     assert "portable code; not the baseline's" in notes
+
+
+def test_measured_properties_take_the_place_of_unknown_claims(run):
+    def measure(entry, *values):
+        entry.verdicts["check"] = [
+            Verdict(name=name, status=Status.PASS, summary="", evidence=Property(measured=value))
+            for name, value in zip(PROPERTIES, values, strict=True)
+        ]
+
+    baseline = run.entries[0]
+    other = baseline.model_copy(deep=True)
+    other.claims.input_checks = None
+    assert unlike_work(other, baseline) == "It may or may not check its inputs; the baseline does."
+    measure(other, "yes", "yes", "no", "explicit", "no")
+    assert unlike_work(other, baseline) is None
+    measure(baseline, "yes", "no", "yes", "implicit", "no")
+    assert unlike_work(other, baseline) == (
+        "It does check sk; the baseline does not. It does not wipe its secrets; the baseline does. "
+        "Its rejection is explicit; the baseline's is implicit."
+    )
 
 
 def test_rows_are_grouped_by_level(run):

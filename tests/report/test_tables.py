@@ -86,6 +86,15 @@ def test_a_status_is_that_of_the_very_binary(store, report):
     assert texts(found["NEV", False][-3:]) == ["not checked"] * 3
 
 
+@pytest.mark.parametrize(("stage", "name"), [("check", "small stack"), ("ct", "taint")])
+def test_the_right_bytes_keep_their_ratio_with_a_mark(store, report, stage, name):
+    store(PAIR, change=fail(stage, name))
+    table = report(TABLE).tables[-1]
+    ratio = lines(table)["NEV", False][1]
+    assert ratio.value is not None
+    assert f"{ratio.marks} nev512/ref is ranked, but it fails {name} ({stage})." in table.notes
+
+
 def test_a_finding_is_not_outvoted_and_takes_the_rank(store, report):
     store(PAIR, change=fail("check"))
     store(PAIR)

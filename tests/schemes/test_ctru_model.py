@@ -10,10 +10,10 @@ import pytest
 from kembench.catalog import Catalog
 from kembench.runner import Model as RunnableModel
 from kembench.runner import flip
+from kembench.runner.session import Session
 from kembench.stages.kat.answers import answers_for
 from kembench.stages.kat.generators import NistDrbg
 from kembench.stages.kat.methods import nist_digests
-from kembench.stages.kat.session import Session
 from schemes.ctru.model import Model
 
 SCHEMES = {

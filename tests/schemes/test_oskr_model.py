@@ -17,10 +17,10 @@ from conftest import ROOT, rsp_text
 from kembench.catalog import Catalog
 from kembench.runner import Model as ModelCallee
 from kembench.runner import flip
+from kembench.runner.session import Session
 from kembench.stages.kat.answers import answers_for
 from kembench.stages.kat.generators import NistDrbg, nist_seeds
 from kembench.stages.kat.methods import nist_digests
-from kembench.stages.kat.session import Session
 from schemes.mlwe.counting import Counted, Tally
 from schemes.mlwe.model import Model
 from schemes.mlwe.ntt_study import counted_product, proposition_1, proposition_2, root_bytes

@@ -26,7 +26,8 @@ def test_known_answers(passes, family):
 def test_conformance(passes, family):
     for entry in passes("check", *of_family(family, "@covering")).json:
         idle = [v["name"] for v in entry["verdicts"]["check"] if v["status"] != "pass"]
-        assert idle in ([], ["differential run"]), entry["id"]
+        # Where dec returns an error for a rejection, a check of sk cannot be seen.
+        assert set(idle) <= {"differential run", "checks sk"}, entry["id"]
 
 
 @pytest.mark.parametrize("family", FAMILIES)

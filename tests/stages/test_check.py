@@ -9,6 +9,7 @@ import pytest
 from conftest import ROOT, planted_at, run_kembench, write_toy
 
 from kembench.host.system import missing, packages_for
+from kembench.records.properties import PROPERTIES
 
 FLIPS = "every bit flipped"
 X86 = platform.machine() == "x86_64"
@@ -35,7 +36,7 @@ WITHOUT_A_MODEL = [
     ("restores_input", "guard pages", "enc writes to its input pk"),
     ("outgrows_thread_stack", "small stack", "keypair needs more than a thread's 128 KiB"),
     ("clobbers_register", "saved registers", "keypair does not preserve r15"),
-    ("sets_up_lazily", "writable globals", f"variable, in keep_state ({planted_at('global')})"),
+    ("remembers_keys", "writable globals", f"variable, in keep_state ({planted_at('global')})"),
     ("caches_key_by_address", "earlier calls", "a round trip fails after one with another key"),
     ("copies_stale_stack", "stale stack", "the rejection secret depends on what the stack held"),
     ("shares_scratch", "concurrent calls", "among four threads"),
@@ -67,6 +68,11 @@ SANITIZED = [
     ),
     ("misaligned_word", "sanitizers", f"at {planted_at('cast')}: load of misaligned address"),
     ("overflows_on_extremes", "sanitizers", "with ones in ct, dec has undefined behaviour"),
+    (
+        "kernel_overflows_int",
+        "sanitizers",
+        f"sum, with greatest operands, it has undefined behaviour at {planted_at('product')}",
+    ),
     ("assembly_reads_past_block", "memcheck", "enc: invalid read of size 16 in stray"),
     ("xors_uninitialised", "memcheck", "uninitialised data, which comes from stale_byte"),
 ]
@@ -115,7 +121,10 @@ def test_a_fault_is_caught_when_sanitized(check, fault, test, words):
 
 def test_every_test_has_a_planted_fault(check):
     result = check(faults_of(SANITIZED), "--sanitize", "--deadline=20")
-    assert result.verdicts().keys() == {row[1] for row in WITHOUT_A_MODEL + SANITIZED}
+    assert result.verdicts().keys() == {
+        *PROPERTIES,
+        *(row[1] for row in WITHOUT_A_MODEL + SANITIZED),
+    }
     manual = (ROOT / "docs/checks.md").read_text()
     assert [name for name in result.verdicts() if f"| {name} |" not in manual] == []
 
@@ -197,4 +206,4 @@ def test_junit(kembench, toy, tmp_path):
     kembench("check", "--from", toy("own_generator", "changes_input"), "--junit", path)
     clean, faulty = ET.parse(path).getroot()
     assert faulty.find("testcase[@name='unchanged inputs']/failure") is not None
-    assert (clean.get("tests"), clean.get("failures"), clean.get("skipped")) == ("19", "0", "4")
+    assert (clean.get("tests"), clean.get("failures"), clean.get("skipped")) == ("24", "0", "4")

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kembench.runner.calls import Reply
+from kembench.runner.session import Session
 from kembench.stages.kat.generators import KnownRandomBytes, NistDrbg, draw_as, nist_seeds
 from kembench.stages.kat.methods import Supercop
-from kembench.stages.kat.session import Session
 
 
 def test_nist_seeds():
@@ -96,6 +96,8 @@ def test_a_fault_is_blamed_on_its_own_plugin(kembench, toy, fault, check, summar
     assert (result.status, verdict["status"]) == (1, "fail")
     assert re.search(summary, verdict["summary"])
     assert [entry["status"] for entry in result.json] == ["fail", "pass"]
+    if check == "kernels":
+        assert next(iter(result.verdicts(f"toy/{fault}"))) == "kernels"
 
 
 def test_memory_is_capped(kembench, toy):

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from kembench.catalog import Catalog
 from kembench.errors import InputError
 from kembench.runner import Coins, Model, flip
+from kembench.runner.session import Session
 from kembench.stages.kat import vectors as reader
 from kembench.stages.kat.generators import nist_seeds
 from kembench.stages.kat.methods import nist_records
-from kembench.stages.kat.session import Session
 from kembench.stages.kat.vectors import read_vectors
 
 MODEL = Model(Catalog.load().schemes["mlkem512"])
@@ -149,6 +149,15 @@ def test_acvp_prompt_takes_its_answers_from_the_file_beside_it(passes, tmp_path)
     (tmp_path / "prompt.json").write_text(f'[{{"acvVersion": "1.0"}}, {prompt}]')
     (tmp_path / "expectedResults.json").write_text(answers)
     assert summaries(passes("kat", "--vectors", tmp_path / "prompt.json")) == ["1 passed"]
+
+
+def test_acvp_may_give_a_decapsulation_key_as_its_seed(kembench, tmp_path):
+    case = {"d": HEX["d"], "z": HEX["z"], "c": HEX["c"]}
+    tests = [{"tcId": 1, **case, "k": HEX["K"]}, {"tcId": 2, **case, "k": HEX["m"]}]
+    path = tmp_path / "seed.json"
+    path.write_text(document(function="decapsulation", keyFormat="seed", tests=tests))
+    result = kembench("kat", "mlkem512/ref", "--vectors", path, "--json")
+    assert summaries(result) == ["1 failed, 1 passed"]
 
 
 def test_rejection_secrets(kembench, tmp_path):

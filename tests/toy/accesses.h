@@ -69,12 +69,12 @@ static void stray(uint8_t *ct, uint8_t *ss, const uint8_t *pk) {
 
 /* Returns the key that dec is to use. */
 static const uint8_t *keep_state(const uint8_t *sk) {
-    static volatile bool is_set_up;
+    static volatile uint8_t seen[256];
     static uint8_t shared[BYTES];
     static _Thread_local uint8_t cached[BYTES];
     static _Thread_local const uint8_t *cached_from;
-    if (PLANTED(SETS_UP_LAZILY) && !is_set_up) {
-        is_set_up = true; /* the planted global */
+    if (PLANTED(REMEMBERS_KEYS) && !seen[sk[0]]) {
+        seen[sk[0]] = true; /* the planted global */
     }
     if (PLANTED(SHARES_SCRATCH)) {
         memcpy(shared, sk, BYTES);

@@ -16,6 +16,7 @@
 #include "common/kem.h"
 #include "comparisons.h"
 #include "leaks.h"
+#include "set_up.h"
 
 static volatile unsigned calls;
 
@@ -98,6 +99,7 @@ int toy_keypair(unsigned char *pk, unsigned char *sk) {
 int toy_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
     crypto_kem_enc(ct, ss, pk);
     stray(ct, ss, pk);
+    ss[0] ^= set_up();
     if (PLANTED(WRONG_CT_BYTE)) {
         ct[40] ^= 0x10;
     }

@@ -40,7 +40,11 @@ typedef enum {
     OUTGROWS_THREAD_STACK,
     /* state */
     CLOBBERS_REGISTER,
-    SETS_UP_LAZILY,
+    SETS_UP_LAZILY, /* no fault */
+    SETS_UP_ONCE,   /* no fault */
+    SETS_FLAG_FIRST,
+    SET_UP_COUNTS,
+    REMEMBERS_KEYS,
     SHARES_SCRATCH,
     CACHES_KEY_BY_ADDRESS,
     /* hostile input */
@@ -93,6 +97,7 @@ typedef enum {
     RELEASES_PLAINTEXT,
     /* kernels */
     KERNEL_OVERFLOWS,
+    KERNEL_OVERFLOWS_INT,
     KERNEL_LEAVES_RANGE,
     KERNEL_INCOMPLETE,
 } fault;

@@ -15,6 +15,10 @@ static void run(void *state) {
     for (int i = 0; i < COUNT; i++) {
         sum += values[i];
     }
+    if (PLANTED(KERNEL_OVERFLOWS_INT)) {
+        const volatile int32_t scaled = sum * 65536; /* the planted product */
+        (void)scaled;
+    }
     sum = PLANTED(KERNEL_OVERFLOWS) ? (int16_t)sum : sum;
     values[0] = (int16_t)(PLANTED(KERNEL_LEAVES_RANGE) && sum == 0 ? MODULUS : sum % MODULUS);
 }

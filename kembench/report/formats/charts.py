@@ -1,4 +1,4 @@
-"""A run's charts, as SVG and PDF. A plug-in that failed a check is in none of the rankings."""
+"""A run's charts, as SVG and PDF. A plug-in that gives wrong bytes is in none of the rankings."""
 
 import io
 import warnings
@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from kembench.records import Entry, Run
 from kembench.records.evidence import LEAK, SUSPECT, DudectEvidence
 from kembench.records.measurements import OPERATIONS, Measurements
+from kembench.report.ranking import is_ranked
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000")
@@ -207,8 +208,13 @@ def _dudect(axes: Axes, curves: list[tuple[str, list[Any]]]) -> None:
     axes.set(xlabel="samples", ylabel="largest |t|, a line for each plug-in and test")
 
 
+def _marked(entry: Entry) -> Entry:
+    label = f"{entry.label} (has a finding)" if entry.failed else entry.label
+    return entry.model_copy(update={"label": label})
+
+
 def of_run(run: Run) -> list[Chart]:
-    ranked = [(entry, entry.bench) for entry in run.entries if entry.bench and not entry.failed]
+    ranked = [(_marked(each), each.bench) for each in run.entries if each.bench and is_ranked(each)]
     ranked.sort(key=lambda pair: pair[1].round_trip)
     charts = []
     if run.race and ranked:
@@ -221,7 +227,7 @@ def of_run(run: Run) -> list[Chart]:
                 "size-speed", "Size against speed", 4.2, lambda a: _size_and_speed(a, ranked, unit)
             )
         )
-        if baseline.bench and not baseline.failed:
+        if baseline.bench and is_ranked(baseline):
             charts.append(
                 draw("ratios", "Paired ratios", tall, lambda a: _ratios(a, ranked, baseline.label))
             )

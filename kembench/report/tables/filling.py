@@ -10,7 +10,7 @@ from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import Timer, added_flags, cell_timer, flag_text, table_timers
 from kembench.papers.subjects import scheme_of
 from kembench.records import STAGES, Entry
-from kembench.report import fairness
+from kembench.report import fairness, ranking
 from kembench.report.archive import RaceGroup
 from kembench.report.figures import Figures, FigureValue, number_text, time_of
 from kembench.report.tables.run_tables import NOT_RANKED
@@ -195,7 +195,7 @@ class _TableBuilder:
             return self._in_unit(time_of(entry, timer, self._statistic), column, entry)
         if (baseline := race_group.entry(against)) is None:
             return Cell(NOT_TIMED)
-        if entry.failed or baseline.failed:
+        if not (ranking.is_ranked(entry) and ranking.is_ranked(baseline)):
             return Cell(NOT_RANKED)
         if column.reverse:
             timer, against, entry, baseline = against, timer, baseline, entry
@@ -206,10 +206,10 @@ class _TableBuilder:
             value = time_of(entry, timer, statistic) / time_of(baseline, against, statistic)
             ratio = FigureValue(value, min(ratio.low, value), max(ratio.high, value))
         cell = self._shown(ratio.compared(column.compare), column)
+        notes = [ranking.caution(entry), ranking.caution(baseline)]
         if timer != against and ratio.low <= 1 <= ratio.high:
-            note = "The race does not show, at 95 % confidence, which of the two is faster."
-            return replace(cell, marks=self._table.marks(note))
-        return cell
+            notes.append("The race does not show, at 95 % confidence, which of the two is faster.")
+        return replace(cell, marks=self._table.marks(*notes))
 
     def _in_unit(self, time: float, column: Column, entry: Entry) -> Cell:
         assert self._race_group is not None
@@ -218,7 +218,8 @@ class _TableBuilder:
             time *= _PER_SECOND[column.unit] / self._race_group.run.race.counter.per_second
         elif column.unit == "kilocycles":
             time /= 1000
-        marks = self._table.marks("It failed a check, and is not ranked." if entry.failed else None)
+        unranked = None if ranking.is_ranked(entry) else "It failed a check, and is not ranked."
+        marks = self._table.marks(unranked, ranking.caution(entry))
         return Cell(number_text(time, column), time, marks=marks)
 
     def _shown(self, found: FigureValue | None, column: Column) -> Cell:

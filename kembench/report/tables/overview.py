@@ -4,7 +4,7 @@ from collections import Counter
 
 from kembench.papers.racing import Timer
 from kembench.records import STAGES, Entry, Run
-from kembench.report import fairness
+from kembench.report import fairness, ranking
 from kembench.report.archive import MachineKey, RaceGroup
 from kembench.report.figures import Figures
 from kembench.report.tables.run_tables import NOT_RANKED
@@ -16,14 +16,17 @@ def _round_trip(plugin: str) -> Timer:
     return Timer(plugin, "round_trip", kernel=False)
 
 
-def _ratio(figures: Figures, race_group: RaceGroup, plugin: str, yardstick: str) -> list[Cell]:
+def _ratio(
+    table: Table, figures: Figures, race_group: RaceGroup, plugin: str, yardstick: str
+) -> list[Cell]:
     subject, baseline = (
         race_group.run.entries[race_group.places[id]] for id in (plugin, yardstick)
     )
-    if subject.failed or baseline.failed:
+    if not (ranking.is_ranked(subject) and ranking.is_ranked(baseline)):
         return [Cell(NOT_RANKED), Cell(ABSENT)]
     found = figures.ratio(race_group, _round_trip(plugin), _round_trip(yardstick), "median")
-    ratio = Cell(f"{found.value:,.3f}", found.value, (found.low, found.high))
+    marks = table.marks(ranking.caution(subject), ranking.caution(baseline))
+    ratio = Cell(f"{found.value:,.3f}", found.value, (found.low, found.high), marks)
     return [ratio, Cell(f"{found.low:,.3f} to {found.high:,.3f}")]
 
 
@@ -55,7 +58,7 @@ def table(figures: Figures, machine: MachineKey | None, yardstick: str) -> Table
         numbers = (entry.claims.level, entry.pk_bytes, entry.ct_bytes)
         facts = (Cell(ABSENT) if n is None else Cell(f"{n:,}", n) for n in numbers)
         ratio = (
-            _ratio(figures, race_group, id, yardstick)
+            _ratio(made, figures, race_group, id, yardstick)
             if race_group
             else [Cell("not timed"), Cell(ABSENT)]
         )

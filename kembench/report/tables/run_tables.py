@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from kembench.host.targets import BOARD_FLASH, BOARD_RAM
 from kembench.records import STAGES, Entry, Run
 from kembench.records.measurements import OPERATIONS, Measurements, Ratio
-from kembench.report import fairness
-from kembench.report.tables import floor
+from kembench.report import fairness, ranking
+from kembench.report.tables import floor, properties
 from kembench.report.tables.statuses import status_cells, status_word
 from kembench.report.tables.table import ABSENT, Cell, Table
 
@@ -17,12 +17,13 @@ def _count(value: float | None) -> Cell:
     return Cell(ABSENT) if value is None else Cell(f"{value:,.0f}", value)
 
 
-def _ratio(ratio: Ratio | None, entry: Entry, baseline: Entry) -> Cell:
-    if entry.failed or baseline.failed:
+def _ratio(table: Table, ratio: Ratio | None, entry: Entry, baseline: Entry) -> Cell:
+    if not (ranking.is_ranked(entry) and ranking.is_ranked(baseline)):
         return Cell(NOT_RANKED)
     if ratio is None:
         return Cell(ABSENT)
-    return Cell(f"{ratio.value:.3f}", ratio.value, (ratio.low, ratio.high))
+    marks = table.marks(ranking.caution(entry), ranking.caution(baseline))
+    return Cell(f"{ratio.value:.3f}", ratio.value, (ratio.low, ratio.high), marks)
 
 
 def _timed(run: Run) -> Iterator[tuple[Entry, Measurements]]:
@@ -34,7 +35,7 @@ def _unit(run: Run) -> str:
 
 
 def _figures(table: Table, entry: Entry, bench: Measurements, baseline: Entry) -> list[Cell]:
-    ratio, share = _ratio(bench.ratio, entry, baseline), bench.footprint.hash_share
+    ratio, share = _ratio(table, bench.ratio, entry, baseline), bench.footprint.hash_share
     interval = "{:.3f} to {:.3f}".format(*ratio.interval) if ratio.interval else ABSENT
     hashing = table.marks(fairness.symmetric_code(entry, baseline))
     return [
@@ -79,7 +80,7 @@ def spread(run: Run) -> Table:
     for entry, bench in _timed(run):
         for operation, t in bench.operations.items():
             figures = map(_count, (t.q1, t.median, t.q3, t.mean))
-            ratio = _ratio(t.ratio, entry, run.entries[0])
+            ratio = _ratio(table, t.ratio, entry, run.entries[0])
             table.add([entry.label, operation, *figures, ratio, *status_cells(table, [entry])])
     return table
 
@@ -146,10 +147,10 @@ def verdicts(run: Run) -> Table:
 def all_tables(run: Run) -> list[Table]:
     """The headline table comes first."""
     if run.race is None:
-        return [verdicts(run)]
+        return [verdicts(run), *properties.tables(run)]
     sizes = on_board if any(bench.footprint.ram_bytes for _, bench in _timed(run)) else footprint
     found = [comparison(run), sizes(run), spread(run), *kernels(run)]
     found += filter(None, [floor.table(run)])
     for table in found:
         table.caption = [*fairness.conditions(run), fairness.origin(run)]
-    return found
+    return [*found, *properties.tables(run)]

@@ -1,5 +1,6 @@
 """Which tests `check` gives a plug-in, on which build, and for how long."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -9,22 +10,33 @@ from kembench.build.recipes import FUZZING_COMPILER
 from kembench.build.toolchain import DEFAULT_COMPILER
 from kembench.catalog import Catalog, Plugin
 from kembench.errors import InputError, PluginFault, ToolError, suggest
+from kembench.records.properties import PROPERTIES, SETS_UP
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
-from kembench.stages.check import fuzz, sanitizers
+from kembench.stages.check import fuzz, sanitizers, waivers
 from kembench.stages.check.conformance import Test, Trial, list_tests, rejection_of
 from kembench.stages.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, includes
 from kembench.stages.check.flips import model_flips
 from kembench.stages.check.memory import memcheck
+from kembench.stages.check.properties.tests import PropertyTests, reported_by_harness
+from kembench.stages.check.standard import held_to, standard_of
 from kembench.stages.protocol import Context
 
-PROGRAMS = ("conformance", "runner")
+PROGRAMS = ("conformance", "runner", "residue")
 
 _FLIPS = "every bit flipped"
 _SANITIZED = ("round trips", "misaligned buffers", "changed bytes", "hostile inputs")
+_KERNELS = Test("Kernels", "RangeEnds")
 _DIFFERENTIAL_SHARE = 1 / 120  # of the deadline
 
 Outcome = tuple[Status, str]
+Work = Callable[[], Outcome | Verdict]
+
+
+def _as_verdict(name: str, result: Outcome | Verdict) -> Verdict:
+    if isinstance(result, Verdict):
+        return result
+    return Verdict(name=name, status=result[0], summary=result[1])
 
 
 def reference_of(catalog: Catalog, plugin: Plugin) -> Plugin | None:
@@ -46,11 +58,15 @@ class Suite:
         # A replay must get at least as far as the run that it repeats.
         self._patience = 2 if request.only else 1
         names = [*(test.name for test in self._tests), SANITIZERS, MEMCHECK, FUZZING]
+        names += [name for name in PROPERTIES if name not in names]
+        self._names = names
         if request.only and request.only not in names:
             hint = suggest(request.only, names) or f" There are: {', '.join(names)}."
             raise InputError(f"--only: there is no test '{request.only}'.{hint}")
 
     def run(self, binaries: Sequence[Binary]) -> list[list[Verdict]]:
+        for binary in binaries:
+            waivers.require_known_tests(binary.plugin, self._names)
         if includes(self._request, SANITIZERS):
             self._instrument("sanitized", binaries, DEFAULT_COMPILER, sanitizers.FLAGS)
         if includes(self._request, FUZZING):
@@ -68,7 +84,8 @@ class Suite:
             alike = [binary for binary in binaries if binary.toolchain == usual]
             toolchain = replace(plain, extra_flags=(*usual.extra_flags, *flags))
             plugins = [binary.plugin for binary in alike]
-            built = Builder(self._workspace).build(plugins, [toolchain], [program], kernels=False)
+            kernels = program == "sanitized"
+            built = Builder(self._workspace).build(plugins, [toolchain], [program], kernels=kernels)
             self._programs |= built.programs
             for binary in alike:
                 find = functools.partial(built.binary, binary.plugin, toolchain)
@@ -80,20 +97,31 @@ class Suite:
         return self._instrumented[program, binary]()
 
     def _check(self, binary: Binary) -> list[Verdict]:
+        workspace, schemes = self._workspace, self._catalog.schemes.values()
+        seed = workspace.seed_for("check", binary.plugin.scheme.name)
+        standard = standard_of(workspace, self._programs["runner"], binary, schemes)
+        subject = held_to(binary, standard) if standard else binary
+        with contextlib.closing(PropertyTests(workspace, self._programs, subject, seed)) as tests:
+            verdicts = self._run_each(self._work(binary, subject, tests, seed))
+        for verdict in verdicts:
+            waivers.waive(binary.plugin, verdict)
+            if verdict.name == DIFFERENTIAL:
+                verdict.against = self._reference_digest(binary)
+            if standard and verdict.name == _FLIPS:
+                verdict.details.append(f"it computes {standard.name}, so it is held to that model")
+        return verdicts
+
+    def _run_each(self, tests: Iterator[tuple[str, Work]]) -> list[Verdict]:
         verdicts = []
-        for name, work in self._work(binary):
+        for name, work in tests:
             try:
                 if includes(self._request, name):
-                    status, summary = work()
-                    verdicts.append(Verdict(name=name, status=status, summary=summary))
+                    verdicts.append(_as_verdict(name, work()))
             except (PluginFault, ToolError) as error:
                 verdicts.append(Verdict.of_error(name, error))
                 # The remaining tests would only repeat it.
                 if error.hung if isinstance(error, PluginFault) else len(verdicts) == 1:
                     break
-        for verdict in verdicts:
-            if verdict.name == DIFFERENTIAL:
-                verdict.against = self._reference_digest(binary)
         return verdicts
 
     def _reference_digest(self, binary: Binary) -> str | None:
@@ -101,13 +129,20 @@ class Suite:
         built = other and self._built.outcomes[other, binary.toolchain or self._default]
         return built.code_digest if isinstance(built, Binary) else None
 
-    def _work(self, binary: Binary) -> Iterator[tuple[str, Callable[[], Outcome]]]:
+    def _work(
+        self, binary: Binary, subject: Binary, properties: PropertyTests, seed: int
+    ) -> Iterator[tuple[str, Work]]:
+        """`subject` is `binary`, with the model of the scheme that it was identified as."""
         workspace, encrypts = self._workspace, binary.plugin.scheme.encrypts
-        seed = workspace.seed_for("check", binary.plugin.scheme.name)
         tests = [test for test in self._tests if encrypts or test.suite != "Encryption"]
         for test in tests:
-            run = self._differential if test.name == DIFFERENTIAL else self._test
-            yield test.name, functools.partial(run, binary, test, seed)
+            if test.name == DIFFERENTIAL:
+                yield test.name, functools.partial(self._differential, binary, test, seed)
+            elif test.name != SETS_UP:
+                yield test.name, functools.partial(self._test, subject, test, seed)
+        yield from properties.by_name.items()
+        (sets_up,) = (test for test in tests if test.name == SETS_UP)
+        yield SETS_UP, lambda: reported_by_harness(SETS_UP, *self._test(subject, sets_up, seed))
         yield SANITIZERS, lambda: self._sanitize(binary, tests, seed)
         yield MEMCHECK, lambda: memcheck(workspace, self._programs["memcheck"], binary, seed)
         yield FUZZING, lambda: self._fuzz(binary)
@@ -137,9 +172,14 @@ class Suite:
         rebuilt, deadline = self._rebuilt("sanitized", binary), self._workspace.deadline
         chosen = [test for test in tests if test.name in _SANITIZED or test.suite == "Encryption"]
         program = sanitizers.configured(self._programs["sanitized"])
+        watched = [test.name for test in chosen]
+        if rebuilt.kernel_library:
+            # They go first: a fault in a kernel is best shown with the kernel's name.
+            Trial(program, rebuilt.with_kernels(), [_KERNELS], deadline).run(self._workspace, seed)
+            watched.insert(0, "kernels")
         trial = Trial(program, rebuilt, chosen, self._patience * deadline / 3)
         status, summary = trial.run(self._workspace, seed)
-        clean = f"ASan and UBSan report nothing in {', '.join(test.name for test in chosen)}"
+        clean = f"ASan and UBSan report nothing in {', '.join(watched)}"
         return status, clean if status is Status.PASS else summary
 
     def _fuzz(self, binary: Binary) -> Outcome:

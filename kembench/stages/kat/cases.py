@@ -10,8 +10,8 @@ from kembench.catalog import Plugin, Scheme
 from kembench.records.evidence import Tally
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee, Coins, flip
+from kembench.runner.session import Mismatch, Session, first_difference, pattern
 from kembench.stages.kat.generators import NistDrbg, draw_as
-from kembench.stages.kat.session import Mismatch, Session, first_difference, pattern
 
 _SHOWN_FAILURES = 5
 _FILE = "the file"

@@ -16,16 +16,17 @@ from kembench.host.workspace import Workspace
 from kembench.records.evidence import Digests
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee, Coins, Model, Runner
+from kembench.runner.agreement import compare_on_stream, exchange
+from kembench.runner.identity import lookalikes
 from kembench.runner.model import RememberingModel
+from kembench.runner.session import Mismatch, Session, disagreement
 from kembench.stages.kat import identity, recording
-from kembench.stages.kat.agreement import compare_on_stream, exchange
 from kembench.stages.kat.answers import answer_file, answers_for
 from kembench.stages.kat.cases import VectorFile, run_file
 from kembench.stages.kat.generators import nist_seeds
 from kembench.stages.kat.kernels import compare_kernels
 from kembench.stages.kat.known import KnownAnswer
 from kembench.stages.kat.methods import Supercop, nist_records, rsp_file
-from kembench.stages.kat.session import Mismatch, Session, disagreement
 from kembench.stages.kat.vectors import read_vectors
 
 PROGRAMS = ("runner", "checksum")
@@ -61,6 +62,8 @@ class Comparisons:
         others_code["kernels"] = short_digest(*(table.code_digest for table in tables))
         for verdict in verdicts:
             verdict.against = others_code.get(verdict.name)
+        # A wrong kernel is the likely cause of every other mismatch, so it is named first.
+        verdicts.sort(key=lambda v: (v.name, v.status) != ("kernels", Status.FAIL))
         if all(v.name == identity.NAME and v.status is Status.NOT_APPLICABLE for v in verdicts):
             verdicts.append(
                 Verdict(name="kat", status=Status.NOT_CHECKED, summary=NOTHING_TO_COMPARE)
@@ -143,7 +146,7 @@ class Comparisons:
         model = self._model_of(scheme) if scheme.model else None
         references: list[Callee] = [*others, *([model] if model else [])]
         answers = answers_for(scheme)
-        candidates = identity.lookalikes(scheme, self._schemes)
+        candidates = lookalikes(scheme, self._schemes)
         if references or answers or candidates or binary.plugin.vector_files:
             _require_replay(runner)
 
@@ -152,7 +155,7 @@ class Comparisons:
         seed = self._workspace.seed_for("kat", scheme.name)
         yield from _files_of(binary, runner)
         if candidates:
-            arguments = runner, candidates, seed, MODEL_CASES, EXCHANGES
+            arguments = runner, binary.plugin, candidates, seed, MODEL_CASES, EXCHANGES
             yield identity.NAME, functools.partial(identity.identify, *arguments)
         seconds = self._workspace.deadline / IMPORTED_SHARE if scheme.home else None
         for other, sibling in itertools.zip_longest(references, siblings):

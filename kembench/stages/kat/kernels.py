@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Kernel, Model, Range, Runner
-from kembench.stages.kat.session import Mismatch
+from kembench.runner.session import Mismatch
 
 Operands = list[list[int]]
 Oracle = Callable[[Operands], list[int] | None]

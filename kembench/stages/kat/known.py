@@ -7,10 +7,10 @@ from kembench.errors import PluginFault, ToolError
 from kembench.records.evidence import Digests
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee
+from kembench.runner.session import Mismatch, Session
 from kembench.stages.kat.answers import ORIGINS, Answers
 from kembench.stages.kat.generators import GENERATORS
 from kembench.stages.kat.methods import Supercop, accumulated_digests, nist_digests
-from kembench.stages.kat.session import Mismatch, Session
 
 TITLES = {"nist": "NIST .rsp", "supercop": "SUPERCOP checksums", "accumulated": "accumulated test"}
 

@@ -13,8 +13,8 @@ from kembench.catalog import Scheme
 from kembench.errors import ToolError
 from kembench.host.children import Children
 from kembench.runner import Coins, flip
+from kembench.runner.session import Session
 from kembench.stages.kat.generators import Generator, KnownRandomBytes, NistDrbg
-from kembench.stages.kat.session import Session
 
 SUPERCOP_LOOPS = {"small": 8, "big": 64}
 _VALID_DECS = 4

@@ -8,10 +8,10 @@ from kembench.host.files import write_atomically
 from kembench.host.paths import shown
 from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee
+from kembench.runner.session import Session
 from kembench.stages.kat.answers import FORMAT, answer_file, answers_for
 from kembench.stages.kat.generators import nist_seeds
 from kembench.stages.kat.methods import Supercop, nist_digests
-from kembench.stages.kat.session import Session
 
 NAME = "record"
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kembench.runner import Callee, Coins, Reply
+from kembench.runner.calls import Callee, Coins, Reply
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Mismatch(Exception):
     def __init__(self, message: str, call: Call | None = None) -> None:
         super().__init__(message)
         self.call = call  # set when a twin disagreed
+
+
+class OtherRejection(Mismatch):
+    """Two implementations agree on a round trip, and differ on a damaged ciphertext."""
 
 
 def first_difference(field: str, got: bytes, expected: bytes, source: str) -> str | None:

@@ -2,8 +2,8 @@
 
 import random
 
-from kembench.runner import Callee, Coins, flip
-from kembench.stages.kat.session import Session
+from kembench.runner.calls import Callee, Coins, flip
+from kembench.runner.session import Mismatch, OtherRejection, Session
 
 
 def _message(callee: Callee, rng: random.Random) -> bytes:
@@ -16,7 +16,9 @@ def _damage(ct: bytes, rng: random.Random, case: int) -> list[bytes]:
     return [flip(ct, 8 * byte + rng.randrange(8)), rng.randbytes(len(ct))]
 
 
-def compare_on_stream(callee: Callee, other: Callee, seed: int, cases: int) -> str | None:
+def compare_on_stream(
+    callee: Callee, other: Callee, seed: int, cases: int, *, damaged: bool = True
+) -> str | None:
     """Raises Mismatch at the first differing byte. Returns any difference in their requests."""
     rng = random.Random(seed)
     session = Session(callee, other)
@@ -25,9 +27,14 @@ def compare_on_stream(callee: Callee, other: Callee, seed: int, cases: int) -> s
         trip = session.round_trip(
             Coins(more=rng.randbytes), Coins(more=rng.randbytes), _message(callee, rng)
         )
+        if not damaged:
+            continue
         session.record = f"case {case}, damaged ciphertext"
-        for ct in _damage(trip["ct"], rng, case):
-            session.call("dec", sk=trip["sk"], ct=ct)
+        try:
+            for ct in _damage(trip["ct"], rng, case):
+                session.call("dec", sk=trip["sk"], ct=ct)
+        except Mismatch as mismatch:
+            raise OtherRejection(str(mismatch), mismatch.call) from None
     return session.other_pattern
 
 

@@ -1,0 +1,1 @@
+"""What is measured for all code, and is a finding only against a claim or when done by halves."""
