@@ -1,20 +1,33 @@
-/* taint DIVISIONS SEED LOOPS RANGES (OFFSET BYTES)... PLUGIN: runs under memcheck with every secret
- * marked undefined, so that a branch or an address that depends on one is reported. The ranges are
- * the public parts of the secret key. Its messages go into memcheck's XML, in order with the
- * errors. If the file DIVISIONS lists any, the first loop is then run again with probes on them. */
+/* taint TASK DIVISIONS STOPS SEED LOOPS RANGES (OFFSET BYTES)... PLUGIN: runs under memcheck with
+ * every secret marked undefined, so that a branch or an address that depends on one is reported.
+ * The ranges are the public parts of the secret key. Its messages go into memcheck's XML, in order
+ * with the errors.
+ *
+ * TASK is "all", or the one operation whose errors are wanted. If the file DIVISIONS lists any, the
+ * first loop is run again with probes on them. Unless STOPS is "-", that file lists the places at
+ * which keypair releases what it publishes.
+ *
+ * The task "cover" needs no memcheck. It runs each path once, for callgrind to see what runs. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <valgrind/callgrind.h>
 #include <valgrind/memcheck.h>
 
 #include "common/loader.h"
 #include "divisions.h"
+#include "libraries.h"
 #include "plugin.h"
+#include "published.h"
 
+static const char *task;
+static uint64_t seed;
 static uint64_t generator;
 static plugin subject;
 static buffers data;
 static uint8_t *is_public; /* for each byte of the secret key */
+static bool *determined;   /* likewise: pk determines it */
+static bool is_surveying;
 
 int randombytes(uint8_t *out, size_t length) {
     for (size_t i = 0; i < length; i++) {
@@ -25,6 +38,9 @@ int randombytes(uint8_t *out, size_t length) {
 }
 
 void crypto_declassify(const void *value, unsigned long long length) {
+    if (is_surveying) { /* it must not take what the code declassifies for a function of pk */
+        return;
+    }
     VALGRIND_PRINTF_BACKTRACE("kembench declassify %llu\n", length);
     VALGRIND_MAKE_MEM_DEFINED(value, length);
 }
@@ -65,9 +81,26 @@ static void find_public_key(void) {
     free(sk);
 }
 
+/* So is what pk determines, such as its hash, unless that is everything. */
+static void release_determined(void) {
+    const size_t length = subject.bytes[SK];
+    bool leaves_a_secret = false;
+    for (size_t i = 0; i < length; i++) {
+        leaves_a_secret |= !is_public[i] && !determined[i];
+    }
+    for (size_t i = 0; leaves_a_secret && i < length; i++) {
+        const size_t start = i;
+        for (; i < length && determined[i] && !is_public[i]; i++) {
+            is_public[i] = true;
+        }
+        if (i > start) {
+            VALGRIND_PRINTF("kembench determined %zu %zu\n", start, i - start);
+        }
+    }
+}
+
 /* Outputs start defined, so taint found in them was put there by the plug-in. */
-static void begin(const char *path, operation op) {
-    VALGRIND_PRINTF("kembench path %s\n", path);
+static void prepare(operation op) {
     for (int f = 0; f < FIELDS; f++) {
         if (WRITES[op] >> f & 1) {
             memset(data.of[f], 0, subject.bytes[f]);
@@ -81,32 +114,54 @@ static void begin(const char *path, operation op) {
     }
 }
 
-static void end(int status, field secret) {
+/* The coins of a key depend on its number alone, so that it can be made again. */
+static int keypair(size_t key) {
+    uint64_t state = seed + key;
+    generator = next_random(&state);
+    prepare(KEYPAIR);
+    return plugin_call(&subject, KEYPAIR, &data);
+}
+
+static void damage_ciphertext(void) {
+    const uint64_t bit = next_random(&generator) % (8 * subject.bytes[CT]);
+    data.of[CT][bit / 8] ^= (uint8_t)(1 << bit % 8);
+}
+
+/* Memcheck reports an error once for its innermost four frames, so one operation's may hide
+ * another's. It counts them all, which tells the driver whether to ask for each operation apart. */
+static void run_path(const char *path, operation op, size_t key) {
+    const bool is_muted = strcmp(task, "all") != 0 && strcmp(task, OPERATION_NAMES[op]) != 0;
+    const unsigned errors = VALGRIND_COUNT_ERRORS;
+    VALGRIND_PRINTF("kembench path %s\n", path);
+    prepare(op);
+    if (is_muted) {
+        VALGRIND_DISABLE_ERROR_REPORTING;
+    }
+    int status = op == KEYPAIR ? published_keypair(keypair, key) : plugin_call(&subject, op, &data);
+    if (is_muted) {
+        VALGRIND_ENABLE_ERROR_REPORTING;
+    }
     VALGRIND_MAKE_MEM_DEFINED(&status, sizeof status);
-    VALGRIND_PRINTF("kembench status %d\n", status);
-    report_taint(secret);
+    VALGRIND_PRINTF("kembench status %d %u\n", status, VALGRIND_COUNT_ERRORS - errors);
     divisions_report();
 }
 
-/* Returns a digest of the results. Memcheck reports each stack once, so each path has a call site
- * of its own. */
-static uint64_t every_path(bool is_first) {
-    begin("keypair", KEYPAIR);
-    const int status = plugin_call(&subject, KEYPAIR, &data);
+/* Returns a digest of the results. */
+static uint64_t every_path(size_t key, bool is_first) {
+    run_path("keypair", KEYPAIR, key);
     if (is_first) {
         find_public_key();
+        release_determined();
     }
-    end(status, SK);
-    begin("enc", ENC);
+    report_taint(SK);
+    run_path("enc", ENC, key);
     /* A message is tainted before it is encrypted, so there the ciphertext is the proof. */
-    end(plugin_call(&subject, ENC, &data), subject.encrypt != NULL ? CT : SS);
-    begin("dec", DEC);
-    end(plugin_call(&subject, DEC, &data), SS);
-
-    const uint64_t bit = next_random(&generator) % (8 * subject.bytes[CT]);
-    data.of[CT][bit / 8] ^= (uint8_t)(1 << bit % 8);
-    begin("dec_rejected", DEC);
-    end(plugin_call(&subject, DEC, &data), SS);
+    report_taint(subject.encrypt != NULL ? CT : SS);
+    run_path("dec", DEC, key);
+    report_taint(SS);
+    damage_ciphertext();
+    run_path("dec_rejected", DEC, key);
+    report_taint(SS);
 
     uint64_t digest = 0;
     for (int f = 0; f < FIELDS; f++) {
@@ -118,11 +173,32 @@ static uint64_t every_path(bool is_first) {
     return digest;
 }
 
+static void cover(void) {
+    keypair(0); /* with whatever is set up on first use */
+    CALLGRIND_DUMP_STATS_AT("other");
+    keypair(0);
+    CALLGRIND_DUMP_STATS_AT("keypair");
+    plugin_call(&subject, ENC, &data);
+    plugin_call(&subject, DEC, &data);
+    damage_ciphertext();
+    plugin_call(&subject, DEC, &data);
+}
+
+static void survey(const char *stops, size_t keys) {
+    VALGRIND_DISABLE_ERROR_REPORTING;
+    is_surveying = true;
+    published_survey(stops, keypair, keys, &subject, &data, determined);
+    is_surveying = false;
+    VALGRIND_ENABLE_ERROR_REPORTING;
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     arguments args = {argv + 1};
+    task = take_text(&args);
     const char *divisions = take_text(&args);
-    const uint64_t seed = take_number(&args);
+    const char *stops = take_text(&args);
+    seed = take_number(&args);
     const uint64_t loops = take_number(&args);
     const uint64_t range_count = take_number(&args);
     arguments ranges = args;
@@ -132,22 +208,29 @@ int main(int argc, char **argv) {
     subject = plugin_load(&args);
     data = buffers_allocate(subject.bytes, 0);
     is_public = allocate(subject.bytes[SK]);
+    determined = (bool *)allocate(subject.bytes[SK]);
     for (uint64_t i = 0; i < range_count; i++) {
         const uint64_t offset = take_number(&ranges);
         memset(is_public + offset, true, take_number(&ranges));
     }
-
-    VALGRIND_PRINTF("kembench base %zu\n", (size_t)subject.base);
-    generator = seed;
-    const uint64_t first = every_path(true);
-    for (uint64_t loop = 1; loop < loops; loop++) {
-        every_path(false);
+    if (strcmp(task, "cover") == 0) {
+        cover();
+        return 0;
     }
-    if (divisions_probe(divisions, subject.base) > 0) {
+
+    report_libraries();
+    if (strcmp(stops, "-") != 0) {
+        survey(stops, loops);
+    }
+    const uint64_t first = every_path(0, true);
+    report_libraries(); /* with those that were loaded on first use */
+    for (uint64_t key = 1; key < loops; key++) {
+        every_path(key, false);
+    }
+    if (divisions_probe(divisions) > 0) {
         VALGRIND_PRINTF("kembench probing\n");
-        generator = seed;
         /* As when a table among the code was taken for a division. */
-        if (every_path(false) != first) {
+        if (every_path(0, false) != first) {
             VALGRIND_PRINTF("kembench disturbed\n");
         }
     }

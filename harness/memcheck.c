@@ -3,6 +3,7 @@
 #include <valgrind/memcheck.h>
 
 #include "coins.h"
+#include "libraries.h"
 #include "plugin.h"
 
 static void run(const char *path, const plugin *p, operation op, const buffers *b) {
@@ -28,7 +29,7 @@ int main(int argc, char **argv) {
     const uint64_t loops = take_number(&args);
     const plugin p = plugin_load(&args);
     buffers b = buffers_allocate(p.bytes, 0);
-    VALGRIND_PRINTF("kembench base %zu\n", (size_t)p.base);
+    report_libraries();
     for (uint64_t loop = 0; loop < loops; loop++) {
         coins_seed(next_random(&random));
         run("keypair", &p, KEYPAIR, &b);

@@ -30,6 +30,7 @@ class Program:
 _FIXED_ADDRESS = "-no-pie"
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
+_TAINT = ("taint", "divisions", "patches", "published", "copies")
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
 _SUITE_ADDED = ("first_use", "kernels")
 _CONFORMANCE = (
@@ -50,7 +51,7 @@ PROGRAMS = {
         ("-fsanitize=fuzzer,address,undefined", _FIXED_ADDRESS),
         FUZZING_COMPILER,
     ),
-    "taint": Program(("ctcheck/taint.c", "ctcheck/divisions.c", *_LOADER)),
+    "taint": Program((*(f"ctcheck/{name}.c" for name in _TAINT), *_LOADER)),
     "dudect": Program(("ctcheck/dudect.c", *_TIMED)),
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
     "profile": Program(("harness/profile.c", *_TIMED)),

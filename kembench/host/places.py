@@ -54,6 +54,9 @@ class Place:
         return text
 
 
+NOWHERE = Place("an unknown place")
+
+
 def nameless(library: Path, offset: int) -> Place:
     return Place(f"{library.resolve().name}+{offset:#x}")
 

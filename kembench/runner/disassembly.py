@@ -2,18 +2,47 @@
 
 import platform
 import re
+from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 
 from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Children
+from kembench.records.evidence import DIVISION, SQUARE_ROOT
 
 PROBES_DIVISIONS = platform.machine() == "x86_64"  # as in ctcheck/divisions.c
 
-_DIVISION = re.compile(r"^ *([0-9a-f]+):\t([0-9a-f ]+)\t(?:\S+ )*?i?div[bwlq]? ", re.MULTILINE)
+_DIVISION = re.compile(
+    r"^ *(?P<offset>[0-9a-f]+):\t(?P<code>[0-9a-f ]+)\t(?:[\w.]+ )*?"
+    r"(?P<mnemonic>i?div[bwlq]?|v?(?:div|sqrt)[sp][sd]|fi?divr?[psl]?|fsqrt|fprem1?)"
+    r"(?: +(?P<operands>[^\s#]*).*)?$",
+    re.MULTILINE,
+)
 
 
-def divisions(children: Children, library: Path) -> list[tuple[int, int]]:
-    """The offset and length of each integer division."""
+class Unit(IntEnum):
+    """As in ctcheck/divisions.c."""
+
+    INTEGER = 0
+    VECTOR = 1
+    X87 = 2
+
+
+@dataclass(frozen=True)
+class Division:
+    """An instruction whose time depends on its operands: a division or a square root."""
+
+    library: Path
+    offset: int
+    kind: str  # of the finding, should an operand be secret
+    unit: Unit
+    length: int
+    is_relative: bool  # an operand is addressed from rip
+    register: int = 0  # that holds a floating-point result afterwards
+    width: int = 8  # in bytes, of that result
+
+
+def divisions(children: Children, library: Path) -> list[Division]:
     if not PROBES_DIVISIONS:
         return []
     listing = bytearray()  # all of it, which can be more than a child's log keeps
@@ -22,8 +51,37 @@ def divisions(children: Children, library: Path) -> list[tuple[int, int]]:
         children.run(command, 600, listing.extend).require_success()
     except PluginFault as fault:
         raise ToolError(f"objdump: {fault}") from None
-    found = _DIVISION.findall(listing.decode(errors="replace"))
-    return [(int(offset, 16), len(code.split())) for offset, code in found]
+    return read_divisions(library, listing.decode(errors="replace"))
+
+
+def read_divisions(library: Path, listing: str) -> list[Division]:
+    found = []
+    for line in _DIVISION.finditer(listing):
+        name, operands = line["mnemonic"], line["operands"] or ""
+        unit, register, width = Unit.INTEGER, 0, 8
+        if name.startswith("f"):
+            unit = Unit.X87
+            if stacked := re.search(r",%st\((\d)\)$", operands):
+                register = int(stacked[1]) - 1 if name.endswith("p") else int(stacked[1])
+        elif name.endswith(("ss", "sd", "ps", "pd")):
+            vector = re.search(r"%([xy])mm(\d|1[0-5])$", operands)
+            if not vector:  # AVX-512, at which valgrind stops anyway
+                continue
+            unit, register = Unit.VECTOR, int(vector[2])
+            width = {"ss": 4, "sd": 8}.get(name[-2:], 32 if vector[1] == "y" else 16)
+        found.append(
+            Division(
+                library=library,
+                offset=int(line["offset"], 16),
+                kind=SQUARE_ROOT if "sqrt" in name else DIVISION,
+                unit=unit,
+                length=len(line["code"].split()),
+                is_relative="(%rip)" in operands,
+                register=max(register, 0),
+                width=width,
+            )
+        )
+    return found
 
 
 def mnemonic(children: Children, library: Path, offset: int) -> str | None:

@@ -3,20 +3,20 @@
 import posixpath
 import xml.etree.ElementTree as ET
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from kembench.build import Binary
-from kembench.errors import ToolError
-from kembench.host.children import Command
+from kembench.errors import PluginFault, ToolError
+from kembench.host.children import Children, Command, Finished
 from kembench.host.features import FEATURES
-from kembench.host.places import Place, locate
+from kembench.host.places import NOWHERE, Place, nameless, of_stack
 from kembench.host.prefixes import under_valgrind
 from kembench.host.workspace import Workspace
-from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SYSTEM_CALL
+from kembench.records.evidence import ADDRESS, BRANCH, SYSTEM_CALL
 from kembench.runner.disassembly import mnemonic
-from kembench.runner.findings import Finding
+from kembench.runner.findings import Finding, Findings, add_finding, operation_of
 
 SLOWDOWN = 10  # of the deadline
 
@@ -37,6 +37,16 @@ _OPTIONS = (
     "--xml=yes",
     "--xml-file=memcheck-%p.xml",
 )
+_KINDS = {
+    "UninitCondition": BRANCH,
+    "UninitValue": ADDRESS,
+    "SyscallParam": SYSTEM_CALL,
+    "ClientCheck": UNDEFINED_OUTPUT,
+}
+# The starts of libraries' names.
+_LOADER = ("ld-linux", "ld-2.", "ld-musl")
+_REPLACEMENTS = ("vgpreload_",)  # valgrind's own malloc, memcpy and so on
+_SYSTEM = (*_LOADER, *_REPLACEMENTS, "libc.", "libc-2.", "libm.", "libstdc++.", "libgcc_s.")
 
 
 @dataclass(frozen=True)
@@ -50,26 +60,32 @@ class Arrival:
     secret: int
 
 
+@dataclass(frozen=True)
+class Published:
+    """A piece of pk that was released while keypair ran."""
+
+    stop: int  # its number in the list that the program was given
+    offset: int
+    bytes: int
+
+
 @dataclass
 class Log:
-    findings: dict[Finding, list[str]] = field(default_factory=dict)  # with the paths they are on
+    findings: Findings = field(default_factory=dict)
+    erring: set[str] = field(default_factory=set)  # operations with errors, reported or not
     declassified: Counter[tuple[str, Place, int]] = field(default_factory=Counter)
+    published: list[Published] = field(default_factory=list)
+    determined: list[tuple[int, int]] = field(default_factory=list)  # by pk: offset in sk, bytes
     arrivals: list[Arrival] = field(default_factory=list)
     pk_offset: int | None = None  # of a copy in sk that the manifest does not mark
+    divisions: list[tuple[int, str]] = field(default_factory=list)  # secret ones: number, path
+    disturbed: bool = False  # by the probes of divisions
+    path: str = "loading"  # the last that was begun
     fatal_signal: str | None = None
     fatal_place: Place | None = None
-    fatal_offset: int | None = None  # if it is in the library
-    divisions: dict[int, list[str]] = field(default_factory=dict)  # secret ones, by offset
-    probed: int = 0  # how many divisions the library has
-    disturbed: bool = False  # by those probes
+    fatal_address: tuple[Path, int] | None = None  # a library and an offset
     ended: bool = False
-
-
-_KINDS = {
-    "UninitCondition": BRANCH,
-    "UninitValue": ADDRESS,
-    "SyscallParam": SYSTEM_CALL,
-}
+    failure: PluginFault | ToolError | None = None  # why it did not end
 
 
 def run_memcheck(
@@ -85,58 +101,66 @@ def run_memcheck(
     xml = children.scratch / f"memcheck-{child.process.pid}.xml"
     log = read_log(xml, binary.library)
     xml.unlink(missing_ok=True)
-    for offset, paths in log.divisions.items():
-        finding = Finding(DIVISION, locate(children, binary.library, offset))
-        log.findings[finding] = list(dict.fromkeys([*log.findings.get(finding, []), *paths]))
+    if not log.ended:
+        log.failure = _failure(children, log, finished)
+        if finished.limit or not (log.findings or log.divisions):
+            raise log.failure
+    return log
 
-    if log.ended or (log.findings and not finished.limit):
-        return log
+
+def _failure(children: Children, log: Log, finished: Finished) -> PluginFault | ToolError:
     if log.fatal_signal == "SIGILL":
-        name = log.fatal_offset and mnemonic(children, binary.library, log.fatal_offset)
+        name = log.fatal_address and mnemonic(children, *log.fatal_address)
         what = f"{name} in {log.fatal_place}" if name else f"in {log.fatal_place}"
-        raise ToolError(f"valgrind met an instruction that it cannot run: {what}")
+        return ToolError(f"valgrind met an instruction that it cannot run: {what}")
     if log.fatal_signal or finished.limit:
-        finished.require_success(quoting=False)
+        try:
+            finished.require_success(quoting=False)
+        except (PluginFault, ToolError) as error:
+            return error
     said = "".join(finished.output.strip().splitlines()[-1:])
-    raise ToolError(f"the run under valgrind stopped early: {said or 'no message'}")
+    return ToolError(f"the run under valgrind stopped early: {said or 'no message'}")
 
 
 def read_log(xml: Path, library: Path) -> Log:
-    log, path, status, base, probing = Log(), "loading", 0, 0, False
-    for element in _elements(xml):
-        if element.tag == "error":
+    elements = list(_elements(xml))
+    stacks = _Stacks(library, [_words(element) for element in elements])
+    log, status, probing = Log(), 0, False
+    for element in elements:
+        if element.tag == "error" and not _is_in_loader(element):
             what = element.findtext("what") or element.findtext("xwhat/text") or "a memory error"
-            kinds = _KINDS | {"ClientCheck": UNDEFINED_OUTPUT}
-            kind = kinds.get(element.findtext("kind", ""), what[0].lower() + what[1:])
-            paths = log.findings.setdefault(Finding(kind, _place(element, library)), [])
-            paths += [path] if path not in paths else []
+            kind = _KINDS.get(element.findtext("kind", ""), what[0].lower() + what[1:])
+            add_finding(log.findings, Finding(kind, stacks.place(element)), log.path)
         elif element.tag == "fatal_signal":
             log.fatal_signal = element.findtext("signame")
-            log.fatal_place = _place(element, library)
-            if element.findtext("stack/frame[1]/obj") == str(library):
-                log.fatal_offset = int(element.findtext("stack/frame[1]/ip", "0"), 16) - base
-        elif element.tag == "clientmsg":
-            match element.findtext("text", "").split():
-                case ["kembench", "path", name]:
-                    path = name
-                case ["kembench", "status", value]:
-                    status = int(value)
-                case ["kembench", "taint", output, tainted, secret] if not probing:
-                    log.arrivals.append(Arrival(path, status, output, int(tainted), int(secret)))
-                case ["kembench", "declassify", size] if not probing:
-                    log.declassified[path, _place(element, library), int(size)] += 1
-                case ["kembench", "base", address]:
-                    base = int(address)
-                case ["kembench", "probing"]:
-                    probing = True
-                case ["kembench", "division", offset]:
-                    log.divisions.setdefault(int(offset), []).append(path)
-                case ["kembench", "disturbed"]:
-                    log.disturbed = True
-                case ["kembench", "public", offset]:
-                    log.pk_offset = int(offset)
-                case ["kembench", "end"]:
-                    log.ended = True
+            log.fatal_place = stacks.place(element)
+            if (frame := element.find("stack/frame")) is not None:
+                log.fatal_address = stacks.address(frame)
+        match _words(element):
+            case ["path", name]:
+                log.path = name
+            case ["status", value, errors]:
+                status = int(value)
+                if int(errors):
+                    log.erring.add(operation_of(log.path))
+            case ["taint", output, tainted, secret] if not probing:
+                log.arrivals.append(Arrival(log.path, status, output, int(tainted), int(secret)))
+            case ["declassify", size] if not probing:
+                log.declassified[log.path, stacks.place(element), int(size)] += 1
+            case ["published", stop, offset, size]:
+                log.published.append(Published(int(stop), int(offset), int(size)))
+            case ["determined", offset, size]:
+                log.determined.append((int(offset), int(size)))
+            case ["probing"]:
+                probing = True
+            case ["division", number]:
+                log.divisions.append((int(number), log.path))
+            case ["disturbed"]:
+                log.disturbed = True
+            case ["public", offset]:
+                log.pk_offset = int(offset)
+            case ["end"]:
+                log.ended = True
     return log
 
 
@@ -144,26 +168,67 @@ def _elements(xml: Path) -> Iterator[ET.Element]:
     """As much as is there: a valgrind that aborts leaves the document unfinished."""
     try:
         for _, element in ET.iterparse(xml):
-            yield element
+            if element.tag in ("error", "fatal_signal", "clientmsg"):
+                yield element
     except (ET.ParseError, OSError):
         return
 
 
-def _place(element: ET.Element, library: Path) -> Place:
-    """The innermost frame that is the plug-in's; those inside it are libc's or the loader's."""
-    frames = element.findall("stack[1]/frame")
-    if element.findtext("kind") == "ClientCheck":  # ours; the last stack is the data's origin
-        frames = element.findall("stack[last()]/frame")
-    inside = [frame for frame in frames if frame.findtext("obj") == str(library)] or frames[:1]
-    if not inside:
-        return Place("an unknown place")
-    places = [_frame(frame) for frame in inside]
-    return Place(places[0].function, places[0].file, places[0].line, tuple(map(str, places[1:])))
+def _words(element: ET.Element) -> list[str]:
+    """Of a message from our program; none for anything else."""
+    words = element.findtext("text", "").split() if element.tag == "clientmsg" else []
+    return words[1:] if words[:1] == ["kembench"] else []
 
 
-def _frame(frame: ET.Element) -> Place:
-    function = frame.findtext("fn") or f"address {frame.findtext('ip')}"
-    if (file := frame.findtext("file")) is None:
-        return Place(function)
-    path = posixpath.normpath(posixpath.join(frame.findtext("dir", ""), file))
-    return Place(function, path, int(frame.findtext("line", "0")))
+def _library_name(frame: ET.Element) -> str:
+    return posixpath.basename(frame.findtext("obj", ""))
+
+
+def _is_in_loader(error: ET.Element) -> bool:
+    """Its string functions read whole words past an end, which is safe and none of the plug-in's
+    doing. A constructor, which the loader only calls, is the plug-in's."""
+    names = (_library_name(frame) for frame in error.findall("stack[1]/frame"))
+    innermost = next((name for name in names if not name.startswith(_REPLACEMENTS)), "")
+    return innermost.startswith(_LOADER)
+
+
+class _Stacks:
+    """Turns memcheck's stacks into places."""
+
+    def __init__(self, library: Path, messages: Sequence[list[str]]) -> None:
+        self._library = library.resolve()
+        self._extents = {
+            range(int(words[1]), int(words[2])) for words in messages if words[:1] == ["library"]
+        }
+
+    def place(self, element: ET.Element) -> Place:
+        """From the innermost frame that is not the system's, out to the plug-in's entry."""
+        frames = element.findall("stack[1]/frame")
+        if element.findtext("kind") == "ClientCheck":  # ours; the last stack is the data's origin
+            frames = element.findall("stack[last()]/frame")
+        if not frames:
+            return NOWHERE
+        files = [Path(frame.findtext("obj", "")) for frame in frames]
+        if self._library in files:
+            frames = frames[: len(files) - files[::-1].index(self._library)]
+        inside = [
+            frame
+            for frame, file in zip(frames, files, strict=False)
+            if file == self._library or not file.name.startswith(_SYSTEM)
+        ]
+        return of_stack([self._frame(frame) for frame in inside or frames[:1]])
+
+    def address(self, frame: ET.Element) -> tuple[Path, int] | None:
+        pointer, file = int(frame.findtext("ip", "0"), 16), frame.findtext("obj")
+        starts = [extent.start for extent in self._extents if pointer in extent]
+        return (Path(file), pointer - max(starts)) if file and starts else None
+
+    def _frame(self, frame: ET.Element) -> Place:
+        function = frame.findtext("fn")
+        if not function:
+            address = self.address(frame)
+            function = nameless(*address).function if address else f"address {frame.findtext('ip')}"
+        if (file := frame.findtext("file")) is None:
+            return Place(function)
+        path = posixpath.normpath(posixpath.join(frame.findtext("dir", ""), file))
+        return Place(function, path, int(frame.findtext("line", "0")))

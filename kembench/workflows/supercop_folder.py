@@ -17,7 +17,9 @@ from kembench.host.features import ARCHITECTURES, FEATURES
 from kembench.host.paths import data_root
 
 _PRELUDE = "kembench_parameters.h"
-_RESERVED = ("api.h", "crypto_kem.h", "randombytes.h", "crypto_declassify.h", _PRELUDE)
+_DEC = "kembench_dec.c"
+_INNER_DEC = "CRYPTO_NAMESPACE(inner_dec)"
+_RESERVED = ("api.h", "crypto_kem.h", "randombytes.h", "crypto_declassify.h", _PRELUDE, _DEC)
 _LOADER = """\
 /* kembench's loader interface, on SUPERCOP's. */
 #ifndef KEMBENCH_LOADER_H
@@ -46,8 +48,9 @@ def require_exportable(plugin: Plugin) -> None:
         "is imported from a folder already": plugin.imported,
         "has a generator of its own": plugin.entry.randombytes,
     }
-    for cause in (cause for cause, applies in causes.items() if applies):
-        raise InputError(f"{plugin.id} {cause}, and cannot be exported")
+    for cause, applies in causes.items():
+        if applies:
+            raise InputError(f"{plugin.id} {cause}, and cannot be exported")
 
 
 def global_names(objects: Iterable[Path]) -> list[str]:
@@ -73,6 +76,32 @@ def _prelude(plugin: Plugin, names: Iterable[str]) -> str:
         macros = {name: f"CRYPTO_NAMESPACE(local_{name})" for name in names} | macros
     given = (*SIZE_MACROS.values(), *STANDARD_SYMBOLS["kem"])
     lines += [f"#define {name} {value}" for name, value in macros.items() if name not in given]
+    if _wraps_dec(plugin):
+        *_, dec = plugin.symbols
+        lines += [f"#undef {dec}", f"#define {dec} {_INNER_DEC}"]
+    return "\n".join(lines) + "\n"
+
+
+def _wraps_dec(plugin: Plugin) -> bool:
+    """Beside C++, SUPERCOP compiles the wrapper as C++ too, and the linkage would differ."""
+    has_cxx = any(source.suffix not in (".c", ".S", ".s") for source in plugin.sources)
+    return bool(plugin.scheme.entry.public_in_sk) and not has_cxx
+
+
+def _dec(plugin: Plugin) -> str:
+    parameters = "(unsigned char *ss, const unsigned char *ct, const unsigned char *sk)"
+    lines = [
+        "/* SUPERCOP takes all of sk as secret. These parts of it follow from the public key. */",
+        '#include "crypto_declassify.h"',
+        '#include "crypto_kem.h"',
+        "",
+        f"int {_INNER_DEC}{parameters};",
+        "",
+        f"int crypto_kem_dec{parameters} {{",
+    ]
+    for part in plugin.scheme.entry.public_in_sk:
+        lines.append(f"    crypto_declassify((unsigned char *)sk + {part.offset}, {part.bytes});")
+    lines += [f"    return {_INNER_DEC}(ss, ct, sk);", "}"]
     return "\n".join(lines) + "\n"
 
 
@@ -136,4 +165,8 @@ def supercop_files(plugin: Plugin, names: Iterable[str]) -> dict[str, str]:
     }
     if plugin.architectures:
         files["architectures"] = _architectures(plugin)
-    return files | (dict.fromkeys(GOALS, "") if plugin.constant_time else {})
+    if _wraps_dec(plugin):
+        files[_DEC] = _dec(plugin)
+    if plugin.constant_time:
+        files |= dict.fromkeys(GOALS, "")
+    return files

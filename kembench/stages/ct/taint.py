@@ -1,41 +1,43 @@
 """The taint check: secrets are marked undefined, and memcheck reports what depends on them."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.build import Binary
 from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Command
+from kembench.host.places import NOWHERE, locate
 from kembench.host.workspace import Workspace
 from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, Declassified
+from kembench.records.measurements import OPERATIONS
 from kembench.records.verdict import Status, Verdict
-from kembench.runner.disassembly import PROBES_DIVISIONS, divisions
-from kembench.runner.findings import PATHS
-from kembench.runner.memcheck import Log, run_memcheck
+from kembench.runner.coverage import Coverage, cover
+from kembench.runner.disassembly import PROBES_DIVISIONS, Division, divisions
+from kembench.runner.findings import PATHS, Finding, Findings, add_finding
+from kembench.runner.memcheck import SLOWDOWN, Log, run_memcheck
+from kembench.stages.ct import probes
 from kembench.stages.ct.judgement import Observation, judge
+from kembench.stages.ct.waivers import reason_for
 
 NAME = "taint"
 LOOPS = 8
 
 
+@dataclass(frozen=True)
+class _Plan:
+    """One run of the taint program."""
+
+    divisions: Sequence[Division]
+    stops: Sequence[probes.Stop] = ()
+    task: str = "all"  # or the one operation whose errors are wanted
+
+
 class Taint:
     def __init__(self, workspace: Workspace, program: Path, loops: int = LOOPS) -> None:
         self._workspace, self._program, self._loops = workspace, program, loops
-
-    def run(self, binary: Binary) -> Log:
-        """Raises unless the run reached its end or found something."""
-        plugin, children = binary.plugin, self._workspace.children
-        public = plugin.scheme.entry.public_in_sk
-        ranges = [number for part in public for number in (part.offset, part.bytes)]
-        seed = self._workspace.seed_for("taint", plugin.scheme.name)
-        sites = divisions(children, binary.library)
-        with children.new_folder() as folder:
-            listed = Path(folder, "divisions")
-            listed.write_text("".join(f"{offset} {length}\n" for offset, length in sorted(sites)))
-            command: Command = [self._program, listed, seed, self._loops, len(public), *ranges]
-            log = run_memcheck(self._workspace, binary, command)
-        log.probed = len(sites)
-        return log
+        self._children = workspace.children
 
     def why_unsound(self, controls: Mapping[str, Binary]) -> str | None:
         """None when the clean control passes and each planted leak is found on every path."""
@@ -43,7 +45,10 @@ class Taint:
             clean = self.verdict(controls["clean"])
             if clean.status is not Status.PASS:
                 return f"the clean control did not pass: {clean.summary}"
-            logs = {leak: self.run(controls[leak]) for leak in ("branch", "index")}
+            logs = {}
+            for leak in ("branch", "index"):
+                plan = _Plan(divisions(self._children, controls[leak].library))
+                logs[leak] = self._run(controls[leak], plan)
             planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
             if PROBES_DIVISIONS:
                 planted.append(("index", "division", DIVISION))
@@ -57,28 +62,148 @@ class Taint:
         return None
 
     def verdict(self, binary: Binary) -> Verdict:
-        log = self.run(binary)
-        declassified = [
-            f"declassified in {path}: {size} bytes at {place}"
-            + (f", {calls} times in {self._loops} runs" if calls != self._loops else "")
-            for (path, place, size), calls in log.declassified.items()
-        ] + [
-            f"declassified by the manifest: {part.bytes} bytes of sk from offset {part.offset}"
-            for part in binary.plugin.scheme.entry.public_in_sk
-        ]
-        if log.pk_offset is not None:
-            declassified.append(f"declassified as a copy of pk: sk from offset {log.pk_offset}")
-        what = "branch, address or division" if PROBES_DIVISIONS else "branch or address"
+        try:
+            plan, log = self._examine(binary)
+        except PluginFault as fault:
+            if fault.hung or not self._runs_without_valgrind(binary):
+                raise
+            raise ToolError(f"under valgrind, but not without it, it {fault}") from None
+        what = "branch or address"
+        if PROBES_DIVISIONS:
+            what = "branch, address, division or square root"
         seen = Observation(
             findings=log.findings,
             clean=f"no {what} depends on a secret, and the secret outputs come out tainted",
             gap=_where_taint_is_missing(log, self._loops),
-            stopped=None if log.ended else "the run under valgrind stopped early",
-            releases=declassified,
+            releases=self._releases(binary, plan, log),
             declassified=_declassified(log),
-            divisions=log.probed,
+            divisions=len(plan.divisions),
         )
+        if log.failure:
+            self._describe_early_end(binary, plan, log, seen)
         return judge(NAME, binary.plugin, seen)
+
+    def _examine(self, binary: Binary) -> tuple[_Plan, Log]:
+        """Silence with nothing released settles the matter, so clean code needs a single run."""
+        found = divisions(self._children, binary.library)
+        coverage: dict[str, Coverage] = {}
+        if PROBES_DIVISIONS and probes.may_divide_elsewhere(binary):
+            coverage = self._cover(binary)
+            found += probes.divisions_elsewhere(self._children, binary, coverage.values())
+        plan = _Plan(found)
+        log = self._run(binary, plan)
+        if not _has_leaks(log) or binary.plugin.constant_time is False:
+            return plan, log
+
+        if PROBES_DIVISIONS and log.arrivals:  # the same breakpoints; and keypair gave a pk
+            keypair = (coverage or self._cover(binary)).get("keypair", {})
+            plan = replace(plan, stops=probes.stops(binary, keypair))
+            log = self._run(binary, plan)
+        if _has_leaks(log) and len(log.erring) > 1:
+            log.findings = self._each_operation_apart(binary, plan, log)
+        return plan, log
+
+    def _each_operation_apart(self, binary: Binary, plan: _Plan, log: Log) -> Findings:
+        """Memcheck keeps quiet about an error whose innermost frames it has seen before."""
+        findings = {finding: list(paths) for finding, paths in log.findings.items()}
+        for operation in OPERATIONS:
+            if operation in log.erring:
+                alone = self._run(binary, replace(plan, divisions=(), task=operation))
+                for finding, paths in alone.findings.items():
+                    for path in paths:
+                        add_finding(findings, finding, path)
+        return findings
+
+    def _command(self, binary: Binary, task: str, files: Sequence[Path | str]) -> Command:
+        scheme = binary.plugin.scheme
+        public = scheme.entry.public_in_sk
+        ranges = [number for part in public for number in (part.offset, part.bytes)]
+        seed = self._workspace.seed_for("taint", scheme.name)
+        return [self._program, task, *files, seed, self._loops, len(public), *ranges]
+
+    def _run(self, binary: Binary, plan: _Plan) -> Log:
+        """Raises unless the run reached its end or found something."""
+        with self._children.new_folder() as folder:
+            listed, stops = Path(folder, "divisions"), Path(folder, "stops")
+            listed.write_bytes(probes.divisions_file(plan.divisions))
+            stops.write_bytes(probes.stops_file(plan.stops))
+            command = self._command(binary, plan.task, [listed, stops if plan.stops else "-"])
+            log = run_memcheck(self._workspace, binary, command)
+        for number, path in log.divisions:
+            division = plan.divisions[number]
+            place = locate(self._children, division.library, division.offset)
+            add_finding(log.findings, Finding(division.kind, place), path)
+        return log
+
+    def _covering_command(self, binary: Binary) -> Command:
+        return [*self._command(binary, "cover", ["-", "-"]), *binary.arguments()]
+
+    def _cover(self, binary: Binary) -> dict[str, Coverage]:
+        seconds = SLOWDOWN * self._workspace.deadline
+        return cover(self._children, self._covering_command(binary), seconds)
+
+    def _runs_without_valgrind(self, binary: Binary) -> bool:
+        finished = self._children.run(self._covering_command(binary), self._workspace.deadline)
+        return finished.status == 0 and not finished.limit
+
+    def _describe_early_end(self, binary: Binary, plan: _Plan, log: Log, seen: Observation) -> None:
+        seen.stopped = f"in {log.path}, {log.failure}"
+        done = len(log.arrivals)
+        if done < len(PATHS):
+            seen.unexamined = [f"the rest of {PATHS[done]}", *PATHS[done + 1 :]]
+        elif done < self._loops * len(PATHS):
+            seen.unexamined = [f"{self._loops - done // len(PATHS)} of {self._loops} keys"]
+        if plan.divisions:
+            seen.unexamined.append("divisions")
+        if isinstance(log.failure, PluginFault) and not self._runs_without_valgrind(binary):
+            add_finding(seen.findings, Finding("a crash", log.fatal_place or NOWHERE), log.path)
+            return
+        # Valgrind is at fault, and may be for the memory errors too. And until keypair has given
+        # a pk, nobody can tell which of its values are secret.
+        seen.inconclusive = done == 0 or not any(
+            finding.is_leak and reason_for(finding, path, binary.plugin.waivers) is None
+            for finding, paths in log.findings.items()
+            for path in paths
+        )
+
+    def _releases(self, binary: Binary, plan: _Plan, log: Log) -> list[str]:
+        lines = []
+        for (path, place, size), calls in log.declassified.items():
+            line = f"declassified in {path}: {size} bytes at {place}"
+            if calls != self._loops:
+                line += f", {calls} times in {self._loops} runs"
+            lines.append(line)
+        for part in binary.plugin.scheme.entry.public_in_sk:
+            what = f"{part.bytes} bytes of sk from offset {part.offset}"
+            lines.append(f"declassified by the manifest: {what}")
+        if log.pk_offset is not None:
+            lines.append(f"declassified as a copy of pk: sk from offset {log.pk_offset}")
+        for offset, size in log.determined:
+            lines.append(
+                f"declassified as determined by pk: {size} bytes of sk from offset {offset}"
+            )
+        return lines + self._publications(plan, log)
+
+    def _publications(self, plan: _Plan, log: Log) -> list[str]:
+        """Each byte of pk is listed once, at the place where it was first released."""
+        first_stop: dict[int, int] = {}
+        for piece in log.published:
+            for offset in range(piece.offset, piece.offset + piece.bytes):
+                first_stop.setdefault(offset, piece.stop)
+        lines = []
+        offsets = range(max(first_stop, default=-1) + 1)
+        for number, stretch in itertools.groupby(offsets, first_stop.get):
+            if number is not None:
+                start, *others = stretch
+                stop = plan.stops[number]
+                place = locate(self._children, stop.library, stop.offset)
+                what = f"{1 + len(others)} bytes of pk from offset {start}"
+                lines.append(f"declassified in keypair as published: {what}, at {place}")
+        return lines
+
+
+def _has_leaks(log: Log) -> bool:
+    return any(finding.is_leak for finding in log.findings)
 
 
 def _where_taint_is_missing(log: Log, loops: int) -> str | None:
