@@ -14,6 +14,7 @@
 #include <valgrind/callgrind.h>
 #include <valgrind/memcheck.h>
 
+#include "common/compiler.h"
 #include "common/loader.h"
 #include "divisions.h"
 #include "libraries.h"
@@ -128,8 +129,9 @@ static void damage_ciphertext(void) {
 }
 
 /* Memcheck reports an error once for its innermost four frames, so one operation's may hide
- * another's. It counts them all, which tells the driver whether to ask for each operation apart. */
-static void run_path(const char *path, operation op, size_t key) {
+ * another's. It counts them all, which tells the driver whether to ask for each operation apart.
+ * This is inlined so that each path has a call site of its own. */
+static ALWAYS_INLINE void run_path(const char *path, operation op, size_t key) {
     const bool is_muted = strcmp(task, "all") != 0 && strcmp(task, OPERATION_NAMES[op]) != 0;
     const unsigned errors = VALGRIND_COUNT_ERRORS;
     VALGRIND_PRINTF("kembench path %s\n", path);

@@ -3,6 +3,7 @@
 #define KEMBENCH_LIBRARIES_H
 
 #include <link.h>
+#include <stddef.h>
 #include <valgrind/valgrind.h>
 
 static int report_library(struct dl_phdr_info *library, size_t size, void *unused) {

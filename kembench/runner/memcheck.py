@@ -99,7 +99,7 @@ def run_memcheck(
     child.allow(SLOWDOWN * workspace.deadline)
     finished = child.finish()
     xml = children.scratch / f"memcheck-{child.process.pid}.xml"
-    log = read_log(xml, binary.library)
+    log = read_log(xml, Path(str(command[0])), binary.library)
     xml.unlink(missing_ok=True)
     if not log.ended:
         log.failure = _failure(children, log, finished)
@@ -122,9 +122,9 @@ def _failure(children: Children, log: Log, finished: Finished) -> PluginFault | 
     return ToolError(f"the run under valgrind stopped early: {said or 'no message'}")
 
 
-def read_log(xml: Path, library: Path) -> Log:
+def read_log(xml: Path, program: Path, library: Path) -> Log:
     elements = list(_elements(xml))
-    stacks = _Stacks(library, [_words(element) for element in elements])
+    stacks = _Stacks(program, library, [_words(element) for element in elements])
     log, status, probing = Log(), 0, False
     for element in elements:
         if element.tag == "error" and not _is_in_loader(element):
@@ -195,26 +195,24 @@ def _is_in_loader(error: ET.Element) -> bool:
 class _Stacks:
     """Turns memcheck's stacks into places."""
 
-    def __init__(self, library: Path, messages: Sequence[list[str]]) -> None:
-        self._library = library.resolve()
+    def __init__(self, program: Path, library: Path, messages: Sequence[list[str]]) -> None:
+        self._program, self._library = program.resolve(), library.resolve()
         self._extents = {
             range(int(words[1]), int(words[2])) for words in messages if words[:1] == ["library"]
         }
 
     def place(self, element: ET.Element) -> Place:
-        """From the innermost frame that is not the system's, out to the plug-in's entry."""
+        """The frames of the plug-in and its libraries, without the system's and our own."""
         frames = element.findall("stack[1]/frame")
         if element.findtext("kind") == "ClientCheck":  # ours; the last stack is the data's origin
             frames = element.findall("stack[last()]/frame")
         if not frames:
             return NOWHERE
         files = [Path(frame.findtext("obj", "")) for frame in frames]
-        if self._library in files:
-            frames = frames[: len(files) - files[::-1].index(self._library)]
         inside = [
             frame
-            for frame, file in zip(frames, files, strict=False)
-            if file == self._library or not file.name.startswith(_SYSTEM)
+            for frame, file in zip(frames, files, strict=True)
+            if file == self._library or not (file == self._program or file.name.startswith(_SYSTEM))
         ]
         return of_stack([self._frame(frame) for frame in inside or frames[:1]])
 

@@ -479,20 +479,23 @@ def test_a_project_file_remembers_paths(pqclean, monkeypatch):
 
 
 def test_the_copy_of_pk_is_public_and_other_findings_need_a_waiver(pqclean, kembench, tmp_path):
+    leaky = KEM.replace("expand(pk);", "expand(sk);", 1)  # in keypair
+    write(pqclean, {"crypto_kem/toy-1/clean/kem.c": leaky})
+
     def taint(waiver):
         write(pqclean, {"kembench.toml": f'from = ["crypto_kem"]\n[[waivers]]\n{waiver}'})
         arguments = "--no-dudect", "--json", "--junit", tmp_path / "junit.xml"
         result = kembench("ct", "--from", pqclean, *arguments)
         return result.status, result.verdicts()["taint"]
 
-    status, verdict = taint('function = "expand"\noperations = ["dec"]\nreason = "pk is public"')
+    status, verdict = taint('function = "expand"\noperations = ["dec"]\nreason = "it was read"')
     assert (status, verdict["status"]) == (1, "fail")
     assert {path for f in verdict["data"]["findings"] for path in f["paths"]} == {"keypair"}
     assert "declassified as a copy of pk: sk from offset 32" in verdict["details"]
 
-    status, verdict = taint('function = "expand"\nreason = "pk is public"')
+    status, verdict = taint('function = "expand"\nreason = "it was read"')
     assert (status, verdict["status"]) == (0, "waived")
-    assert "pk is public" in verdict["summary"]
+    assert "it was read" in verdict["summary"]
     assert "<skipped" in (tmp_path / "junit.xml").read_text()
 
 

@@ -9,6 +9,7 @@ import pytest
 from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from scipy import stats
 
+from kembench.records.evidence import DIVISION, SQUARE_ROOT
 from kembench.runner.counter import Counter
 from kembench.runner.disassembly import PROBES_DIVISIONS
 from kembench.stages.ct.checks import control_plugins
@@ -37,7 +38,7 @@ UNPROVEN = [
 ]
 TAINTED = (
     *("no_fault", "branches_on_rejection", "indexes_by_key", "reads_past_end", "crashes"),
-    *("secret_dividends", "secret_divisors", "public_divisions"),
+    *("secret_dividends", "secret_divisors", "secret_floats", "public_divisions"),
     *(fault for fault, _ in UNPROVEN),
 )
 
@@ -108,10 +109,17 @@ def test_one_secret_bit_is_found_in_a_division_of_every_form(taints, fault, coun
 
 
 @needs_probes
+def test_one_secret_bit_is_found_in_floating_point_divisions_and_roots(taints):
+    findings = taints()["secret_floats"]["data"]["findings"]
+    assert sorted(f["kind"] for f in findings) == [DIVISION] * 5 + [SQUARE_ROOT] * 3
+    assert len({f["line"] for f in findings}) == 8
+
+
+@needs_probes
 def test_a_public_division_passes_with_secrets_in_the_same_registers(taints):
     verdict = taints()["public_divisions"]
     assert verdict["status"] == "pass"
-    assert verdict["data"]["divisions"] >= taints()["no_fault"]["data"]["divisions"] + 5
+    assert verdict["data"]["divisions"] >= taints()["no_fault"]["data"]["divisions"] + 13
 
 
 @needs_probes

@@ -76,6 +76,7 @@ typedef enum {
     BRANCHES_ON_MESSAGE,
     SECRET_DIVIDENDS,
     SECRET_DIVISORS,
+    SECRET_FLOATS,
     PUBLIC_DIVISIONS,    /* no fault */
     LEAKS_WHEN_COMPILED, /* three in one, since the matrix builds each many times */
     DECLASSIFIES_COINS,

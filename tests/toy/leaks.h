@@ -23,6 +23,38 @@ static NEVER_INLINE uint64_t divide_every_way(uint64_t dividend, uint64_t diviso
     __asm__("divl %2" : "+a"(a[4]), "+d"(d[4]) : "m"(constant) : "cc");
     return (a[0] & 0xFFFF) + (a[1] & 0xFFFF) + a[2] + a[3] + a[4] + d[2] + d[3] + d[4];
 }
+
+typedef float four_floats __attribute__((vector_size(16)));
+typedef double two_doubles __attribute__((vector_size(16)));
+typedef double four_doubles __attribute__((vector_size(32)));
+
+/* The operand is in the last lane alone. */
+static NEVER_INLINE __attribute__((target("avx"))) double divide_wide(double operand) {
+    four_doubles wide = {1, 2, 3, operand};
+    register four_doubles high __asm__("ymm12");
+    __asm__("vdivpd %2, %1, %0" : "=x"(high) : "x"((four_doubles){5, 5, 5, 5}), "m"(wide));
+    return high[0] + high[3];
+}
+
+/* The same for floating point: five divisions and three square roots, on SSE, AVX and x87. */
+static NEVER_INLINE uint64_t divide_floats(int operand, int beside) {
+    static const double constant = Q;
+    four_floats one_lane = {(float)operand, (float)beside, (float)beside, (float)beside};
+    four_floats all_lanes = {1, 2, 3, (float)operand};
+    two_doubles root = {operand, beside};
+    register two_doubles high __asm__("xmm9") = {operand, beside};
+    long double stacked[3] = {operand, Q, operand};
+    __asm__("divss %1, %0" : "+x"(one_lane) : "x"((four_floats){3, (float)beside}));
+    __asm__("divsd %1, %0" : "+x"(high) : "m"(constant));
+    __asm__("sqrtsd %0, %0" : "+x"(root));
+    __asm__("sqrtps %0, %0" : "+x"(all_lanes));
+    __asm__("fdivl %1" : "+t"(stacked[0]) : "m"(constant));
+    __asm__("fdivrp" : "=t"(stacked[1]) : "0"(stacked[2]), "u"(stacked[1]) : "st(1)");
+    __asm__("fsqrt" : "+t"(stacked[2]));
+    double sum = one_lane[0] + high[0] + root[0] + all_lanes[3] + divide_wide(operand);
+    sum += (double)(stacked[0] + stacked[1] + stacked[2]);
+    return (uint64_t)(int64_t)(sum * 1000);
+}
 #endif
 
 static NEVER_INLINE void spread_bits(uint16_t *coefficients, const uint8_t *m) {
@@ -54,7 +86,11 @@ static void leak(uint8_t *ss, const uint8_t *sk) {
         keep(PLANTED(SECRET_DIVIDENDS) ? divide_every_way(200 | one_bit, 9, 0)
                                        : divide_every_way(200, 9 | one_bit, 0));
     }
+    if (PLANTED(SECRET_FLOATS)) {
+        keep(divide_floats(200 | (sk[0] & 4), 0));
+    }
     if (PLANTED(PUBLIC_DIVISIONS)) {
+        ss[1] ^= (uint8_t)(divide_floats(200, sk[0]) - divide_floats(200, 0));
         ss[0] ^= (uint8_t)(divide_every_way(200, 9, sk[0]) - divide_every_way(200, 9, 0));
     }
 #else

@@ -121,6 +121,7 @@ def test_an_export_has_the_known_checksums_and_is_identified(tmp_path, kembench,
     primitive = (tree / "crypto_kem/kyber512").rename(tree / "crypto_kem/mlkem512")
     assert (primitive / "checksumbig").read_text().strip() == known.digests["kyber512"]["big"]
     assert not any(file.is_dir() for file in (primitive / "ref").iterdir())
+    assert "sk + 768, 832);" in (primitive / "ref/kembench_dec.c").read_text()  # pk and H(pk)
 
     verdicts = passes("kat", "--from", tree, "--cflags=-O1").verdicts("mlkem512-supercop/ref")
     assert verdicts["SUPERCOP checksums"]["status"] == "pass"

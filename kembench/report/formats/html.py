@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from kembench.report.document import WARNING, Report
 from kembench.report.formats.charts import Chart
 from kembench.report.formats.templates import render_template
+from kembench.report.tables.leaks import full_listing
 from kembench.report.tables.statuses import status_word
 from kembench.report.tables.table import TONES, Line, Table
 
@@ -47,6 +48,7 @@ def render(report: Report, charts: Sequence[Chart]) -> str:
         warning=WARNING,
         tones=TONES,
         status_word=status_word,
+        full_listing=full_listing,
         join=shlex.join,
         numbers=lambda marks: ",".join(re.findall(r"\d+", marks)),
         **helpers,

@@ -9,6 +9,7 @@ from kembench.records.verdict import Status
 from kembench.report.document import WARNING, Report
 from kembench.report.formats.templates import render_template
 from kembench.report.tables import regressions
+from kembench.report.tables.leaks import full_listing
 from kembench.report.tables.statuses import status_word
 
 
@@ -19,7 +20,12 @@ def escape(value: object) -> str:
 
 
 def render(report: Report) -> str:
-    values = {"warning": WARNING, "status_word": status_word, "join": shlex.join}
+    values = {
+        "warning": WARNING,
+        "status_word": status_word,
+        "join": shlex.join,
+        "full_listing": full_listing,
+    }
     return render_template("report.md.j2", escape, report=report, **values)
 
 
