@@ -166,8 +166,8 @@ unsigned divisions_probe(const char *path) {
     stubs = map(MOST * sizeof *stubs, PROT_READ | PROT_WRITE | PROT_EXEC);
     division next = {0};
     unsigned kind;
-    while (fscanf(file, "%u %u %u %u %u", &kind, &next.length, &next.is_relative,
-                  &next.destination, &next.width) == 5) {
+    while (fscanf(file, "%u %u %u %u %u", &kind, &next.length, &next.is_relative, &next.destination,
+                  &next.width) == 5) {
         if (count == MOST || !read_address(file, &next.site) || next.site == NULL) {
             die("cannot probe division number %u", count);
         }

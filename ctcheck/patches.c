@@ -26,10 +26,11 @@ bool read_address(FILE *file, uint8_t **address) {
 }
 
 uint8_t patch(uint8_t *address, uint8_t byte) {
-    static uint8_t *writable; /* the page of the last call */
+    static uintptr_t writable; /* the number of the last call's page */
     const size_t page_bytes = (size_t)getpagesize();
-    uint8_t *page = address - (uintptr_t)address % page_bytes;
-    if (page != writable && mprotect(page, page_bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
+    const uintptr_t page = (uintptr_t)address / page_bytes;
+    uint8_t *start = address - (uintptr_t)address % page_bytes;
+    if (page != writable && mprotect(start, page_bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
         die("cannot set a breakpoint at %p", (void *)address);
     }
     writable = page;

@@ -204,11 +204,7 @@ static void read_stops(const char *path) {
     fclose(file);
 }
 
-/* Copies a buffer's values, and its taint if `taint` is not NULL. */
-static void read_output(uint8_t *values, uint8_t *taint, const uint8_t *output, size_t length) {
-    if (taint != NULL) {
-        (void)VALGRIND_GET_VBITS(output, taint, length);
-    }
+static void copy_untainted(uint8_t *values, const uint8_t *output, size_t length) {
     memcpy(values, output, length);
     VALGRIND_MAKE_MEM_DEFINED(values, length);
 }
@@ -223,9 +219,11 @@ static void find_determined(keypair_function *keypair, size_t key, const uint8_t
     uint8_t *released = room + 2 * length;
     uint8_t *released_taint = room + 3 * length;
     published_keypair(keypair, key);
-    read_output(released, released_taint, sk, length);
+    (void)VALGRIND_GET_VBITS(sk, released_taint, length);
+    copy_untainted(released, sk, length);
     keypair(key);
-    read_output(plain, plain_taint, sk, length);
+    (void)VALGRIND_GET_VBITS(sk, plain_taint, length);
+    copy_untainted(plain, sk, length);
     const bool repeats = memcmp(plain, released, length) == 0;
     for (size_t i = 0; i < length; i++) {
         determined[i] &= repeats && plain_taint[i] != 0 && released_taint[i] == 0;
@@ -244,7 +242,7 @@ void published_survey(const char *path, keypair_function *keypair, size_t keys,
     for (size_t key = 0; key < keys; key++) {
         uint8_t *pk = public_keys + key * pk_bytes;
         keypair(key);
-        read_output(pk, NULL, data->of[PK], pk_bytes);
+        copy_untainted(pk, data->of[PK], pk_bytes);
         for (size_t i = 0; i < pk_bytes; i++) {
             varies[i] |= pk[i] != public_keys[i];
         }

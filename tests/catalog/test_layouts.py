@@ -479,7 +479,7 @@ def test_a_project_file_remembers_paths(pqclean, monkeypatch):
 
 
 def test_the_copy_of_pk_is_public_and_other_findings_need_a_waiver(pqclean, kembench, tmp_path):
-    leaky = KEM.replace("expand(pk);", "expand(sk);", 1)  # in keypair
+    leaky = KEM.replace("sk, sk, 0);", "sk, sk, 0); expand(sk);", 1)  # in keypair
     write(pqclean, {"crypto_kem/toy-1/clean/kem.c": leaky})
 
     def taint(waiver):

@@ -13,13 +13,6 @@ from kembench.runner.memcheck import read_log
 
 needs_breakpoints = pytest.mark.skipif(not PROBES_DIVISIONS, reason="they are set on x86-64")
 
-SOURCES = [str(ROOT / "ctcheck/controls/control.c"), str(ROOT / "tests/toy/publishing.c")]
-VARIANTS = {
-    "clean": [],
-    "leaks": ["-DLEAKS"],
-    "shared": ["-DSHARES_A_LEAK"],
-    "stops": ["-DSHARES_A_LEAK", "-DSTOPS_IN_ENC"],
-}
 PLANTED = {
     "the coins behind the seed": ["keypair"],
     "the byte before the seed": ["keypair"],
@@ -50,16 +43,15 @@ int toy_dec(unsigned char *s, const unsigned char *c, const unsigned char *sk) {
     return crypto_kem_dec(s, c, sk);
 }
 """
-
-
-def implementation(name, sources, more):
-    return f"""
-        [implementations.{name}]
-        sources = {json.dumps(sources)}
-        common = ["keccak.c", "keccak_f1600.c"]
-        {KEM_SYMBOLS}
-        {more}
-    """
+MANIFEST = f"""
+[schemes.toy]
+sizes = {{ pk = 32, sk = 32, ct = 64, ss = 32 }}
+[implementations.wrapper]
+sources = [{json.dumps(str(ROOT / "ctcheck/controls/control.c"))}, "wrapper.c"]
+common = ["keccak.c", "keccak_f1600.c"]
+libraries = ["inner"]
+{KEM_SYMBOLS}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -73,18 +65,12 @@ def verdicts(folder):
     (folder / "wrapper.c").write_text(WRAPPER)
     compiling = ["gcc", "-O2", "-s", "-shared", "-fPIC", "inner.c", "-o", "libinner.so"]
     subprocess.run(compiling, cwd=folder, check=True)
-    text = """
-        waivers = [{ plugins = "toy/shared", function = "descend", operations = ["keypair"], reason = "read" }]
-        [schemes.toy]
-        sizes = { pk = 64, sk = 192, ct = 64, ss = 32 }
-    """  # noqa: E501
-    for name, flags in VARIANTS.items():
-        text += implementation(name, SOURCES, f"cflags = {json.dumps(flags)}")
-    text += implementation("wrapper", [SOURCES[0], "wrapper.c"], 'libraries = ["inner"]')
-    (folder / "scheme.toml").write_text(text)
+    (folder / "scheme.toml").write_text(MANIFEST)
     env = {"LIBRARY_PATH": str(folder), "LD_LIBRARY_PATH": str(folder)}
-    result = run_kembench(folder, "ct", "--no-dudect", "--json", "--from", folder, env=env)
-    return {name: result.verdicts(f"toy/{name}")["taint"] for name in (*VARIANTS, "wrapper")}
+    origins = "--from", folder, "--from", ROOT / "tests/publishing"
+    result = run_kembench(folder, "ct", "--no-dudect", "--json", *origins, env=env)
+    ids = (entry["id"] for entry in result.json)
+    return {name.partition("/")[2]: result.verdicts(name)["taint"] for name in ids}
 
 
 @needs_breakpoints

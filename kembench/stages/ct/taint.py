@@ -79,7 +79,10 @@ class Taint:
             declassified=_declassified(log),
             divisions=len(plan.divisions),
         )
-        if log.failure:
+        if log.failure and log.ended:  # only the run with releases is missing; enc needs none
+            seen.stopped = str(log.failure)
+            seen.inconclusive = not _has_unwaived_leak(binary, log, ["enc"])
+        elif log.failure:
             self._describe_early_end(binary, plan, log, seen)
         return judge(NAME, binary.plugin, seen)
 
@@ -98,7 +101,13 @@ class Taint:
         if PROBES_DIVISIONS and log.arrivals:  # the same breakpoints; and keypair gave a pk
             keypair = (coverage or self._cover(binary)).get("keypair", {})
             plan = replace(plan, stops=probes.stops(binary, keypair))
-            log = self._run(binary, plan)
+            try:
+                log = self._run(binary, plan)
+            except PluginFault as fault:
+                if not fault.hung:
+                    raise
+                log.failure = ToolError(f"the search for what keypair publishes {fault}")
+                return plan, log
         if _has_leaks(log) and len(log.erring) > 1:
             log.findings = self._each_operation_apart(binary, plan, log)
         return plan, log
@@ -160,11 +169,7 @@ class Taint:
             return
         # Valgrind is at fault, and may be for the memory errors too. And until keypair has given
         # a pk, nobody can tell which of its values are secret.
-        seen.inconclusive = done == 0 or not any(
-            finding.is_leak and reason_for(finding, path, binary.plugin.waivers) is None
-            for finding, paths in log.findings.items()
-            for path in paths
-        )
+        seen.inconclusive = done == 0 or not _has_unwaived_leak(binary, log, PATHS)
 
     def _releases(self, binary: Binary, plan: _Plan, log: Log) -> list[str]:
         lines = []
@@ -204,6 +209,15 @@ class Taint:
 
 def _has_leaks(log: Log) -> bool:
     return any(finding.is_leak for finding in log.findings)
+
+
+def _has_unwaived_leak(binary: Binary, log: Log, among: Sequence[str]) -> bool:
+    return any(
+        finding.is_leak and reason_for(finding, path, binary.plugin.waivers) is None
+        for finding, paths in log.findings.items()
+        for path in paths
+        if path in among
+    )
 
 
 def _where_taint_is_missing(log: Log, loops: int) -> str | None:
