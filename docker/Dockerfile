@@ -4,7 +4,8 @@ FROM ${BASE}
 
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-        ca-certificates clang-19 libclang-rt-19-dev cmake git make python3 python3-venv \
+        ca-certificates clang-19 libclang-rt-19-dev cmake git libzydis-dev make \
+        python3 python3-venv \
     && rm -rf /var/lib/apt/lists/*
 
 # The launcher installs the rest. It is copied alone, so that this layer outlives other edits.

@@ -53,7 +53,8 @@ def compilations() -> list[tuple[Path, list[str]]]:
         gcc = Toolchain.find(workspace.children, "gcc")
         for plugin in plugins:
             recipes.add_plugin(builder.graph, plugin, gcc)
-        builder.add_programs(recipes.PROGRAMS)
+        here = (None, machine.architecture())
+        builder.add_programs(n for n, p in recipes.PROGRAMS.items() if p.architecture in here)
     steps = (step for step in builder.graph.steps.values() if step.rule == "compile")
     known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps]
     unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]

@@ -23,6 +23,7 @@ class Program:
     sources: tuple[str, ...]
     libraries: tuple[str, ...] = ()
     linker: str | None = None  # the compiler whose run-time libraries it needs
+    architecture: str | None = None  # the only one that it can be built for
 
 
 # With 32 bits of address randomisation, the kernel puts one program in four where the ASan of
@@ -37,6 +38,11 @@ _CONFORMANCE = (
     *(f"harness/conformance/{name}.cc" for name in (*_SUITE, *_SUITE_ADDED)),
     *_LOADER,
     "harness/counter.c",
+)
+_TRACER = (
+    *(f"ctcheck/trace/{name}.c" for name in ("registers", "instruction", "probes", "blocks")),
+    "ctcheck/trace/execute.c",
+    *_LOADER,
 )
 
 PROGRAMS = {
@@ -57,6 +63,14 @@ PROGRAMS = {
     "profile": Program(("harness/profile.c", *_TIMED)),
     "dependencies": Program(("harness/dependencies.c", *_LOADER, "harness/coins.c")),
     "count": Program(("harness/count.c", *_LOADER, "harness/coins.c")),
+    "trace": Program(
+        (*(f"ctcheck/trace/{name}.c" for name in ("trace", "lockstep", "published")), *_TRACER),
+        ("-lZydis",),
+        architecture="x86_64",
+    ),
+    "trace-count": Program(
+        ("ctcheck/trace/count.c", "harness/coins.c", *_TRACER), ("-lZydis",), architecture="x86_64"
+    ),
     "bench": Program(("harness/bench.cc", "harness/race.cc", *_TIMED), ("-lbenchmark",)),
 }
 

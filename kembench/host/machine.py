@@ -32,6 +32,12 @@ def features() -> list[str]:
     return list(_features_in(here, _cpuinfo().get(ARCHITECTURES[here].cpuinfo, "")))
 
 
+def all_features() -> str:
+    """As the kernel lists them, with those that no manifest can ask for."""
+    known = ARCHITECTURES.get(architecture())
+    return _cpuinfo().get(known.cpuinfo, "") if known else ""
+
+
 @functools.cache
 def _features_in(here: str, line: str) -> list[str]:
     words = line.split()

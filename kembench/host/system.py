@@ -32,6 +32,8 @@ _AARCH64_GCC = "aarch64-linux-gnu-gcc"
 # Some builds of clang put the architecture in the folder's name, and others in the file's.
 _LIBFUZZER = ("libclang_rt.fuzzer.a", f"libclang_rt.fuzzer-{platform.machine()}.a")
 MAVEN = Package("maven", "to fetch JMH", "jmh", "mvn")
+# Only version 4 has that header.
+ZYDIS = Package("libzydis-dev", "the trace on the real CPU", "trace", header="Zydis/Disassembler.h")
 
 PACKAGES = (
     Package("gcc", "the C compiler", "build", program="gcc"),
@@ -41,6 +43,7 @@ PACKAGES = (
     Package("libbenchmark-dev", "Google Benchmark", "bench", header="benchmark/benchmark.h"),
     Package("libgtest-dev", "GoogleTest", "check", header="gtest/gtest.h"),
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
+    ZYDIS,
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
     Package("chromium", "the test of the HTML", "test", program="chromium"),
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
@@ -86,8 +89,8 @@ _NEEDS = {
     "bench": {"build", "c++", "bench"},
     "count": {"ct"},
     "completion": set(),
-    "test": _MAIN_JOB | _TARGETS | {"test", "clang", "fuzz"},
-    "lint": _MAIN_JOB | {"cortex-m4", "jvm", "clang", "lint"},
+    "test": _MAIN_JOB | _TARGETS | {"test", "clang", "fuzz", "trace"},
+    "lint": _MAIN_JOB | {"cortex-m4", "jvm", "clang", "lint", "trace"},
 }
 _NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
 

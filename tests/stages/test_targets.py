@@ -127,7 +127,8 @@ def test_code_that_is_wrong_only_on_arm_fails(kembench, tiny, target):
 @pytest.mark.skipif(not shutil.which("aarch64-linux-gnu-g++"), reason="needs the cross g++")
 def test_the_harness_compiles_for_arm_and_reads_its_timer(workspace, tmp_path):
     graph = Graph(tmp_path)
-    sources = {source for program in recipes.PROGRAMS.values() for source in program.sources}
+    portable = [program for program in recipes.PROGRAMS.values() if not program.architecture]
+    sources = {source for program in portable for source in program.sources}
     flags = [*recipes.harness_flags(graph), "-idirafter", "/usr/include", "-Wall", "-Werror"]
     for compiler, suffix in (("gcc", ".c"), ("g++", ".cc")):
         files = [ROOT / source for source in sources if source.endswith(suffix)]

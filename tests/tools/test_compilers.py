@@ -10,6 +10,7 @@ from kembench.build import Builder, recipes, toolchains
 from kembench.catalog import Catalog
 from kembench.host import system
 from kembench.host.workspace import Workspace
+from kembench.runner import tracer
 
 pytestmark = pytest.mark.skipif(
     system.current_gcc_is_missing(),
@@ -37,6 +38,8 @@ def test_it_builds_the_harness_and_the_covering_set():
     plugins = Catalog.load().plugins
     covering = [plugins[name] for name in available("@covering")]
     programs = [name for name, program in recipes.PROGRAMS.items() if not program.linker]
+    if tracer.why_unavailable():
+        programs = [name for name in programs if name not in (tracer.TRACE, tracer.COUNT)]
     with Workspace(quiet=True) as workspace:
         (toolchain,) = toolchains(workspace.children)
         built = Builder(workspace).build(covering, [toolchain], programs)

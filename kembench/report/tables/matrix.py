@@ -16,8 +16,8 @@ _LEGEND = (
 def _cell(entry: Entry) -> str:
     if entry.status not in (Status.FAIL, Status.EXPECTED):
         return {Status.PASS: "ok", Status.WAIVED: "w"}.get(entry.status, "?")
-    evidence = entry.verdicts["ct"][0].evidence
-    findings = evidence.findings if isinstance(evidence, TaintEvidence) else []
+    evidence = (verdict.evidence for verdict in entry.verdicts["ct"])
+    findings = [f for each in evidence if isinstance(each, TaintEvidence) for f in each.findings]
     kinds = {_LETTERS.get(finding.kind, "X") for finding in findings if not finding.waived}
     letters = "".join(sorted(kinds)) or "X"
     return letters if entry.status is Status.FAIL else letters.lower()

@@ -235,12 +235,10 @@ class PairedRace:
         series.processes += 1
 
     def _count_instructions(self, plugins: Sequence[tuple[Binary, Profile]]) -> None:
-        program = self._programs.get(instructions.PROGRAM)
-
         def count(plugin: tuple[Binary, Profile]) -> None:
             binary, found = plugin
             found.footprint.instructions = instructions.count(
-                self._workspace, program, binary, found
+                self._workspace, self._programs, binary, found
             )
 
         with self._workspace.silenced():

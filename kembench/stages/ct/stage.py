@@ -7,7 +7,7 @@ from kembench.catalog import Catalog, Plugin
 from kembench.errors import ToolError
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
-from kembench.stages.ct import taint
+from kembench.stages.ct import taint, trace
 from kembench.stages.ct.checks import PROGRAMS, ConstantTimeChecks, control_plugins
 from kembench.stages.protocol import Context, Needs, StageResult
 
@@ -24,18 +24,18 @@ class CtStage:
     def run(self, context: Context, binaries: Mapping[int, Binary]) -> StageResult:
         checks, subjects = ConstantTimeChecks(context), list(binaries.values())
         # Code without a secret branch takes one path, so the matrix's many builds get one loop.
-        taints = checks.taint(subjects, loops=1 if self._request.matrix else taint.LOOPS)
+        leaks = checks.leaks(subjects, loops=1 if self._request.matrix else taint.LOOPS)
         result = StageResult()
-        for place, tainted, timed in zip(
-            binaries, taints, self._dudect(checks, subjects), strict=True
+        for place, examined, timed in zip(
+            binaries, leaks, self._dudect(checks, subjects), strict=True
         ):
-            result.verdicts[place] = [tainted, *timed]
+            result.verdicts[place] = [*examined, *timed]
         if not self._request.dudect:
             result.partial = dict.fromkeys(binaries, "only the taint check, without dudect")
         return result
 
     def replay_options(self, verdict: Verdict) -> list[str] | None:
-        if verdict.name == taint.NAME:
+        if verdict.name in (taint.NAME, trace.NAME):
             return ["--no-dudect"]
         return ["--samples", str(self._request.samples)]
 

@@ -119,8 +119,8 @@ class _Gates:
         return [gates.answers(known, difference, new_answers=gates.has_new_answers(base, head))]
 
     def _leaks(self, base: Binary, head: Binary) -> list[Verdict]:
-        in_head = self._ct.taint([head])
-        in_base = self._ct.taint([base]) if gates.findings(in_head) else None
+        (in_head,) = self._ct.leaks([head])
+        in_base = self._ct.leaks([base])[0] if gates.findings(in_head) else None
         return [gates.leaks(in_head, in_base)]
 
     @functools.cached_property
@@ -134,10 +134,9 @@ class _Gates:
             before = profile(self._workspace, self._programs["profile"], base)
         except PluginFault as fault:
             raise ToolError(f"the base does not work: {fault}") from None
-        counter = self._programs.get(instructions.PROGRAM)
         counts = self._workspace.in_parallel(
             "Counting instructions",
-            lambda side: instructions.count(self._workspace, counter, *side),
+            lambda side: instructions.count(self._workspace, self._programs, *side),
             [(base, before), (head, after)],
         )
         schedule = plan([before.round_trip_seconds, after.round_trip_seconds], None)
