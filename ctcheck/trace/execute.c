@@ -167,7 +167,7 @@ static void call_from(const block *b) {
     }
     uint64_t digest = calls[depth].digest ^ (uintptr_t)b->last_place;
     depth++;
-    calls[depth].place = b->last_place;
+    calls[depth].place = b->next - 1; /* as valgrind names a call, so that one waiver fits both */
     calls[depth].stack_pointer = traced.general[RSP];
     calls[depth].digest = next_random(&digest);
 }

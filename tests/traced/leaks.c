@@ -69,11 +69,11 @@ static NEVER_INLINE void masked_load(uint32_t shown, uint32_t hidden) {
 static WIDE NEVER_INLINE void wide_gather(uint32_t shown, uint32_t hidden) {
     __m512i indices = _mm512_maskz_set1_epi32(0x8000, (int)shown);
     indices = _mm512_mask_set1_epi32(indices, 1, (int)hidden);
-    __asm__ volatile("vmovdqa32 %0, %%zmm29\n kmovw %1, %%k3\n"
-                     "vpgatherdd (%2,%%zmm29,4), %%zmm1%{%%k3%}"
+    __asm__ volatile("vmovdqa32 %0, %%zmm13\n kmovw %1, %%k3\n"
+                     "vpgatherdd (%2,%%zmm13,4), %%zmm1%{%%k3%}"
                      :
                      : "v"(indices), "r"(0xFFFE), "r"(table)
-                     : "xmm1", "xmm29", "k3", "memory");
+                     : "xmm1", "xmm13", "k3", "memory");
 }
 
 static WIDE NEVER_INLINE void wide_scatter(uint32_t shown) {

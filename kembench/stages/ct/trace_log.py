@@ -11,6 +11,7 @@ from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT
 from kembench.runner.findings import Finding, Findings, add_finding
 
 _KINDS = {"branch": BRANCH, "address": ADDRESS, "division": DIVISION, "root": SQUARE_ROOT}
+_SYSTEM = ("ld-linux", "libc.", "libm.", "libstdc++.", "libgcc_s.")
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,9 @@ class _Locator:
         self._locate = functools.cache(functools.partial(locate, children))
 
     def place(self, addresses: list[int]) -> Place:
-        """A place in libc is named by the call that led there, as under valgrind."""
+        """A place in the system's libraries is named by the call that led there."""
         frames = [frame for frame in map(self._frame, addresses) if frame]
-        while len(frames) > 1 and frames[0][0].name.startswith(("libc.so", "ld-linux")):
+        while len(frames) > 1 and frames[0][0].name.startswith(_SYSTEM):
             del frames[0]
         places = [self._locate(*frame) for frame in frames]
         return of_stack(places) if places else Place("an unknown place")
