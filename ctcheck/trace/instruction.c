@@ -81,7 +81,7 @@ uint8_t *copy_instruction(uint8_t *out, const instruction *in, const uint64_t *s
     memcpy(code, in->code, in->is.length);
     for (unsigned rm = 0; rm < 8; rm++) {
         instruction changed;
-        code[in->is.raw.modrm.offset] = (uint8_t)(0x80 | in->is.raw.modrm.reg << 3 | rm);
+        code[in->is.raw.modrm.offset] = (uint8_t)(0x80 | (unsigned)in->is.raw.modrm.reg << 3 | rm);
         if (rm == RSP || !decode(&changed, code)) { /* that value calls for a SIB byte */
             continue;
         }

@@ -102,7 +102,7 @@ static size_t masked_lane_bytes(const instruction *in) {
 static uint64_t read_vector_mask(const registers *r, const instruction *in) {
     const ZydisRegister mask = in->operands[1].reg.value;
     const size_t bytes = masked_lane_bytes(in);
-    return sign_bits(r, mask, register_bytes(mask) / bytes, bytes);
+    return bytes != 0 ? sign_bits(r, mask, register_bytes(mask) / bytes, bytes) : 0;
 }
 
 /* Arithmetic under an opmask is how AVX-512 code selects in constant time, and compilers fold

@@ -11,6 +11,7 @@ from kembench.catalog import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Command
 from kembench.host.paths import data_root
+from kembench.host.places import Place
 from kembench.host.workspace import Workspace
 from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT, Declassified
 from kembench.records.verdict import Status, Verdict
@@ -128,7 +129,7 @@ def _releases(log: TraceLog, plugin: Plugin) -> list[str]:
         for each in log.declassified
     ]
     sizes: Counter[tuple[str, str]] = Counter()
-    first = {}
+    first: dict[tuple[str, str], Place] = {}
     for each in log.published:
         sizes[each.path, each.place.routine] += each.size
         first.setdefault((each.path, each.place.routine), each.place)
