@@ -52,6 +52,10 @@ void blocks_start(void (*exit)(void)) {
     libc = library_of(dlsym(RTLD_NEXT, "memcmp"));
 }
 
+bool is_in_a_copy(const uint8_t *code) {
+    return (uintptr_t)code - (uintptr_t)copies < CODE_BYTES;
+}
+
 static void *keep(const void *value, size_t bytes) {
     if (cache->data_used + bytes > DATA_BYTES) {
         die("the code is too large to trace");

@@ -40,6 +40,8 @@ void *map_shared(size_t bytes);
 /* Each copy ends with a jump to `exit`. Child processes share the blocks, one at a time. */
 void blocks_start(void (*exit)(void));
 
+bool is_in_a_copy(const uint8_t *code);
+
 const block *block_at(const uint8_t *start);
 
 #endif

@@ -3,6 +3,7 @@
 #include <cpuid.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -112,6 +113,29 @@ void execute_start(void) {
     memory_comparisons[0] = dlsym(RTLD_NEXT, "memcmp"); /* which is bcmp too */
     memory_comparisons[1] = dlsym(RTLD_NEXT, "__memcmpeq");
     blocks_start(leave_copy);
+}
+
+static void skip_instruction(int number, siginfo_t *information, void *context) {
+    (void)information;
+    greg_t *pointer = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    const uint8_t *code = pointer_to((uint64_t)*pointer);
+    instruction in;
+    if (is_in_a_copy(code) && decode(&in, code)) {
+        *pointer += in.is.length;
+    } else {
+        signal(number, SIG_DFL);
+    }
+}
+
+void skip_faults(void) {
+    static uint8_t signal_stack[1 << 17];
+    const stack_t spare = {.ss_sp = signal_stack, .ss_size = sizeof signal_stack};
+    const struct sigaction action = {.sa_sigaction = skip_instruction,
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaltstack(&spare, NULL);
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGFPE, &action, NULL);
 }
 
 size_t current_calls(const uint8_t **places, size_t most) {

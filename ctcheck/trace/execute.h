@@ -22,6 +22,9 @@ void execute_start(void);
 /* Returns the function's result, and adds to `instructions`. The observer may be NULL. */
 int execute(int (*function)(void), const observer *watching, uint64_t *instructions);
 
+/* From now on, an instruction of the traced code that faults is left out. */
+void skip_faults(void);
+
 /* The calls that are under way, innermost first. Returns their number. */
 size_t current_calls(const uint8_t **places, size_t most);
 

@@ -33,6 +33,7 @@ static uint8_t *was_listed; /* for each byte of the key */
 static unsigned current_path;
 static const uint8_t *public_key;
 static bool is_listing;
+static bool may_be_astray;
 static size_t readings;
 static uint64_t moment; /* counts the stores and the declassifications */
 static size_t release_position;
@@ -178,6 +179,10 @@ static uint64_t compare(leak_kind kind, const uint8_t *place, uint64_t value) {
     if (value != expected) {
         shared->differences++;
         event_at(kind, place, 0);
+        if (kind == LEAK_BRANCH && !may_be_astray) {
+            may_be_astray = true;
+            skip_faults(); /* a branch that it was denied may have guarded an index */
+        }
     }
     return expected;
 }

@@ -60,7 +60,7 @@ PLUGINS = {
     "leaky": ["LEAKY"],
     "dispatched_leaky": ["LEAKY", DISPATCH],
     "dispatched_clean": [DISPATCH],
-    "waived": ["LEAKY", DISPATCH],
+    "waived": ["LEAKY", "GUARDED", DISPATCH],
     "declassified": ["DECLASSIFIED", DISPATCH],
     "unrepeatable": ["UNREPEATABLE", DISPATCH],
 }
@@ -162,8 +162,7 @@ def test_both_checks_agree_and_valgrind_alone_does_where_it_can(verdicts):
     assert "trace" not in verdicts["leaky"]
     # Memcheck models a masked access as a branch around each lane.
     expected = on_every_path(PLANTED | {"masked_load": BRANCH})
-    expected -= on_every_path({"divide_real": DIVISION, "take_root": SQUARE_ROOT})
-    assert found_in(verdicts["leaky"]["taint"]["data"]["findings"]) >= expected
+    assert found_in(verdicts["leaky"]["taint"]["data"]["findings"]) == expected
 
 
 @needs("sha_ni")
@@ -182,8 +181,9 @@ def test_leaks_in_avx512_code_are_found_and_the_clean_twin_passes(traced, tmp_pa
     assert traced("clean", source=source).status == "pass"
 
 
-def test_a_waiver_holds_for_its_operation_alone(traced):
+def test_a_waiver_holds_for_its_operation_alone_and_hides_nothing_later(traced):
     verdict = traced("waived")
+    assert verdict.evidence.unexamined == []
     standing = {path for f in verdict.evidence.findings if not f.waived for path in f.paths}
     assert (verdict.status, standing) == ("fail", {"enc", "dec", "dec_rejected"})
 

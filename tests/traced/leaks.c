@@ -22,6 +22,20 @@ static NEVER_INLINE void rare_branch(uint32_t shown) {
     __asm__ volatile("cmp $0x1234567, %0\n jne 1f\n nop\n1:" : : "r"(shown * 0x1234567 + 1) : "cc");
 }
 
+#if defined(GUARDED)
+/* A run that is made to go the other way loads from address 0. */
+static NEVER_INLINE void guard(uint32_t shown) {
+    const uintptr_t valid = (uintptr_t)table & (0 - (uintptr_t)(shown & 1));
+    for (uintptr_t i = 0; i < 2; i++) {
+        const uintptr_t address = i == 0 ? valid : valid ^ (uintptr_t)table;
+        __asm__ volatile("test %0, %0\n jz 1f\n mov (%0), %%eax\n1:"
+                         :
+                         : "r"(address)
+                         : "eax", "cc");
+    }
+}
+#endif
+
 static NEVER_INLINE void index_table(uint32_t shown) {
     sink = table[shown]; /* the planted index */
 }
@@ -146,6 +160,9 @@ static void show(uint8_t secret, uint8_t public) {
     }
     branch(shown, secret);
     rare_branch(shown);
+#if defined(GUARDED)
+    guard(shown);
+#endif
     index_table(shown);
     compare_memory(shown);
     divide(shown, secret);
