@@ -1,7 +1,5 @@
 // Whether the outputs are right: in themselves, and beside another implementation's.
 #include <algorithm>
-#include <numeric>
-#include <random>
 #include <set>
 
 #include "suite.h"
@@ -68,39 +66,6 @@ TEST(Outputs, OutputsWritten) {
             << "dec reports success, but " << first_difference(values[SS], over_zeros) << " of "
             << name(SS) << " is not written, or not determined by its inputs";
     }
-}
-
-// Samplers discard coins, so not every byte need matter. Ten are the 80 bits of the oldest
-// parameter sets, and more than the size of a pointer, which is how a seed gets cut short.
-TEST(Outputs, CoinsUsed) {
-    constexpr size_t NEEDED = 10;
-    const Values usual = exchange(seed);
-    SKIP_UNLESS_REPLAYABLE();
-    const size_t coin_bytes[] = {drawn(KEYPAIR), drawn(ENC)};
-    for (const auto &[op, f] : {std::pair{KEYPAIR, PK}, {ENC, CT}, {ENC, SS}}) {
-        // An encryption scheme's message is drawn first, and is none of its coins.
-        const size_t first = op == ENC && subject.encrypt != nullptr ? subject.bytes[SS] : 0;
-        if (first > 0 && (f == SS || coin_bytes[op] == first)) {
-            continue;
-        }
-        std::vector<size_t> order(coin_bytes[op] - first);
-        std::iota(order.begin(), order.end(), first);
-        std::shuffle(order.begin(), order.end(), std::mt19937_64(seed));
-        Cases cases(NEEDED, order.size(), 10);
-        size_t matter = 0;
-        for (size_t i = 0; matter < NEEDED && cases.include(i); i++) {
-            Values values = usual;
-            call(op, values, {seed, order[i]});
-            matter += values[f] != usual[f] ? 1U : 0U;
-        }
-        SKIP_UNLESS(matter == NEEDED || cases.done() == order.size(),
-                    "too slow to find which of its coins matter");
-        REQUIRE(matter == NEEDED) << name(f) << " depends on "
-                                  << (matter == 0 ? "none" : "only " + std::to_string(matter))
-                                  << " of the " << order.size() << " bytes that "
-                                  << OPERATION_NAMES[op] << " draws";
-    }
-    summarise("the keys, the ciphertext and the secret each depend on ten or more bytes of coins");
 }
 
 // Says how the two implementations differ on these inputs, and leaves the subject's outputs.

@@ -25,6 +25,7 @@ thread_local struct {
     uint64_t generator;
     uint64_t word;
     size_t inverted;
+    uint8_t mask;
     size_t drawn[OPERATIONS];
 } stream;
 
@@ -40,7 +41,8 @@ int randombytes(uint8_t *out, size_t length) {
     size_t &position = stream.drawn[stream.op];
     for (size_t i = 0; i < length; i++, position++) {
         stream.word = position % 8 == 0 ? next_random(&stream.generator) : stream.word >> 8;
-        out[i] = static_cast<uint8_t>(position == stream.inverted ? ~stream.word : stream.word);
+        out[i] =
+            static_cast<uint8_t>(stream.word ^ (position == stream.inverted ? stream.mask : 0));
     }
     return 0;
 }
@@ -72,6 +74,7 @@ void prepare(operation op, Coins coins) {
     stream.op = op;
     stream.generator = next_random(&start);
     stream.inverted = coins.inverted;
+    stream.mask = coins.mask;
     stream.drawn[op] = 0;
     note_operation(OPERATION_NAMES[op]);
 }

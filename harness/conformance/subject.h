@@ -57,11 +57,12 @@ class Cases {
 
 // Each thread has coins of its own: a stream of bytes, however the requests divide it.
 struct Coins {
-    Coins(uint64_t seed_of_stream, size_t byte_to_invert = SIZE_MAX)
-        : stream(seed_of_stream), inverted(byte_to_invert) {
+    Coins(uint64_t seed_of_stream, size_t byte_to_invert = SIZE_MAX, uint8_t bits_to_invert = 0xFF)
+        : stream(seed_of_stream), inverted(byte_to_invert), mask(bits_to_invert) {
     }
     uint64_t stream;
     size_t inverted;
+    uint8_t mask;
 };
 
 // Starts the coins of an operation, and notes that it is running.

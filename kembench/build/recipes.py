@@ -39,6 +39,16 @@ _CONFORMANCE = (
     *_LOADER,
     "harness/counter.c",
 )
+# Not run under the sanitizers, whose allocator must stay theirs.
+_UNSANITIZED = (
+    *(
+        f"harness/conformance/{name}.cc"
+        for name in ("encodings", "packing", "forgery", "entropy", "key_parts", "declared")
+    ),
+    "harness/conformance/allocations.cc",
+    "harness/conformance/digests.c",
+    *(f"schemes/common/{name}.c" for name in ("keccak", "keccak_f1600", "sha2")),
+)
 _TRACER = (
     *(f"ctcheck/trace/{name}.c" for name in ("registers", "instruction", "probes", "blocks")),
     "ctcheck/trace/execute.c",
@@ -48,7 +58,7 @@ _TRACER = (
 PROGRAMS = {
     "runner": Program(("harness/runner.c", *_LOADER)),
     "checksum": Program(("harness/checksum.c", "harness/support.c")),
-    "conformance": Program(_CONFORMANCE, ("-lgtest",)),
+    "conformance": Program((*_CONFORMANCE, *_UNSANITIZED), ("-lgtest",)),
     "sanitized": Program(_CONFORMANCE, ("-lgtest", "-fsanitize=address,undefined", _FIXED_ADDRESS)),
     "memcheck": Program(("harness/memcheck.c", *_LOADER, "harness/coins.c")),
     "residue": Program(("harness/residue.c", *_LOADER, "harness/coins.c")),

@@ -97,6 +97,23 @@ class ByteRange(TomlTable):
     bytes: Size
 
 
+class PackedRun(TomlTable):
+    """Adjacent fields that hold residues."""
+
+    first_bit: Annotated[int, Field(ge=0)] = 0
+    count: Annotated[int, Field(gt=0)]
+    width: Annotated[int, Field(ge=2, le=56)]
+    modulus: Annotated[int, Field(ge=2)]
+    order: Caseless[Literal["little", "big"]] = "little"
+    signed: bool = False
+
+    @model_validator(mode="after")
+    def _modulus_fits(self) -> Self:
+        if self.modulus > 2**self.width:
+            raise ValueError(f"{self.modulus} values do not fit in {self.width} bits")
+        return self
+
+
 class ClaimsEntry(TomlTable):
     """What a scheme's speed buys. None is "unknown"."""
 
@@ -118,6 +135,8 @@ class SchemeEntry(ClaimsEntry):
     symmetric: Line | None = None
     sizes: Sizes
     public_in_sk: list[ByteRange] = Field(default_factory=list)
+    packed_in_ct: list[PackedRun] = Field(default_factory=list)
+    strength: Annotated[int, Field(ge=1, le=1024)] | None = None  # in bits, if not the level's
     parameters: dict[Identifier, Parameter] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -129,6 +148,9 @@ class SchemeEntry(ClaimsEntry):
             )
         if any(part.offset + part.bytes > self.sizes.sk for part in self.public_in_sk):
             raise ValueError(f"public_in_sk reaches past the {self.sizes.sk} bytes of sizes.sk")
+        ends = [run.first_bit + run.count * run.width for run in self.packed_in_ct]
+        if any(end > 8 * self.sizes.ct for end in ends):
+            raise ValueError(f"packed_in_ct reaches past the {self.sizes.ct} bytes of sizes.ct")
         return self
 
 

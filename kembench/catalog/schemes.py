@@ -77,4 +77,8 @@ def _merge(parent: Scheme | None, stated: dict[str, object], path: Path, key: st
     # In a key of another size, the parent's offsets could declare secret bytes public.
     if (sizes["pk"], sizes["sk"]) != (parent.sizes.pk, parent.sizes.sk):
         merged["public_in_sk"] = stated.get("public_in_sk", [])
+    if sizes["ct"] != parent.sizes.ct:
+        merged["packed_in_ct"] = stated.get("packed_in_ct", [])
+    if "level" in stated:
+        merged["strength"] = stated.get("strength")
     return merged

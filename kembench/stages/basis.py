@@ -11,6 +11,7 @@ from kembench.catalog import Plugin
 from kembench.errors import InputError
 from kembench.host.files import file_sha256
 from kembench.host.paths import short_digest
+from kembench.stages.check.declared import declarations
 from kembench.stages.kat.answers import answers_for
 
 _RELATIVE_IMPORT = re.compile(rb"^\s*from \.([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -32,7 +33,9 @@ def of_plugin(plugin: Plugin) -> dict[str, str]:
     waived_tests = sorted(waiver.test for waiver in plugin.check_waivers)
     return {
         "kat": short_digest(interface, model, *expected_answers(plugin), *excuses),
-        "check": short_digest(interface, model, *rejection, properties, *public, *waived_tests),
+        "check": short_digest(
+            interface, model, *rejection, properties, declarations(plugin), *waived_tests
+        ),
         "ct": short_digest(interface, str(plugin.constant_time is False), *public, *waivers),
     }
 

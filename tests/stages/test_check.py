@@ -7,6 +7,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from conftest import ROOT, planted_at, run_kembench, write_toy
+from test_check_findings import PLANTED as IN_THE_PACKED_TOY
 
 from kembench.host.system import missing, packages_for
 from kembench.records.properties import PROPERTIES
@@ -24,7 +25,7 @@ WITHOUT_A_MODEL = [
     ("exits", "round trips", "keypair ended the process"),
     ("leaves_byte_unwritten", "outputs written", "byte 31 of sk is not written"),
     ("leaves_rejection_unwritten", "outputs written", "dec reports success, but byte 0 of ss"),
-    ("short_seed", "coins used", "pk depends on only 8 of the 32 bytes that keypair draws"),
+    ("short_seed", "coins used", "pk depends on only 64 of the 256 bits that keypair draws"),
     ("writes_past_end", "canaries", "keypair wrote past the end, at byte 32 of pk"),
     ("writes_before_start", "canaries", "enc wrote 3 bytes before the start of ct"),
     ("changes_input", "unchanged inputs", "dec changed byte 2 of ct"),
@@ -123,7 +124,7 @@ def test_every_test_has_a_planted_fault(check):
     result = check(faults_of(SANITIZED), "--sanitize", "--deadline=20")
     assert result.verdicts().keys() == {
         *PROPERTIES,
-        *(row[1] for row in WITHOUT_A_MODEL + SANITIZED),
+        *(row[1] for row in WITHOUT_A_MODEL + SANITIZED + IN_THE_PACKED_TOY),
     }
     manual = (ROOT / "docs/checks.md").read_text()
     assert [name for name in result.verdicts() if f"| {name} |" not in manual] == []
@@ -206,4 +207,4 @@ def test_junit(kembench, toy, tmp_path):
     kembench("check", "--from", toy("own_generator", "changes_input"), "--junit", path)
     clean, faulty = ET.parse(path).getroot()
     assert faulty.find("testcase[@name='unchanged inputs']/failure") is not None
-    assert (clean.get("tests"), clean.get("failures"), clean.get("skipped")) == ("24", "0", "4")
+    assert (clean.get("tests"), clean.get("failures"), clean.get("skipped")) == ("28", "0", "6")

@@ -16,6 +16,7 @@ from kembench.host.places import locate
 from kembench.host.workspace import Workspace
 from kembench.records.verdict import Status
 from kembench.stages.check import sanitizers
+from kembench.stages.check.declared import declarations
 from kembench.stages.check.start import run_harness
 
 SUITES = ("Outputs", "Memory", "State", "Rejection", "Encryption", "Reference")
@@ -64,6 +65,7 @@ class Trial:
             report = folder / "report.json"
             if self.flips:
                 (folder / "flips").write_bytes(self.flips)
+            (folder / "declared").write_text(declarations(self.binary.plugin))
             prefix, plugins = self._loading(folder)
             command: Command = [
                 *prefix,
