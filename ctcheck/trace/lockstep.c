@@ -14,6 +14,7 @@ typedef struct {
     uint64_t moment;
     int64_t offset; /* from the address of that store or call */
     uint64_t length;
+    bool was_held; /* by some follower, before it was given them */
 } release;
 
 static struct {
@@ -34,6 +35,7 @@ static unsigned current_path;
 static const uint8_t *public_key;
 static bool is_listing;
 static bool may_be_astray;
+static bool are_secrets_other;
 static size_t readings;
 static uint64_t moment; /* counts the stores and the declassifications */
 static size_t release_position;
@@ -95,7 +97,7 @@ static uint64_t record(leak_kind kind, const uint8_t *place, uint64_t value) {
 }
 
 static void record_release(const uint8_t *memory, const uint8_t *start, size_t length) {
-    const release header = {moment, start - memory, length};
+    const release header = {moment, start - memory, length, false};
     if (shared->release_bytes + sizeof header + length > RELEASE_BYTES) {
         die("it makes more than %d bytes public", RELEASE_BYTES);
     }
@@ -204,29 +206,55 @@ static void overwrite(uint8_t *memory, const uint8_t *bytes, size_t length) {
     memcpy(memory, bytes, length);
 }
 
-static void apply_releases(const uint8_t *place, uint8_t *memory, size_t length) {
-    (void)place;
-    (void)length;
+/* A secret may choose between a part of pk and something else. Then some followers hold the
+ * leader's bytes unaided, and the others' are no version of the published value. */
+static bool is_secret_choice(release *header, const uint8_t *memory, const uint8_t *bytes) {
+    size_t unequal = 0;
+    for (size_t i = 0; i < header->length; i++) {
+        unequal += memory[i] != bytes[i];
+    }
+    header->was_held |= unequal == 0 && are_secrets_other;
+    return header->was_held && unequal > WINDOW / 2; /* a few bytes can be equal by chance */
+}
+
+static void apply_releases(uint8_t *memory, bool is_declared) {
     moment++;
     while (release_position < shared->release_bytes) {
-        const uint8_t *next = shared->releases + release_position;
+        uint8_t *next = shared->releases + release_position;
         release header;
         memcpy(&header, next, sizeof header);
         if (header.moment != moment) {
             break;
         }
-        overwrite(memory + header.offset, next + sizeof header, header.length);
+        const uint8_t *bytes = next + sizeof header;
+        if (is_declared || !is_secret_choice(&header, memory + header.offset, bytes)) {
+            overwrite(memory + header.offset, bytes, header.length);
+        }
+        memcpy(next, &header, sizeof header);
         release_position += sizeof header + header.length;
     }
 }
 
-static void follow_draw(const uint8_t *place, uint8_t *memory, size_t length) {
-    randombytes(memory, length);
-    apply_releases(place, memory, length);
+static void follow_store(const uint8_t *place, uint8_t *memory, size_t length) {
+    (void)place;
+    (void)length;
+    apply_releases(memory, false);
 }
 
-const observer *follow(unsigned path) {
-    static const observer follower = {compare, apply_releases, follow_draw, apply_releases};
+static void follow_declassification(const uint8_t *place, uint8_t *memory, size_t length) {
+    (void)place;
+    (void)length;
+    apply_releases(memory, true);
+}
+
+static void follow_draw(const uint8_t *place, uint8_t *memory, size_t length) {
+    randombytes(memory, length);
+    follow_store(place, memory, length);
+}
+
+const observer *follow(unsigned path, bool has_other_secrets) {
+    static const observer follower = {compare, follow_store, follow_draw, follow_declassification};
+    are_secrets_other = has_other_secrets;
     current_path = path;
     return &follower;
 }

@@ -26,7 +26,7 @@ void lockstep_start(size_t pk_bytes);
 
 /* Stores of bytes of `pk` become public, unless it is NULL. Call publish() first. */
 const observer *lead(unsigned path, const uint8_t *pk, bool lists_releases);
-const observer *follow(unsigned path);
+const observer *follow(unsigned path, bool has_other_secrets);
 
 /* How often followers have differed from their leaders. */
 uint64_t differences(void);

@@ -91,7 +91,8 @@ static void run_in_child(unsigned path, size_t run, uint64_t seed, const uint8_t
     if (run == NATIVE) {
         outcome->status = call_operation();
     } else {
-        const observer *watching = run == LEADER ? lead(path, pk, lists) : follow(path);
+        const observer *watching =
+            run == LEADER ? lead(path, pk, lists) : follow(path, run != REPEAT);
         outcome->status = execute(call_operation, watching, &instructions);
     }
     for (int f = 0; f < FIELDS; f++) {

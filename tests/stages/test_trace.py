@@ -62,6 +62,7 @@ PLUGINS = {
     "dispatched_clean": [DISPATCH],
     "waived": ["LEAKY", "GUARDED", DISPATCH],
     "declassified": ["DECLASSIFIED", DISPATCH],
+    "choice": ["CHOICE", DISPATCH],
     "unrepeatable": ["UNREPEATABLE", DISPATCH],
 }
 if "sha" in machine.features():
@@ -194,6 +195,15 @@ def test_a_request_to_valgrind_declassifies_here_too(traced):
     assert [(each.path, each.bytes) for each in verdict.evidence.declassified] == [
         (path, 1) for path in PATHS
     ]
+
+
+def test_a_copy_of_pk_that_a_secret_chose_stays_secret(traced, monkeypatch):
+    monkeypatch.setattr(trace, "LEADERS", 1)  # a second one might make the other choice
+    findings = traced("choice").evidence.model_dump()["findings"]
+    assert found_in(findings) == {
+        ("index_table", ADDRESS, "keypair"),
+        ("divide", DIVISION, "keypair"),
+    }
 
 
 def test_code_that_does_not_repeat_itself_is_not_checked(traced):

@@ -126,6 +126,23 @@ static WIDE NEVER_INLINE void wide_root(uint32_t shown, uint32_t hidden) {
 }
 #endif
 
+#if defined(CHOICE)
+static NEVER_INLINE void copy_if(volatile uint8_t out[32], const uint8_t *in, unsigned bit) {
+    for (size_t i = 0; i < 32; i++) {
+        out[i] = in[i] & (uint8_t)(0 - bit);
+    }
+}
+
+/* One of the two copies equals pk, and yet both tell the secret bit. */
+static void show_choice(const uint8_t *pk, unsigned bit) {
+    volatile uint8_t copies[2][32];
+    copy_if(copies[0], pk, bit);
+    copy_if(copies[1], pk, !bit);
+    index_table(copies[0][20]);
+    divide(copies[1][20], 0);
+}
+#endif
+
 static int takes_this_path(void) {
 #if defined(DISPATCH) /* on a bit of CPUID that valgrind hides */
     unsigned words[4] = {0};
@@ -187,6 +204,9 @@ int toy_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk)
 
 int toy_keypair(unsigned char *pk, unsigned char *sk) {
     const int status = crypto_kem_keypair(pk, sk);
+#if defined(CHOICE)
+    show_choice(pk, sk[0] & 1U);
+#endif
     show(sk[0], pk[0]); /* nothing declassifies pk */
     return status;
 }
