@@ -114,6 +114,8 @@ def _guard() -> Iterator[None]:
 
 def set_up(command: str, arguments: Sequence[str] = (), *, yes: bool) -> Environment:
     environment = Environment.for_locks(_locks_for(command))
+    if not _steps(command, arguments, environment):  # nobody waits for another's set-up then
+        return environment
     with _guard():
         locks = environment.lacking(_locks_for(command))
         if locks and not can_write(environment.folder):

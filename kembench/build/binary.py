@@ -33,6 +33,7 @@ class Binary:
     launch: Callable[[Path], Command] | None = None  # starts its runner on another target
     sources: tuple[Path, ...] = ()  # with their headers, apart from the system's
     dependencies: tuple[Dependency, ...] = ()
+    archives: tuple[Path, ...] = ()  # and objects, that were built elsewhere and linked in
 
     def arguments(self, library: Path | None = None) -> list[str | int | Path]:
         """The arguments that name it to a harness program."""

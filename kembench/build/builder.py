@@ -155,6 +155,7 @@ class Builder:
             digest.hexdigest(),
             libraries.launch,
             tuple(sources),
+            archives=() if plugin.built_in else tuple(made.archives_of(libraries.face)),
         )
 
     def _with_dependencies(self, outcome: Binary | BuildFailure) -> Binary | BuildFailure:

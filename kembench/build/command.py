@@ -4,6 +4,8 @@ It runs anew, from nothing, for each kembench command. What it reads is unknown:
 a dependency, and may use any header, library or program of the machine.
 """
 
+import os
+import re
 import shutil
 import weakref
 from pathlib import Path
@@ -70,6 +72,22 @@ def _files(workspace: Workspace, root: Path) -> list[Path]:
     return sorted(file for file in files if not any(map((root / file).is_relative_to, outputs)))
 
 
+def _redirected_variables(repository: Path, copy: Path) -> list[str]:
+    """For another commit, $GITHUB_WORKSPACE or CPATH must not lead into the working tree."""
+    path = re.compile(
+        rf"(?:(?<![\w.+~/-])|(?<=-[IL])){re.escape(str(repository))}(/[^:\s]*|(?![^:\s]))"
+    )
+
+    def redirect(match: re.Match[str]) -> str:
+        counterpart = f"{copy}{match[1]}"
+        return (
+            counterpart if os.path.exists(counterpart) else match[0]
+        )  # as a tool that git ignores
+
+    changed = {name: path.sub(redirect, value) for name, value in os.environ.items()}
+    return [f"{name}={value}" for name, value in changed.items() if value != os.environ[name]]
+
+
 def _run(workspace: Workspace, root: Path, folder: Path, command: str) -> Path:
     files = _files(workspace, root)
     if sum((root / file).lstat().st_size for file in files) > LIMIT:
@@ -79,7 +97,10 @@ def _run(workspace: Workspace, root: Path, folder: Path, command: str) -> Path:
     for file in files:
         (copy / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(root / file, copy / file, follow_symlinks=False)
-    shell = ["env", "-C", str(copy / folder.relative_to(root)), "sh", "-c", command]
+    variables = []
+    if workspace.checked_out_from and root.is_relative_to(workspace.revisions):
+        variables = _redirected_variables(workspace.checked_out_from, copy)
+    shell = ["env", "-C", str(copy / folder.relative_to(root)), *variables, "sh", "-c", command]
     with workspace.phase(f"Running `{command}`", None):
         finished = workspace.children.run(shell, _SECONDS)
     if finished.status != 0:

@@ -16,13 +16,14 @@ _HEADER_FLAGS = ("-I", "-iquote", "-isystem", "-idirafter")
 _SEARCH_LIST = re.compile(r"^#include \"\.\.\.\" search.*?^End of search list", re.M | re.S)
 # The compiler lists neither what the assembler includes nor the headers that it looked for in vain.
 _ASSEMBLER_INCLUDE = re.compile(rb'\.inc(?:lude|bin)\s+\\?"([^"\\\n\0]+)')
+_THIN_MEMBER = re.compile(rb"([^\n\0]+)/\n")
 _HAS_INCLUDE = re.compile(rb'__has_include\w*\s*\(\s*["<]([^">\n\0]+)')
 
 
 @dataclass(frozen=True)
 class Contents:
     sha256: str  # empty for a file that cannot be read
-    assembler_includes: Sequence[str] = ()
+    includes: Sequence[str] = ()  # for the assembler, or the members of a thin archive
     looks_for: Sequence[str] = ()
 
 
@@ -45,6 +46,7 @@ class Inputs:
         self.seen: dict[str, Contents] = {}
         self.setup = functools.cache(self._ask_compiler)
         self._listing = functools.cache(_listing)
+        self._precompiled = functools.cache(self._precompiled_in)
         self._is_file = functools.cache(os.path.isfile)
         self._real = functools.cache(os.path.realpath)
 
@@ -58,10 +60,18 @@ class Inputs:
         named = [*step.inputs, *self._reported(step), *_named_in_flags(step.command)]
         files = [self._absolute(name) for name in dict.fromkeys(named) if name not in step.needs]
         for file in files:  # the list grows, as an included file may include others
-            for name in self.contents(file).assembler_includes:
+            for name in self.contents(file).includes:
                 places = (os.path.join(folder, name) for folder in self._folders(step, files))
                 files += [place for place in places if self._is_file(place) and place not in files]
+        if step.language:  # gcc takes x.h.gch for x.h, and lists neither
+            for folder in self._folders(step, files):
+                files += self._precompiled(folder)
         return files
+
+    def _precompiled_in(self, folder: str) -> list[str]:
+        if folder.startswith(f"{self._root}/headers/"):  # ours are steps
+            return []
+        return sorted(f"{folder}/{name}" for name in self._listing(folder) if name.endswith(".gch"))
 
     def rivals(self, step: Step, files: Sequence[str]) -> list[str]:
         """The files in the step's search path that have the name of one that it read or sought."""
@@ -128,6 +138,8 @@ def _read(file: str) -> Contents:
     except OSError:
         return Contents("")
     digest = hashlib.sha256(data).hexdigest()
+    if data.startswith(b"!<thin>"):
+        return Contents(digest, [os.fsdecode(name) for name in _THIN_MEMBER.findall(data)])
     if data.startswith((b"\x7fELF", b"!<arch>")):
         return Contents(digest)
     included = [os.fsdecode(name) for name in _ASSEMBLER_INCLUDE.findall(data)]

@@ -56,6 +56,17 @@ class Made:
         files = {file for step in steps for file in self.inputs.sources(step)}
         return {Path(file): self.inputs.contents(file).sha256 for file in sorted(files)}
 
+    def archives_of(self, library: str) -> list[Path]:
+        """The archives and objects that were linked in, apart from ours and the compiler's."""
+        link = self.graph.steps[library]
+        if link.toolchain is None:
+            return []
+        installation = Path(link.toolchain.path).resolve().parent.parent
+        runtime = [installation / "lib", *installation.glob("*-*-*")]
+        files = (Path(name) for name in self.inputs.files(link) if name.endswith((".a", ".o")))
+        existing = (file.resolve() for file in files if file.is_file())
+        return [file for file in existing if not any(map(file.is_relative_to, runtime))]
+
 
 def make(workspace: Workspace, graph: Graph, targets: Sequence[str]) -> Made:
     """Builds all that can be built."""

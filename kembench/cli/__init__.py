@@ -49,8 +49,10 @@ def _give_up(invocation: Invocation, message: str) -> int:
     if "--json" in invocation.words:  # also where the rest could not be parsed
         print(json.dumps({"error": message}))
     if invocation.junit:  # or CI would read that of an earlier command, or none
-        with contextlib.suppress(KembenchError):
-            write_atomically(invocation.junit, junit.render_error(message))
+        with contextlib.suppress(KembenchError, OSError):
+            file = invocation.junit  # the error may be that the words were mixed up
+            if not file.is_file() or not file.stat().st_size or b"<testsuite" in file.read_bytes():
+                write_atomically(file, junit.render_error(message))
     return 2
 
 

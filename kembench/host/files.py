@@ -1,6 +1,7 @@
 """Reading files as people save them, and writing them atomically."""
 
 import contextlib
+import errno
 import functools
 import gzip
 import hashlib
@@ -103,6 +104,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     prepare_folder(path.parent)
     try:
         old = path.stat() if path.exists() else None
+        if old and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         if old and (old.st_nlink > 1 or not stat.S_ISREG(old.st_mode)):
             yield from _through_copy(path)
         else:

@@ -5,17 +5,30 @@ import fcntl
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
 from typing import Self, TypeVar
 
+from kembench.errors import InputError
 from kembench.host import machine, progress
 from kembench.host.children import Children
 from kembench.host.files import prepare_folder
-from kembench.host.paths import build_root
+from kembench.host.paths import build_root, shown
 
 DEFAULT_DEADLINE = 60.0
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def _require_ours(folder: Path) -> None:
+    """The file `lock` marks a folder as ours."""
+    for name in ("build.ninja", "compile_commands.json", "bin", "objects"):
+        if (folder / name).exists() and not (folder / "lock").exists():
+            raise InputError(
+                f"{shown(folder)} holds a {name} that is not kembench's. "
+                "Name another folder in KEMBENCH_BUILD."
+            )
+    (folder / "lock").touch()
 
 
 class Workspace:
@@ -24,7 +37,9 @@ class Workspace:
     ) -> None:
         self.root = build_root()
         prepare_folder(self.root)
+        _require_ours(self.root)
         self.revisions = self.root / "revisions"  # of other commits, for `regress`
+        self.checked_out_from: Path | None = None  # the repository of those commits
         self.children = Children(self.root)
         self.seed = seed
         self.deadline = deadline

@@ -109,6 +109,14 @@ class Standing:
             entry.verdicts[stage] = [Verdict(name=stage, status=Status.NOT_CHECKED, summary=why)]
             entry.partial.pop(stage, None)
             entry.remarks[stage] = why
+        if result is None or not (result.whole or result.findings):
+            for other in results:
+                if other.findings and not other.blames_a_file:
+                    entry.remarks[stage] = (
+                        f"this binary failed in run {other.run.id}, and the stage has not run in "
+                        f"full since {_BASES[stage]} changed"
+                    )
+                    break
 
     def _results(self, run: Run, entry: Entry, stage: str) -> list[_Result]:
         """On the same binary with the same libraries, newest first."""

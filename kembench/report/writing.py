@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from kembench.host.files import write_atomically
 from kembench.host.outputs import LEDGER, OutputFolder
 from kembench.records import Run
 from kembench.report.document import Report
@@ -49,7 +50,10 @@ def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart]
     files[PAGE] = html.render(report, drawn)
 
     if not (folder / LEDGER).exists():
-        OutputFolder(folder).adopt(_files_of_report_in(folder))
+        earlier = _files_of_report_in(folder)
+        for file in earlier:  # a time stamp cannot prove that nobody has edited it
+            write_atomically(folder / "earlier" / file.relative_to(folder), file.read_bytes())
+        OutputFolder(folder).adopt(earlier)
     # What is left of an earlier report would pass for part of this one.
     OutputFolder(folder).replace_all(files)
     return folder / PAGE

@@ -14,6 +14,7 @@ from kembench.host.paths import short_digest
 from kembench.stages.kat.answers import answers_for
 
 _RELATIVE_IMPORT = re.compile(rb"^\s*from \.([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_FILE_NAME = re.compile(rb"""["']([\w./-]{1,200}\.\w+)["']""")
 
 
 def of_plugin(plugin: Plugin) -> dict[str, str]:
@@ -47,7 +48,7 @@ def expected_answers(plugin: Plugin) -> list[str]:
 
 @functools.cache
 def model_digest(model: Path) -> str:
-    """With the modules beside it that it imports. Once in a process, as is the import."""
+    """With the modules that it imports and the files that it names. Once, as is the import."""
     files = [model]
     for file in files:  # the list grows
         for module, names in _RELATIVE_IMPORT.findall(file.read_bytes()):
@@ -58,4 +59,5 @@ def model_digest(model: Path) -> str:
             ):
                 places = (Path(f"{stem}.py"), stem / "__init__.py")
                 files += [place for place in places if place.is_file() and place not in files]
-    return short_digest(*map(file_sha256, files))
+    data = (f.parent / name.decode() for f in files for name in _FILE_NAME.findall(f.read_bytes()))
+    return short_digest(*map(file_sha256, [*files, *filter(Path.is_file, data)]))

@@ -77,10 +77,11 @@ def test_the_environments_include_path_counts(kembench, folder, monkeypatch, var
         assert kembench("build", "--from", folder).status == status
 
 
-def test_a_linked_archive_counts(kembench, folder, monkeypatch):
+@pytest.mark.parametrize("kind", ["rcD", "rcDT"])  # T: thin, with its members outside it
+def test_a_linked_archive_counts(kembench, folder, monkeypatch, kind):
     def archive(place, value):
         write_old(folder / place / "v.c", f"int value(void) {{ return {value}; }}")
-        command = "gcc -fPIC -c v.c && ar rcD libvalue.a v.o"
+        command = f"gcc -fPIC -c v.c && ar {kind} libvalue.a v.o"
         subprocess.run(command, shell=True, cwd=folder / place, check=True)
         os.utime(folder / place / "libvalue.a", LONG_AGO)
 
@@ -98,6 +99,21 @@ def test_a_linked_archive_counts(kembench, folder, monkeypatch):
     archive("c", 4)
     libraries.append(built("c", "b"))
     assert len(set(libraries)) == 4
+
+
+def test_a_precompiled_header_in_the_folder_counts(kembench, folder):
+    write_kem(folder, '#include "x.h"')
+    write_old(folder / "x.h", "")
+    kembench("build", "--from", folder)
+    write_old(folder / "x.h.gch", "")
+    assert "Building" in kembench("build", "--from", folder).stderr
+
+
+def test_another_tools_build_folder_is_left_alone(kembench, tmp_path, monkeypatch):
+    write_old(tmp_path / "cmake/build.ninja", "theirs")
+    monkeypatch.setenv("KEMBENCH_BUILD", str(tmp_path / "cmake"))
+    assert "is not kembench's" in kembench("build", "kyber512/ref").stderr
+    assert (tmp_path / "cmake/build.ninja").read_text() == "theirs"
 
 
 def test_a_file_that_is_saved_during_the_build_is_compiled_again(kembench, folder, tmp_path):

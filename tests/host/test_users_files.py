@@ -56,6 +56,7 @@ def test_a_report_without_its_ledger_is_still_ours_unless_edited(kembench, tmp_p
         page.write_text("other text")
         os.utime(page, (time.time() + age,) * 2)
         assert kembench("report", FORMAT_1).status == status
+        assert (page.parent / "earlier/report.md").read_text() == "other text"
 
 
 def test_write_rsp_replaces_only_its_own_file(kembench, tmp_path):
@@ -85,6 +86,19 @@ def test_record_writes_through_a_link(kembench, tmp_path, link):
     assert shared.samefile(tmp_path / "mine/kat.toml")
     assert shared.read_bytes().startswith(first_lines + b"\r\n[[answers]]\r\n")
     assert shared.stat().st_mode & 0o777 == 0o600
+
+
+def test_record_leaves_a_file_that_it_cannot_extend(kembench, tmp_path):
+    write_kem(tmp_path / "mine")
+    (tmp_path / "mine/kat.toml").write_text("answers = []")
+    assert kembench("kat", "--record", "--from", tmp_path / "mine").status == 2
+    assert (tmp_path / "mine/kat.toml").read_text() == "answers = []"
+
+
+def test_an_error_replaces_no_file_but_junit(kembench, tmp_path):
+    (tmp_path / "scheme.toml").write_text("mine")
+    assert kembench("kat", "--junit", tmp_path / "scheme.toml", "nonesuch").status == 2
+    assert (tmp_path / "scheme.toml").read_text() == "mine"
 
 
 LARGE_KEYS = """

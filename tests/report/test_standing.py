@@ -9,6 +9,7 @@ from user_code import write_kem
 
 from kembench import load_runs
 from kembench.records import load_run
+from kembench.stages.basis import model_digest
 
 WAIVER = '[[waivers]]\nplugins = "mine/c"\nfunction = "*"\nreason = "known"\n'
 LEAK = "#define PARAM_LEAK_INDEX"
@@ -75,7 +76,8 @@ def test_a_verdict_goes_with_its_waiver(run, kembench, folder):
     write_kem(folder, LEAK, WAIVER.replace("*", "other"))
     for table in (kembench("report"), run("report"), bench(run)):
         assert shown(table)[2] == "not checked"
-        assert "its waivers or its declarations have changed since run" in table.stdout
+        assert "this binary failed in run" in table.stdout
+        assert "since its waivers or its declarations changed" in table.stdout
     write_kem(folder, LEAK)
     assert shown(kembench("report"))[2] == "FAIL"
 
@@ -90,6 +92,16 @@ def test_a_verdict_goes_with_its_answers(run, kembench, folder):
     assert run("kat").status == 1
     (folder / "kat.toml").write_text("# The same answers.\n" + good)
     assert shown(kembench("report"))[0] == "unchanged"
+
+
+def test_a_models_modules_and_data_are_part_of_it(tmp_path):
+    (tmp_path / "model.py").write_text("from . import ring")
+    (tmp_path / "ring.py").write_text('open("roots.json")')
+    digests = set()
+    for name, text in (("roots.json", "1"), ("roots.json", "2"), ("plot.py", "")):
+        (tmp_path / name).write_text(text)
+        digests.add(model_digest.__wrapped__(tmp_path / "model.py"))
+    assert len(digests) == 2
 
 
 def test_an_old_time_does_not_pass_when_newer_code_has_failed(run, kembench, folder):

@@ -222,6 +222,26 @@ def test_code_that_both_sides_share_is_not_called_identical(regress, repository,
     assert (result.status, "outside the repository" in result.stdout) == (2, True)
 
 
+def test_an_archive_or_a_variable_does_not_lead_the_base_to_the_head(
+    regress, repository, monkeypatch
+):
+    monkeypatch.setenv("LIBRARY_PATH", str(repository.root))
+    monkeypatch.setenv("SRC", str(repository.root))
+    repository.write("scheme.toml", SCHEME + SOURCES + 'libraries = ["ignored"]')
+    repository.write(".gitignore", "*.a")
+    repository.write("libignored.a", "!<arch>\n")
+    repository.commit()
+    result = regress()
+    assert (result.status, "libignored.a of the working tree" in result.stdout) == (2, True)
+
+    build = 'library = "kem.so"\nbuild = """gcc -shared "$SRC/kem.c" -o kem.so"""'
+    repository.write("scheme.toml", f"{SCHEME}[implementations.c]\n{build}")
+    repository.write("kem.c", "#error in the base")
+    repository.commit()
+    repository.write("kem.c", "int mended;")
+    assert "#error in the base" in regress().stdout
+
+
 def test_a_wrapper_is_compared_with_the_library_behind_it(regress, repository):
     write_wrapper(repository.root)
     repository.commit()

@@ -41,8 +41,8 @@ def follow(heading, folder):
 def test_the_guide_to_new_parameters(tmp_path):
     _, recorded, table = follow("New parameters", tmp_path)
     assert "against the model" in recorded
-    assert re.search(r"^wide/avx2 .*unchanged +pass +pass", table, re.MULTILINE)
-    assert re.search(r"^kyber512/avx2 .*pass +pass +pass", table, re.MULTILINE)
+    assert re.search(r"^wide/avx2 .*unchanged +pass +partial", table, re.MULTILINE)
+    assert re.search(r"^kyber512/avx2 .*pass +pass +partial", table, re.MULTILINE)
 
 
 def test_the_guide_to_one_kernel_and_the_copy_is_what_runs(tmp_path, kembench):

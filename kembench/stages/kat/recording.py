@@ -1,9 +1,10 @@
 """`kat --record`: keeping a new scheme's first answers beside its manifest."""
 
+import tomllib
 from pathlib import Path
 
 from kembench.catalog import Scheme
-from kembench.errors import InputError
+from kembench.errors import InputError, ToolError
 from kembench.host.files import write_atomically
 from kembench.host.paths import shown
 from kembench.records.verdict import Status, Verdict
@@ -26,7 +27,13 @@ def _append(path: Path, text: str) -> None:
     """With the line ends that the file has."""
     old = path.read_bytes() if path.exists() else f"format = {FORMAT}\n".encode()
     line_end = "\r\n" if b"\r\n" in old else "\n"
-    write_atomically(path, old.rstrip() + f"\n{text}".replace("\n", line_end).encode())
+    new = old.rstrip() + f"\n{text}".replace("\n", line_end).encode()
+    try:
+        tomllib.loads(new.decode("utf-8-sig").replace("\r", "\n"))
+    except ValueError:
+        cause = "nothing can be appended to it; write its answers as [[answers]] tables"
+        raise ToolError(f"{shown(path)}: {cause}") from None
+    write_atomically(path, new)
 
 
 def record(callee: Callee, supercop: Supercop) -> Verdict:

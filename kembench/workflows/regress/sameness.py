@@ -84,16 +84,21 @@ def why_not_the_base(trees: Trees, base: Binary, head: Binary) -> str | None:
             original = trees.base_folder / file.relative_to(root)
             if not original.is_file() or file_sha256(original) != file_sha256(file):
                 return (
-                    f"the base uses {shown(file)} of the working tree; name it by a relative path"
+                    f"the base uses {shown(file)} of the working tree, which differs from its own"
                 )
     return None
 
 
 def why_sameness_says_nothing(trees: Trees, base: Binary) -> str | None:
     """Set if code lies outside the repository, where both sides get today's version of it."""
-    listed = {*base.plugin.sources, *(each.path.resolve() for each in base.dependencies)}
+    listed = {
+        *base.plugin.sources,
+        *base.archives,
+        *(each.path.resolve() for each in base.dependencies),
+    }
     for file in _foreign_files(base):
-        if file in listed and not file.is_relative_to(trees.repository.root):
+        is_named = file in listed or any(map(file.is_relative_to, base.plugin.include))
+        if is_named and not file.is_relative_to(trees.repository.root):
             return (
                 f"both sides use {shown(file)}, which is outside the repository, so a change in "
                 "it cannot be seen; bring it in, as a submodule for example"
@@ -103,6 +108,10 @@ def why_sameness_says_nothing(trees: Trees, base: Binary) -> str | None:
 
 def _foreign_files(binary: Binary) -> list[Path]:
     """Those that are neither made for this build, nor kembench's, nor the system's."""
-    files = [*binary.sources, *(each.path.resolve() for each in binary.dependencies)]
+    files = [
+        *binary.sources,
+        *binary.archives,
+        *(each.path.resolve() for each in binary.dependencies),
+    ]
     known = [build_root(), *(data_root() / name for name in _SHIPPED), *map(Path, _SYSTEM)]
     return [file for file in files if not any(map(file.is_relative_to, known))]

@@ -11,7 +11,6 @@ from pathlib import Path
 from kembench.catalog import Catalog, Plugin
 from kembench.catalog.catalog import MANIFEST_NAME, find_manifest
 from kembench.errors import InputError, ToolError
-from kembench.host.files import write_atomically
 from kembench.host.git import Repository
 from kembench.host.paths import data_root, shown
 from kembench.host.workspace import Workspace
@@ -57,7 +56,8 @@ class _BaseTree:
                 rb"(?:(?<![\w.+~/-])|(?<=-[IL]))" + re.escape(os.fsencode(root)) + rb"(?![\w.+~-])"
             )
             text = re.sub(whole_path, lambda _: os.fsencode(self.folder), file.read_bytes())
-            write_atomically(file, text)  # it may be read-only
+            file.chmod(file.stat().st_mode | 0o200)  # a borrowed file may be read-only
+            file.write_bytes(text)
 
     def counterpart(self, path: Path) -> Path | None:
         """Where a --from is in the commit. None if the code that it brings is new."""
@@ -132,6 +132,7 @@ class Trees:
     ) -> "Trees":
         repository = _repository(sources)
         commit = repository.resolve(revision)
+        workspace.checked_out_from = repository.root
         try:
             tree = _BaseTree(repository, commit, workspace.revisions)
             if sources:
