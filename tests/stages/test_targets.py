@@ -193,7 +193,7 @@ def test_jmh_fills_table_1_on_the_jvm_alone(monkeypatch, capsys, kembench, tmp_p
         ("list --target jvm kyber768", "is for --target cortex-m4 or native"),
         ("bench --target aarch64", "--target aarch64 is for list, build, kat"),
         ("ct --target jvm", "--target is an option of"),
-        ("kat --target m4", "should be one of native, cortex-m4"),
+        ("kat --target m4", "is not one of 'native', 'cortex-m4'"),
         ("bench --table oskr-10", "is for --target cortex-m4"),
     ],
 )
