@@ -98,15 +98,14 @@ Result call_failing(operation op, Values values, size_t allocation) noexcept {
 // One way through one operation, with all the memory that it asks for.
 struct Path {
     std::string title;
-    operation op;
     Values inputs;
     Result usual;
+    operation op;
     bool repeats;
 
     Path(std::string text, operation which, const Values &values)
-        : title(std::move(text)), op(which), inputs(values),
-          usual(call_failing(op, inputs, SIZE_MAX)),
-          repeats(call_failing(op, inputs, SIZE_MAX).values == usual.values) {
+        : title(std::move(text)), inputs(values), usual(call_failing(which, inputs, SIZE_MAX)),
+          op(which), repeats(call_failing(op, inputs, SIZE_MAX).values == usual.values) {
     }
 
     // Code with its own generator, or code that draws again and retries, may give other bytes.

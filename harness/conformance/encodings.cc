@@ -93,7 +93,7 @@ std::vector<size_t> padding_bits(const std::vector<Bytes> &ciphertexts) {
     Bytes varying(subject.bytes[CT]);
     for (const Bytes &ct : ciphertexts) {
         for (size_t i = 0; i < ct.size(); i++) {
-            varying[i] |= ct[i] ^ ciphertexts[0][i];
+            varying[i] |= static_cast<uint8_t>(ct[i] ^ ciphertexts[0][i]);
         }
     }
     std::vector<size_t> bits;

@@ -22,7 +22,7 @@ constexpr size_t DEFAULT_STRENGTH = 128;
 struct Target {
     std::string title;
     std::function<Bytes(const Values &)> select;
-    std::set<Bytes> results = {};
+    std::set<Bytes> results;
 
     [[nodiscard]] size_t changes() const {
         return results.size() - 1;
@@ -75,15 +75,17 @@ Bytes digest(const Bytes &bytes) {
 }
 
 Target whole(field f) {
-    return {name(f), [f](const Values &values) { return digest(values[f]); }};
+    return {name(f), [f](const Values &values) { return digest(values[f]); }, {}};
 }
 
 std::vector<Experiment> experiments(const KeyParts &parts, size_t keypair_coins, size_t enc_coins) {
     // Coins that leave pk as it is, such as a rejection key, do not protect a ciphertext.
-    const Target secret = {"the secret in sk", [&parts](const Values &values) {
+    const Target secret = {"the secret in sk",
+                           [&parts](const Values &values) {
                                const bool is_new = values[PK] != parts.victim[PK];
                                return digest(parts.secret_of((is_new ? values : parts.victim)[SK]));
-                           }};
+                           },
+                           {}};
     std::vector<Experiment> all = {{KEYPAIR, 0, keypair_coins, {whole(PK), secret}}};
     if (subject.encrypt == nullptr) {
         all.push_back({ENC, 0, enc_coins, {whole(CT), whole(SS)}});
@@ -107,7 +109,7 @@ TEST(Outputs, CoinsUsed) {
     std::string coarse;
     std::string unmeasured;
     for (Experiment &experiment : experiments(parts, keypair_coins, enc_coins)) {
-        const std::string op = OPERATION_NAMES[experiment.op];
+        const char *op = OPERATION_NAMES[experiment.op];
         const auto shortage = [&](const std::string &bits) {
             return experiment.weakest().title + " depends on " + bits + " of the " +
                    std::to_string(8 * (experiment.end - experiment.first)) + " bits that " + op +
@@ -115,7 +117,7 @@ TEST(Outputs, CoinsUsed) {
                    (claimed > 0 ? "for the claimed strength" : "where no strength is claimed");
         };
         if (!experiment.run(usual, 8, needed_bytes, 10)) {
-            unmeasured += (unmeasured.empty() ? "" : " and ") + op;
+            unmeasured += std::string(unmeasured.empty() ? "" : " and ") + op;
             continue;
         }
         const size_t bytes = experiment.weakest().changes();
@@ -126,7 +128,7 @@ TEST(Outputs, CoinsUsed) {
                 << shortage(bits == 0 ? "none" : "only " + std::to_string(bits));
         } else {
             REQUIRE(bytes >= needed_bytes) << bound;
-            coarse += (coarse.empty() ? "" : " and ") + op;
+            coarse += std::string(coarse.empty() ? "" : " and ") + op;
         }
     }
     SKIP_UNLESS(unmeasured.empty(), "too slow to find which coins matter in " + unmeasured);

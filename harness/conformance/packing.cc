@@ -221,8 +221,10 @@ std::vector<Packing> learn_packings(const std::vector<Bytes> &samples) {
     for (const Format format : FORMATS) {
         add_runs(runs, find_maxima(samples, format), samples.size());
     }
-    std::stable_sort(runs.begin(), runs.end(), [](const Candidate &a, const Candidate &b) {
-        return a.evidence > b.evidence;
+    std::sort(runs.begin(), runs.end(), [](const Candidate &a, const Candidate &b) {
+        // Whole words look the same when interleaved.
+        return a.evidence != b.evidence ? a.evidence > b.evidence
+                                        : !a.packing.interleaved && b.packing.interleaved;
     });
     std::vector<Packing> packings(std::min(runs.size(), MOST_RUNS));
     for (size_t i = 0; i < packings.size(); i++) {
