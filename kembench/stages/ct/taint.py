@@ -35,20 +35,24 @@ class _Plan:
 
 
 class Taint:
-    def __init__(self, workspace: Workspace, program: Path, loops: int = LOOPS) -> None:
+    def __init__(
+        self, workspace: Workspace, program: Path, loops: int = LOOPS, options: Command = ()
+    ) -> None:
         self._workspace, self._program, self._loops = workspace, program, loops
-        self._children = workspace.children
+        self._children, self._options = workspace.children, options
 
     def why_unsound(self, controls: Mapping[str, Binary]) -> str | None:
         """None when the clean control passes and each planted leak is found on every path."""
+        # Inlined functions need no names here, and reading those slows valgrind's start.
+        quick = Taint(self._workspace, self._program, self._loops, ["--read-inline-info=no"])
         try:
-            clean = self.verdict(controls["clean"])
+            clean = quick.verdict(controls["clean"])
             if clean.status is not Status.PASS:
                 return f"the clean control did not pass: {clean.summary}"
             logs = {}
             for leak in ("branch", "index"):
                 plan = _Plan(divisions(self._children, controls[leak].library))
-                logs[leak] = self._run(controls[leak], plan)
+                logs[leak] = quick._run(controls[leak], plan)
             planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
             if PROBES_DIVISIONS:
                 planted.append(("index", "division", DIVISION))
@@ -137,7 +141,7 @@ class Taint:
             listed.write_bytes(probes.divisions_file(plan.divisions))
             stops.write_bytes(probes.stops_file(plan.stops))
             command = self._command(binary, plan.task, [listed, stops if plan.stops else "-"])
-            log = run_memcheck(self._workspace, binary, command)
+            log = run_memcheck(self._workspace, binary, command, self._options)
         for number, path in log.divisions:
             division = plan.divisions[number]
             place = locate(self._children, division.library, division.offset)
