@@ -27,6 +27,7 @@ from kembench.host.targets import NATIVE, Target
 MANIFEST_NAME = "scheme.toml"
 PROJECT_NAME = "kembench.toml"
 SETS = ("headline", "covering")
+PROJECT = Path(PROJECT_NAME)  # in the current folder
 
 
 class Catalog:
@@ -55,11 +56,13 @@ class Catalog:
             self._brought[path] = self._read(path)
 
     @classmethod
-    def load(cls, outside: Sequence[Path] = (), target: Target = NATIVE) -> "Catalog":
-        """The built-in families, the project file here, and what `--from` names."""
+    def load(
+        cls, outside: Sequence[Path] = (), target: Target = NATIVE, project: Path | None = PROJECT
+    ) -> "Catalog":
+        """The built-in families, the project file if there is one, and what `--from` names."""
         catalog = cls(sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}")), target=target)
-        if Path(PROJECT_NAME).is_file():
-            catalog._bring(Path(PROJECT_NAME))
+        if project and project.is_file():
+            catalog._bring(project)
         for path in outside:
             if not (brought := catalog._bring(path)):
                 place = shown(find_manifest(path) or path)

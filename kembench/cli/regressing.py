@@ -17,7 +17,7 @@ from kembench.records.request import Request
 from kembench.report.formats import junit, markdown, summary
 from kembench.report.formats.terminal import Terminal
 from kembench.report.tables import regressions
-from kembench.workflows.regress import comparison
+from kembench.workflows.regress import comparison, trees
 
 
 def _write_summary(text: str, page: Path, *, named: bool) -> None:
@@ -71,6 +71,7 @@ def regress(
     """
     if base is None:
         raise InputError("regress needs --base REV, such as --base origin/main")
+    job = replace(job, sources=job.sources or trees.default_sources())
     order = job.order(Request(), destination)
     if page:
         order = replace(order, files=[*order.files, page])

@@ -4,6 +4,7 @@ import re
 import subprocess
 import xml.etree.ElementTree as ET
 
+import forked
 import pytest
 from conftest import ROOT
 from user_code import write_inner, write_wrapper
@@ -171,6 +172,18 @@ def test_a_renamed_folder_is_compared_with_its_old_self(regress, repository):
     repository.write("new/kem.c", LEAKY + repository.source)
     result = regress("--json", folder=folder)
     assert (result.status, statuses(result)["constant time"]) == (1, "fail")
+
+
+@pytest.mark.parametrize("words", [[], ["--from", "."]])
+def test_a_project_file_means_its_own_repository(repository, tmp_path, words):
+    (repository.root / "scheme.toml").rename(repository.root / "kembench.toml")
+    repository.write("kem.c", "#error in the base")
+    repository.commit()
+    repository.write("kem.c", repository.source)
+    done = forked.run(
+        ["regress", "--base", "HEAD", "--out", str(tmp_path), *words], repository.root
+    )
+    assert (done.returncode, "#error in the base" in done.stdout) == (2, True)
 
 
 def test_new_code_is_not_compared_with_itself(regress, repository, tmp_path):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.catalog import Catalog, Plugin
-from kembench.catalog.catalog import MANIFEST_NAME, find_manifest
+from kembench.catalog.catalog import MANIFEST_NAME, PROJECT, find_manifest
 from kembench.errors import InputError, ToolError
 from kembench.host.git import Repository
 from kembench.host.paths import data_root, shown
@@ -28,6 +28,13 @@ def _repository(sources: Sequence[Path]) -> Repository:
     if not (data_root() / ".git").exists():
         raise InputError("outside a checkout of kembench, name your repository with --from")
     return Repository(data_root())
+
+
+def default_sources() -> list[Path]:
+    """Without --from, a project file means its own repository, and not kembench's."""
+    if PROJECT.is_file() and Repository.holding(PROJECT.resolve()) != Repository(data_root()):
+        return [PROJECT]
+    return []
 
 
 class _BaseTree:
@@ -136,7 +143,11 @@ class Trees:
         try:
             tree = _BaseTree(repository, commit, workspace.revisions)
             if sources:
-                base = Catalog.load([place for place in map(tree.counterpart, sources) if place])
+                project: Path | None = PROJECT
+                if PROJECT.is_file() and PROJECT.resolve().is_relative_to(repository.root):
+                    project = tree.counterpart(PROJECT)
+                places = [place for place in map(tree.counterpart, sources) if place]
+                base = Catalog.load(places, project=project)
             else:
                 base = Catalog(sorted(tree.folder.glob(f"schemes/*/{MANIFEST_NAME}")), tree.folder)
         except (InputError, ToolError) as error:
