@@ -1,6 +1,6 @@
-/* dependencies FILE PLUGIN: writes to FILE the paths of the process's libraries, each ended by a zero
- * byte. It does so before the plug-in is loaded, after that, and after a round trip, in which the
- * plug-in may open more. An empty path ends each list. */
+/* dependencies FILE PLUGIN: writes to FILE the paths of the process's libraries, each ended by a
+ * zero byte. It does so before the plug-in is loaded, after that, and after a round trip, in which
+ * the plug-in may open more. An empty path ends each list. */
 #include <link.h>
 #include <string.h>
 
