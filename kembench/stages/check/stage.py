@@ -10,6 +10,8 @@ from kembench.stages.check.extent import DIFFERENTIAL, includes
 from kembench.stages.check.suite import PROGRAMS, Suite, reference_of
 from kembench.stages.protocol import Context, Needs, StageResult
 
+_TOO_SLOW = "too slow"  # as harness/conformance/entropy.cc says it
+
 
 class CheckStage:
     name = "check"
@@ -26,6 +28,10 @@ class CheckStage:
     def run(self, context: Context, binaries: Mapping[int, Binary]) -> StageResult:
         verdicts = Suite(context, self._catalog, self._request).run(list(binaries.values()))
         result = StageResult(dict(zip(binaries, verdicts, strict=True)))
+        for place, found in result.verdicts.items():
+            if unfinished := [each.name for each in found if each.summary.startswith(_TOO_SLOW)]:
+                names = "', '".join(unfinished)
+                result.partial[place] = f"the code is too slow for '{names}' within --deadline"
         if self._request.only:
             result.partial = dict.fromkeys(binaries, f"only the test '{self._request.only}'")
         return result
