@@ -2,9 +2,11 @@
 
 import functools
 import json
+import re
 
 import pytest
 from conftest import ROOT, run_kembench
+from user_code import write_kem
 
 ENCODINGS, REJECTION, ALLOCATIONS = "other encodings", "secret rejection", "failed allocations"
 COINS, DISTINCT = "coins used", "distinct secrets"
@@ -119,3 +121,21 @@ def test_the_claim_says_how_many_bits_are_needed(check, claims, status):
 def test_impossible_fields_are_refused(check, keys, cause):
     result = check(ENCODINGS, "no_fault", claims=f"packed_in_ct = [{{ {keys} }}]")
     assert (result.status, cause in result.stderr) == (2, True), result.stderr
+
+
+def test_a_stage_that_could_not_measure_the_coins_is_no_pass(kembench, tmp_path):
+    slow = """
+        #define _DEFAULT_SOURCE
+        #include <unistd.h>
+        #include "common/loader.h"
+        static int among_many(uint8_t *out, size_t length) {
+            uint8_t unused[4000];
+            usleep(5000);
+            return randombytes(unused, sizeof unused) | randombytes(out, length);
+        }
+        #define randombytes among_many
+    """
+    write_kem(tmp_path / "slow", slow)
+    result = kembench("check", "--from", tmp_path / "slow", "--deadline", 2, "--seed", 1)
+    assert "too slow for 'coins used' within --deadline" in result.stdout
+    assert re.search(r"^mine/c +partial", result.stdout, re.MULTILINE)
