@@ -148,7 +148,7 @@ def test_a_verdict_is_about_the_libraries_that_are_loaded(kembench, folder, open
     def row():
         printed = kembench("bench", "--from", folder, "--processes", 8).stdout
         assert "Libraries: libinner.so.1 1.2" in printed
-        return next(line for line in printed.splitlines() if line.startswith("mine/c"))
+        return [line for line in printed.splitlines() if line.startswith("mine/c")][-1]
 
     assert "pass" in row()
     write_inner(folder, CONTROL, "-DPARAM_LEAK_INDEX")

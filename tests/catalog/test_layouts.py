@@ -290,6 +290,9 @@ def test_no_layout_excuses_a_leak(layout, request):
 
 
 def test_a_leak_without_goal_files_is_a_finding_until_somebody_declares_it(supercop, kembench):
+    source = supercop / "crypto_kem/toy/deep/linked/kem.c"
+    source.write_text(source.read_text().replace("sk, sk, 0);", "sk, sk, 0); expand(sk);", 1))
+
     def taint():
         result = kembench("ct", "--from", supercop, "toy/deep-linked", "--no-dudect", "--json")
         return result.status, result.verdicts()["taint"]["status"]

@@ -219,7 +219,8 @@ def test_avx2_releases_only_yes_or_no_answers(passes):
     taint = passes("ct", "--no-dudect", f"{SMALL}/avx2").verdicts()["taint"]
     assert (taint["status"], taint["data"]["findings"]) == ("pass", [])
     assert {value["bytes"] for value in taint["data"]["declassified"]} == {1}
-    assert set(re.findall(r"in (\w+): .* called from (\w+)", "\n".join(taint["details"]))) == {
+    releases = "\n".join(taint["data"]["releases"])
+    assert set(re.findall(r"in (\w+): .* called from (\w+)", releases)) == {
         *((path, "generate") for path in ("keypair", "enc", "dec", "dec_rejected")),
         ("keypair", "crypto_encrypt_keypair"),
         ("enc", "crypto_encrypt"),

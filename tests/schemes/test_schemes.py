@@ -26,8 +26,13 @@ def test_known_answers(passes, family):
 def test_conformance(passes, family):
     for entry in passes("check", *of_family(family, "@covering")).json:
         idle = [v["name"] for v in entry["verdicts"]["check"] if v["status"] != "pass"]
-        # Where dec returns an error for a rejection, a check of sk cannot be seen.
-        assert set(idle) <= {"differential run", "checks sk"}, entry["id"]
+        # Our code has no heap, and fields that every value fills have no other encoding.
+        allowed = {"differential run", "failed allocations", "other encodings"}
+        if entry["claims"]["rejection"] != "implicit":
+            # Without a rejection secret, neither it nor a check of sk can be seen.
+            allowed |= {"secret rejection", "checks sk"}
+        assert set(idle) <= allowed, entry["id"]
+        assert not entry["partial"], entry["id"]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
