@@ -2,12 +2,14 @@
 
 from typing import Self
 
-from pydantic import BaseModel, model_validator
+from pydantic import model_validator
+
+from kembench.records.record import Record
 
 OPERATIONS = ("keypair", "enc", "dec")
 
 
-class Ratio(BaseModel):
+class Ratio(Record):
     """A paired ratio to the baseline, with its 95 % interval."""
 
     value: float
@@ -15,7 +17,7 @@ class Ratio(BaseModel):
     high: float
 
 
-class Samples(BaseModel):
+class Samples(Record):
     """One process's readings, in the order taken: round by round, a block in each."""
 
     batch: int  # calls in a reading
@@ -23,7 +25,7 @@ class Samples(BaseModel):
     readings: list[int]
 
 
-class Timing(BaseModel):
+class Timing(Record):
     median: float
     q1: float
     q3: float
@@ -32,7 +34,7 @@ class Timing(BaseModel):
     samples: list[Samples]
 
 
-class Footprint(BaseModel):
+class Footprint(Record):
     stack_bytes: dict[str, int]
     coin_bytes: dict[str, int]
     code_bytes: int | None  # None where the code is in a system library
@@ -46,14 +48,14 @@ class Footprint(BaseModel):
         return self.stack_bytes if self.stack_measured else {}
 
 
-class Permutations(BaseModel):
+class Permutations(Record):
     """Of Keccak, in one operation of a scheme."""
 
     count: int
     chain: int  # the most that must run one after another
 
 
-class Measurements(BaseModel):
+class Measurements(Record):
     round_trip: float  # the sum of the three medians
     ratio: Ratio | None  # None when the baseline could not be timed
     operations: dict[str, Timing]
@@ -70,19 +72,19 @@ class Measurements(BaseModel):
         return self
 
 
-class Schedule(BaseModel):
+class Schedule(Record):
     processes: int
     rounds: int
     block: int
 
 
-class Counter(BaseModel):
+class Counter(Record):
     name: str
     unit: str
     per_second: float
 
 
-class Race(BaseModel):
+class Race(Record):
     counter: Counter
     schedule: Schedule
     kernel_schedule: Schedule | None

@@ -3,17 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import ConfigDict, PlainSerializer
 
 from kembench.host.paths import as_text
 from kembench.host.workspace import DEFAULT_DEADLINE
+from kembench.records.record import Record
 
 DEFAULT_SAMPLES = 100_000
 
 StoredPath = Annotated[Path, PlainSerializer(as_text)]
 
 
-class Request(BaseModel):
+class Request(Record):
     """The fields are named after the options that set them."""
 
     model_config = ConfigDict(frozen=True)

@@ -7,10 +7,11 @@ in store.py.
 from datetime import datetime
 from typing import Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import Field, model_validator
 
 from kembench.host.targets import NATIVE
 from kembench.records.measurements import Measurements, Race
+from kembench.records.record import Record
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict, combine, overall
 
@@ -18,7 +19,7 @@ FORMAT = 1
 STAGES = ("kat", "check", "ct")
 
 
-class Machine(BaseModel):
+class Machine(Record):
     cpu: str
     architecture: str
     cores: int
@@ -34,18 +35,18 @@ class Machine(BaseModel):
         return f"{self.cpu}, on its {self.core_kind}" if self.core_kind else self.cpu
 
 
-class Commit(BaseModel):
+class Commit(Record):
     revision: str
     modified: bool
 
 
-class Compiler(BaseModel):
+class Compiler(Record):
     label: str  # the compiler's name, and the flags that the user added
     version: str
     flags: list[str]
 
 
-class Library(BaseModel):
+class Library(Record):
     """One that a plug-in loads."""
 
     name: str
@@ -53,7 +54,7 @@ class Library(BaseModel):
     sha256: str
 
 
-class Claims(BaseModel):
+class Claims(Record):
     level: int | None
     security: str | None
     rejection: str
@@ -63,7 +64,7 @@ class Claims(BaseModel):
     constant_time: bool | None
 
 
-class Entry(BaseModel):
+class Entry(Record):
     """One build of one plug-in."""
 
     id: str
@@ -119,7 +120,7 @@ class Entry(BaseModel):
         return combine([*timed, *map(overall, self.verdicts.values())])
 
 
-class Regression(BaseModel):
+class Regression(Record):
     """What `regress` compared. The entries are the head's."""
 
     base: str
@@ -130,7 +131,7 @@ class Regression(BaseModel):
     removed: list[str]
 
 
-class Run(BaseModel):
+class Run(Record):
     format: int = FORMAT
     id: str = Field(pattern=r"^\w[\w.-]*$")  # it names the report's file
     created: datetime
