@@ -89,9 +89,11 @@ class Entry(Record):
     commit: Commit | None = None  # of the repository that holds an outside plug-in
     source_sha256: str | None
     binary_sha256: str | None  # None if it did not build
-    libraries: list[Library] = []
-    basis: dict[str, str] = {}  # by stage: a digest of the answers, model and waivers that apply
-    partial: dict[str, str] = {}  # for each stage that did not run whole: what did
+    libraries: list[Library] = Field(default_factory=list)
+    # By stage: a digest of the answers, model and waivers that apply
+    basis: dict[str, str] = Field(default_factory=dict)
+    # For each stage that did not run whole: what did
+    partial: dict[str, str] = Field(default_factory=dict)
     verdicts: dict[str, list[Verdict]]  # by stage; "build" and "bench" hold only problems
     bench: Measurements | None = None
 
