@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Unit:
+class SourceGroup:
     """Sources that are compiled alike."""
 
     sources: tuple[Path, ...]
@@ -18,7 +18,7 @@ class Unit:
 
 @dataclass(frozen=True)
 class BuildPlan:
-    units: tuple[Unit, ...]
+    units: tuple[SourceGroup, ...]
     symmetric: str
     common: tuple[str, ...] = ()  # files of schemes/common/
     libraries: tuple[str, ...] = ()  # linked only if the code does call them

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.catalog.build_plan import Unit
+from kembench.catalog.build_plan import SourceGroup
 from kembench.catalog.importers.sources import code_of
 from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
 from kembench.errors import InputError
@@ -40,7 +40,7 @@ def plain_sizes(folder: Path, prefix: str = "") -> dict[str, int] | None:
 
 
 def ask_compiler(
-    folder: Path, unit: Unit, target: Target, headers: Sequence[str], prefix: str = ""
+    folder: Path, unit: SourceGroup, target: Target, headers: Sequence[str], prefix: str = ""
 ) -> Api:
     """Compiles the headers, and reads the values from the assembly. Nothing is run."""
     operands = ", ".join(f'"i"((int)({prefix}{SIZE_MACROS[part]}))' for part in _PARTS)

@@ -4,7 +4,7 @@ import contextlib
 import re
 from pathlib import Path
 
-from kembench.catalog.build_plan import BuildPlan, Unit
+from kembench.catalog.build_plan import BuildPlan, SourceGroup
 from kembench.catalog.found import FolderContents
 from kembench.catalog.importers import supercop_headers
 from kembench.catalog.importers.api import Api, ask_compiler
@@ -73,10 +73,10 @@ def _extensions(makefile: Makefile, target: Target) -> list[str]:
     return list(filter(None, (feature_named(word, target.architecture) for word in words)))
 
 
-def _unit(folder: Path, survey: Survey, makefile: Makefile) -> Unit:
+def _unit(folder: Path, survey: Survey, makefile: Makefile) -> SourceGroup:
     searched = [folder / name for name in re.findall(r"(?<!\S)-I ?([\w./+-]+)", makefile.possible)]
     below = sorted({file.parent for file in survey.files if file.suffix == ".h"} - {folder})
-    return Unit(
+    return SourceGroup(
         sources=tuple(_sources(folder, survey, makefile.possible)),
         flags=tuple(f for f in _flags(makefile) if re.fullmatch(r"-D\w+(=\w+)?|-fwrapv", f)),
         include=(folder, *(path for path in searched if path.is_dir()), *below, OUR_HEADERS),
@@ -89,7 +89,7 @@ def _unit(folder: Path, survey: Survey, makefile: Makefile) -> Unit:
     )
 
 
-def _api(folder: Path, unit: Unit, target: Target) -> Api:
+def _api(folder: Path, unit: SourceGroup, target: Target) -> Api:
     if (folder / "kem.h").is_file():  # some rename their functions there
         with contextlib.suppress(InputError):
             return ask_compiler(folder, unit, target, ["api.h", "kem.h"])

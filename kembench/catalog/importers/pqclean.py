@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kembench.catalog.build_plan import BuildPlan, Unit
+from kembench.catalog.build_plan import BuildPlan, SourceGroup
 from kembench.catalog.found import FolderContents
 from kembench.catalog.importers.api import ask_compiler, plain_sizes
 from kembench.catalog.importers.names import architectures_in, implementation_name, plain
@@ -81,12 +81,15 @@ def _shared_sources(survey: Survey, common: Path) -> list[Path]:
     return sources
 
 
-def _plan(folder: Path, unit: Unit, common: Path | None) -> BuildPlan:
+def _plan(folder: Path, unit: SourceGroup, common: Path | None) -> BuildPlan:
     survey = Survey.of(folder)
     shared = _shared_sources(survey, common) if common else []
 
     def plan(sources: list[Path], first: tuple[Path, ...], words: str, *files: str) -> BuildPlan:
-        units = (replace(unit, include=(*first, *unit.include)), Unit(tuple(sources), unit.flags))
+        units = (
+            replace(unit, include=(*first, *unit.include)),
+            SourceGroup(tuple(sources), unit.flags),
+        )
         return BuildPlan(units, words, files)
 
     others = [source for source in shared if source.name != "fips202.c"]
@@ -111,7 +114,7 @@ def read(folder: Path, target: Target) -> FolderContents:
     prefix = named[1]
     commons = (up / "common" for up in folder.parents[1:3])
     common = next((c for c in commons if (c / "randombytes.h").is_file()), None)
-    unit = Unit(
+    unit = SourceGroup(
         top_level_sources(folder),
         ("-DPQCLEAN_randombytes=randombytes",),
         (folder, OUR_HEADERS, *filter(None, [common]), OUR_HEADERS.with_name("pqclean")),

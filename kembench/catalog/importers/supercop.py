@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.catalog.build_plan import BuildPlan, Unit
+from kembench.catalog.build_plan import BuildPlan, SourceGroup
 from kembench.catalog.found import FolderContents
 from kembench.catalog.importers import supercop_headers as generated
 from kembench.catalog.importers.api import ask_compiler, plain_sizes
@@ -122,12 +122,12 @@ class Implementation:
         api = text_of(self.folder / "api.h")
         return generated.for_callers(self.operation, self.primitive, self.prefix, api, self.path)
 
-    def unit(self, tree: Path | None, headers: dict[str, str]) -> Unit:
+    def unit(self, tree: Path | None, headers: dict[str, str]) -> SourceGroup:
         api = text_of(self.folder / "api.h")
         integers = _cryptoint(tree)
         shared = [*filter(None, [integers]), OUR_HEADERS, *([tree / "include"] if tree else [])]
         sources = top_level_sources(self.folder)
-        return Unit(
+        return SourceGroup(
             sources=sources,
             c_as_cxx=any(file.suffix in (".cc", ".cpp") for file in sources),
             flags=("-fwrapv", *generated.namespace_flags(self.prefix)),
@@ -195,7 +195,7 @@ class _Linker:
         integers = _cryptoint(self._tree)
         if integers and any(map(_INTEGERS.fullmatch, unmet)):
             blockers = sorted(integers.glob("*int[0-9]*_optblocker.c"))
-            units.append(Unit(tuple(blockers), include=(integers,)))
+            units.append(SourceGroup(tuple(blockers), include=(integers,)))
 
         common = common_for(unmet)
         symmetric = ("hash", "hashblocks", "xof", "stream", "rng", "aead")
