@@ -5,10 +5,18 @@ from typing import TYPE_CHECKING
 from kembench.errors import KembenchError, PluginFault, Refused
 
 if TYPE_CHECKING:
-    from kembench.api import LoadedPlugin, load_runs, open_plugin
+    from kembench.api import LoadedPlugin, load_runs, open_plugin, sweep
 
 __version__ = "0.1.0"
-__all__ = ["KembenchError", "LoadedPlugin", "PluginFault", "Refused", "load_runs", "open_plugin"]
+__all__ = [
+    "KembenchError",
+    "LoadedPlugin",
+    "PluginFault",
+    "Refused",
+    "load_runs",
+    "open_plugin",
+    "sweep",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -4,13 +4,13 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, Plugin, select
-from kembench.errors import InputError, Refused
+from kembench.errors import InputError, Refused, suggest
 from kembench.host.paths import Output
 from kembench.host.workspace import Workspace
 from kembench.records import Run, load_run, run_files
@@ -44,6 +44,40 @@ def load_runs(*places: StrPath) -> "pd.DataFrame":
                 warnings.warn(f"skipped {error}", stacklevel=4)
 
     return to_frame(runs())
+
+
+def sweep(
+    scheme: str,
+    values: Mapping[str, int | str | Sequence[int | str]],
+    *,
+    where: str | Sequence[str] = (),
+    sources: StrPath | Sequence[StrPath] = (),
+) -> "pd.DataFrame":
+    """The analysis of each combination of the parameters' values, as `analyze` sweeps them.
+
+    Combinations that the analysis does not cover are left out with a warning.
+    """
+    import pandas as pd
+
+    from kembench.analyze import limits
+    from kembench.analyze import sweep as sweeping
+
+    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
+    schemes = Catalog.load([Path(path) for path in paths]).schemes
+    if scheme.lower() not in schemes:
+        raise InputError(f"there is no scheme '{scheme}'.{suggest(scheme.lower(), schemes)}")
+    grid = {name: [v] if isinstance(v, int | str) else v for name, v in values.items()}
+    texts = [where] if isinstance(where, str) else where
+    bounds = [limits.Limit.parse(text) for text in texts]
+    found = sweeping.sweep([schemes[scheme.lower()]], grid, bounds, quiet=True)
+    if found.refusals:
+        cause = f"{len(found.refusals)} sets were not analysed, the first because"
+        warnings.warn(f"{cause} {found.refusals[0].cause}", stacklevel=2)
+    rows = [
+        {"scheme": each.scheme, **each.overrides, **limits.figures_of(each), "pareto": front}
+        for each, front in zip(found.analyses, found.on_front, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["scheme", *grid, *limits.FIGURES, "pareto"])
 
 
 class LoadedPlugin:

@@ -8,11 +8,14 @@ import click
 
 from kembench.analyze import Analysis, analyze
 from kembench.analyze.family import Family
+from kembench.analyze.limits import Limit
 from kembench.analyze.simulation import Simulation
 from kembench.analyze.simulation import simulate as run_simulation
+from kembench.analyze.sweep import Grid, sweep
 from kembench.catalog import Catalog, Scheme, select
 from kembench.cli import options
-from kembench.cli.common import parse_overrides, print_json
+from kembench.cli.common import print_json
+from kembench.cli.settings import parse_grid, parse_overrides
 from kembench.errors import InputError
 from kembench.host import progress
 from kembench.host.files import prepare_folder
@@ -20,6 +23,7 @@ from kembench.host.outputs import OutputFolder
 from kembench.host.paths import Output, short_digest, shown
 from kembench.report.formats.terminal import Terminal
 from kembench.report.tables import analyses as tables
+from kembench.report.tables import sweeps
 
 _TRIALS = 2000
 
@@ -63,9 +67,43 @@ def _describe(analysis: Analysis) -> dict[str, object]:
     }
 
 
+def _sweep(
+    schemes: Sequence[Scheme], grid: Grid, where: Sequence[str], destination: options.Destination
+) -> None:
+    from kembench.analyze import sweep_plot  # Matplotlib is slow to import
+
+    limits, reports = [Limit.parse(text) for text in where], destination.output.reports
+    prepare_folder(reports)
+    found = sweep(schemes, grid, limits)
+    title = schemes[0].name if len(schemes) == 1 else f"{len(schemes)}-schemes"
+    path = reports / f"sweep-{title}.svg"
+    OutputFolder(reports).write({path.name: sweep_plot.svg(title, found)})
+    if destination.json:
+        for note in sweeps.notes_on_omissions(found):
+            progress.say(note)
+        rows = zip(found.analyses, found.on_front, strict=True)
+        print_json([_describe(analysis) | {"pareto": front} for analysis, front in rows])
+    else:
+        terminal = Terminal()
+        terminal.table(sweeps.sweep_table(found))
+        terminal.line(f"Plot: {shown(path)}")
+
+
 @click.command("analyze")
 @options.selectors
-@options.settings
+@click.option(
+    "--set",
+    "settings",
+    metavar="NAME=VALUES",
+    multiple=True,
+    help="Change a parameter. Several values, as in 2..4 or 512,1024, make a sweep.",
+)
+@click.option(
+    "--where",
+    metavar="LIMIT",
+    multiple=True,
+    help="Keep the sets within a limit, such as 'failure<=-128'. It may be repeated.",
+)
 @click.option(
     "--simulate", is_flag=True, help="Count real failures at inflated noise, and plot them."
 )
@@ -81,6 +119,7 @@ def _describe(analysis: Analysis) -> dict[str, object]:
 def analyze_schemes(
     words: Sequence[str],
     settings: Sequence[str],
+    where: Sequence[str],
     simulate: bool,
     trials: int | None,
     seed: int | None,
@@ -93,16 +132,23 @@ def analyze_schemes(
     Examples:
       kembench analyze kyber768
       kembench analyze kyber768 --set dv=5
+      kembench analyze cntr768 --set eta=2..4 --set q2=512,1024 --where 'security>=180'
       kembench analyze nev1024 --simulate
     """
     for flag, value in (("--trials", trials), ("--seed", seed)):
         if value is not None and not simulate:
             raise InputError(f"{flag} has an effect only with --simulate")
-    overrides, catalog = parse_overrides(settings), Catalog.load(sources)
+    grid, catalog = parse_grid(settings), Catalog.load(sources)
     if (settings or simulate) and not words and not catalog.outside:
         raise InputError("name a scheme, as in: analyze nev1024 --simulate")
     schemes = _schemes(catalog, words)
-    analyses = []
+    if where or any(len(values) > 1 for values in grid.values()):
+        if simulate:
+            raise InputError("--simulate takes one set of parameters, and cannot go with a sweep")
+        _sweep(schemes, grid, where, destination)
+        return 0
+
+    overrides, analyses = parse_overrides(settings), []
     with progress.phase("Analysing", len(schemes), quiet=len(schemes) < 10) as advance:
         for scheme in schemes:
             analyses.append(analyze(scheme, overrides))

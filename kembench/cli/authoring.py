@@ -9,7 +9,8 @@ import click
 
 from kembench.catalog import Catalog, select
 from kembench.cli import options
-from kembench.cli.common import parse_overrides, print_json
+from kembench.cli.common import print_json
+from kembench.cli.settings import parse_overrides
 from kembench.errors import InputError
 from kembench.host.outputs import require_free, write_new_folder
 from kembench.host.paths import shown
