@@ -59,7 +59,7 @@ def compilations() -> list[tuple[Path, list[str]]]:
     known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps]
     unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]
     if "avx2" in machine.features():
-        unit_tests.append("-mavx2")
+        unit_tests += ["-mavx2", "-DFEATURE_AVX2"]
     glue = [*ROOT.glob("harness/imports/*.c"), ROOT / "schemes/starter/encoder/plain.c"]
     known += [(file, ["-std=c11", *unit_tests[1:], *STARTER_FLAGS]) for file in glue]
     known += [(file, ["-std=c11", "-D_GNU_SOURCE"]) for file in ROOT.glob("tests/mocks/*.c")]

@@ -12,8 +12,8 @@
  * longer one. */
 void blake2b(uint8_t *out, size_t out_length, byte_span a, byte_span b);
 
-/* The first `length` bytes of BLAKE2b-512(seed || nonce || le32(i)) for i = 0, 1, ... The AVX2
- * back end needs blake2b.c too. */
+/* The first `length` bytes of BLAKE2b-512(seed || nonce || le32(i)) for i = 0, 1, ... The vector
+ * back ends need blake2b.c too. */
 void blake2b_stream(uint8_t *out, size_t length, const uint8_t seed[32], uint8_t nonce);
 
 #endif

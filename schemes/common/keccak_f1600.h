@@ -17,7 +17,13 @@ typedef struct {
     alignas(32) uint64_t words[2 * KECCAK_WORDS * 4];
 } keccak_state_x4;
 
+/* Two, likewise. */
+typedef struct {
+    alignas(16) uint64_t words[2 * KECCAK_WORDS * 2];
+} keccak_state_x2;
+
 void keccak_f1600(keccak_state *state);
+void keccak_f1600_x2(keccak_state_x2 *state); /* NEON only */
 void keccak_f1600_x4(keccak_state_x4 *state); /* AVX2 only */
 
 #endif

@@ -6,14 +6,12 @@
 
 #include "common/fields.h"
 #include "common/modular.h"
-#ifdef __AVX2__
-#include "common/avx2/fields.h"
-#include "common/avx2/modular.h"
+#include "common/simd/lanes.h"
+#if LANES > 1
+#include "common/simd/fields.h"
 #endif
 
 namespace {
-
-using Lanes = std::array<int16_t, 16>;
 
 const int16_t MODULI[] = {769, 3329, 3457, 7681, 12289};
 
@@ -21,16 +19,13 @@ int64_t modulo(int64_t x, int64_t q) {
     return (x % q + q) % q;
 }
 
-#ifdef __AVX2__
-Lanes lanes(__m256i x) {
-    Lanes values;
-    memcpy(values.data(), &x, sizeof x);
-    return values;
+int16_t last_lane(lanes x) {
+    std::array<int16_t, LANES> values;
+    lanes_store_unaligned(values.data(), x);
+    return values.back();
 }
-#define EXPECT_VECTOR(vector, scalar) ASSERT_EQ(lanes(vector)[11], scalar)
-#else
-#define EXPECT_VECTOR(vector, scalar)
-#endif
+
+#define EXPECT_VECTOR(vector, scalar) ASSERT_EQ(last_lane(vector), scalar)
 
 TEST(Modular, ReduceAndMultiplyKeepTheirBounds) {
     for (const int16_t q : MODULI) {
@@ -46,9 +41,9 @@ TEST(Modular, ReduceAndMultiplyKeepTheirBounds) {
             ASSERT_EQ(mod_nonnegative(reduced, q), modulo(x, q));
             ASSERT_LE(std::abs(product), PRODUCT_BOUND(q));
             ASSERT_EQ(modulo(int64_t{product} * 65536 - int64_t{x} * w, q), 0);
-            EXPECT_VECTOR(mod_reduce16(splat(x), q, barrett), reduced);
-            EXPECT_VECTOR(mod_multiply16(splat(x), splat(w), splat(companion), q), product);
-            EXPECT_VECTOR(mod_nonnegative16(splat(reduced), q), modulo(x, q));
+            EXPECT_VECTOR(lanes_mod_reduce(splat(x), q, barrett), reduced);
+            EXPECT_VECTOR(lanes_mod_multiply(splat(x), splat(w), splat(companion), q), product);
+            EXPECT_VECTOR(lanes_mod_nonnegative(splat(reduced), q), modulo(x, q));
         }
     }
 }
@@ -61,16 +56,32 @@ TEST(Modular, CompressionIsExact) {
                 const int64_t exact = ((modulo(i, q) << d) + q / 2) / q % (1 << d);
                 ASSERT_EQ(mod_compress(static_cast<int16_t>(i), d, q, factor), exact)
                     << q << " " << d;
-                EXPECT_VECTOR(mod_compress16(splat(i), d, q, factor), exact);
+                EXPECT_VECTOR(lanes_mod_compress(splat(i), d, q, factor), exact);
             }
             for (int y = 0; y < 1 << d; y++) {
                 const int exact = (2 * y * q + (1 << d)) / (2 << d);
                 ASSERT_EQ(mod_decompress(static_cast<int16_t>(y), d, q), exact);
-                EXPECT_VECTOR(mod_decompress16(splat(y), d, q), exact);
+                EXPECT_VECTOR(lanes_mod_decompress(splat(y), d, q), exact);
             }
         }
     }
 }
+
+#ifdef KEMBENCH_SIMD_NEON_H
+TEST(Modular, BarrettMultiplicationKeepsItsBound) {
+    std::mt19937 random(2);
+    for (const int16_t q : MODULI) {
+        for (const int w : {-(q / 2), -1, 0, q / 2, static_cast<int>(random() % 384)}) {
+            const lanes ratio = splat(BARRETT_RATIO(w, q));
+            for (int x = INT16_MIN; x <= INT16_MAX; x++) {
+                const int product = last_lane(barrett_multiply(splat(x), splat(w), ratio, q));
+                ASSERT_LE(std::abs(product), q / 2 + 1 + std::abs(x) * q / 65536);
+                ASSERT_EQ(modulo(product - x * w, q), 0);
+            }
+        }
+    }
+}
+#endif
 
 TEST(Fields, EveryWidth) {
     constexpr int COUNT = 256;
@@ -93,15 +104,13 @@ TEST(Fields, EveryWidth) {
         }
         ASSERT_EQ(packed, expected) << d;
         ASSERT_EQ(unpacked, values) << d;
-#ifdef __AVX2__
+#if LANES > 1
         packed.assign(packed.size(), 0xFF);
         unpacked.assign(COUNT, -1);
-        for (int i = 0; i < COUNT; i += 16) {
-            __m256i x;
-            memcpy(&x, values.data() + i, sizeof x);
-            fields_pack16(packed.data(), i / 8 * d, size, d, x);
-            x = fields_unpack16(expected.data(), i / 8 * d, size, d);
-            memcpy(unpacked.data() + i, &x, sizeof x);
+        for (int i = 0; i < COUNT; i += LANES) {
+            lanes_pack(packed.data(), i / 8 * d, size, d, lanes_load_unaligned(values.data() + i));
+            lanes_store_unaligned(unpacked.data() + i,
+                                  lanes_unpack(expected.data(), i / 8 * d, size, d));
         }
         ASSERT_EQ(packed, expected) << d;
         ASSERT_EQ(unpacked, values) << d;

@@ -3,9 +3,6 @@
 #include <gtest/gtest.h>
 #include <random>
 
-#ifdef __AVX2__
-#define FEATURE_AVX2 1
-#endif
 #include "common/simd/lanes.h"
 
 namespace {

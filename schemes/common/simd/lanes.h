@@ -15,6 +15,8 @@
 #ifndef KEMBENCH_SIMD_CHOSEN
 #ifdef FEATURE_AVX2
 #include "common/simd/avx2.h"
+#elif defined FEATURE_NEON
+#include "common/simd/neon.h"
 #else
 #include "common/simd/ref.h"
 #endif
