@@ -51,14 +51,40 @@ static void find_kernels(plugin *p, void *library) {
     p->kernel_count = table->count;
 }
 
+static void *open_library(const char *path, const struct link_map **map) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library == NULL || dlinfo(library, RTLD_DI_LINKMAP, (void *)map) != 0) {
+        die("%s", dlerror());
+    }
+    return library;
+}
+
+/* `adapter` is `library` itself, where the two were linked together. */
+static void start_adapter(plugin *p, void *adapter, void *library) {
+    void *address = dlsym(adapter, "kembench_start");
+    if (address == NULL) {
+        return;
+    }
+    kembench_start_function *start = NULL;
+    memcpy((void *)&start, (const void *)&address, sizeof address);
+    const char *problem = start(library);
+    if (problem != NULL) {
+        die("%s", problem);
+    }
+    p->prepared = dlsym(adapter, "kembench_prepared");
+}
+
 plugin plugin_load(arguments *args) {
     plugin p = {0};
     const struct link_map *map = NULL;
-    const int encrypts = strcmp(take_text(args), "encrypt") == 0;
-    void *library = dlopen(take_text(args), RTLD_NOW | RTLD_LOCAL);
-    if (library == NULL || dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) != 0) {
-        die("%s", dlerror());
+    const char *kind = take_text(args);
+    const char *adapter_path = NULL;
+    if (strcmp(kind, "adapter") == 0) {
+        adapter_path = take_text(args);
+        kind = take_text(args);
     }
+    const int encrypts = strcmp(kind, "encrypt") == 0;
+    void *library = open_library(take_text(args), &map);
     p.base = map->l_addr;
     find_function((void *)&p.keypair, library, map, take_text(args));
     find_function(encrypts ? (void *)&p.encrypt : (void *)&p.enc, library, map, take_text(args));
@@ -67,6 +93,14 @@ plugin plugin_load(arguments *args) {
         p.bytes[f] = take_number(args);
     }
     find_kernels(&p, library);
+    void *adapter = library;
+    if (adapter_path != NULL) {
+        adapter = open_library(adapter_path, &map);
+        find_function((void *)&p.keypair, adapter, map, "kembench_keypair");
+        find_function((void *)&p.enc, adapter, map, "kembench_enc");
+        find_function((void *)&p.dec, adapter, map, "kembench_dec");
+    }
+    start_adapter(&p, adapter, library);
     return p;
 }
 #endif

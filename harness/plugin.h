@@ -2,6 +2,7 @@
 #ifndef KEMBENCH_PLUGIN_H
 #define KEMBENCH_PLUGIN_H
 
+#include "adapters/prepared.h"
 #include "common/kernels.h"
 #include "support.h"
 
@@ -27,12 +28,14 @@ typedef struct {
     encrypt_function *encrypt;
     encrypt_function *open;
     size_t bytes[FIELDS];
+    const kembench_prepared_keys *prepared; /* NULL if it takes both keys as bytes only */
     const kembench_kernel *kernels;
     size_t kernel_count;
     uintptr_t base; /* where the library was loaded */
 } plugin;
 
-/* Takes nine arguments: the kind, the library, its three symbols, and the four sizes. */
+/* Takes nine arguments: the kind, the library, its three symbols, and the four sizes. Before them
+ * may come "adapter" and a second library, through which the first is then called. */
 plugin plugin_load(arguments *args);
 
 const char *field_name(const plugin *p, field f);

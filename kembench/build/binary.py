@@ -34,10 +34,12 @@ class Binary:
     sources: tuple[Path, ...] = ()  # with their headers, apart from the system's
     dependencies: tuple[Dependency, ...] = ()
     archives: tuple[Path, ...] = ()  # and objects, that were built elsewhere and linked in
+    adapter: Path | None = None  # a further library, through which a prebuilt one is called
 
     def arguments(self, library: Path | None = None) -> list[str | int | Path]:
         """The arguments that name it to a harness program."""
-        return recipes.arguments(self.plugin, library or self.library)
+        named = recipes.arguments(self.plugin, library or self.library)
+        return ["adapter", self.adapter, *named] if self.adapter else named
 
     def with_kernels(self) -> "Binary":
         """The same code, as the library that has the kernel table too."""
@@ -51,7 +53,10 @@ class Binary:
     @property
     def code_digest(self) -> str:
         """Of all that is loaded for it."""
-        return short_digest(self.binary_sha256, *(each.sha256 for each in self.dependencies))
+        others = [each.sha256 for each in self.dependencies]
+        if self.adapter:
+            others.append(file_sha256(self.adapter))
+        return short_digest(self.binary_sha256, *others)
 
 
 @dataclass(frozen=True, eq=False)

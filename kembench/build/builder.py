@@ -69,10 +69,14 @@ class Builder:
     ) -> Built:
         built = Built()
         planned: dict[tuple[Plugin, Toolchain], recipes.Libraries] = {}
+        prebuilt: dict[Plugin, Path] = {}
+        adapters: dict[Plugin, str] = {}
         for plugin in dict.fromkeys(plugins):
             if plugin.library:
-                prebuilt = self._prebuilt(plugin, plugin.library)
-                built.outcomes |= {(plugin, toolchain): prebuilt for toolchain in toolchains}
+                prebuilt[plugin] = plugin.library
+                if plugin.adapter:
+                    default = self._default_toolchain
+                    adapters[plugin] = recipes.add_adapter(self.graph, plugin, default)
                 continue
             for toolchain in toolchains:
                 recipe = RECIPES[plugin.target.recipe]
@@ -83,6 +87,7 @@ class Builder:
         tools = self.add_programs(programs)
 
         outputs = [output for libraries in planned.values() for output in libraries.outputs]
+        outputs += dict.fromkeys(adapters.values())
         made = ninja.make(self._workspace, self.graph, [*tools.values(), *outputs])
         for name, target in tools.items():
             if message := made.first_error([target]):
@@ -91,6 +96,9 @@ class Builder:
         for (plugin, asked), libraries in planned.items():
             outcome = self._outcome(plugin, self._toolchain_of(plugin, asked), libraries, made)
             built.outcomes[plugin, asked] = self._with_dependencies(outcome)
+        for plugin, library in prebuilt.items():
+            outcome = self._prebuilt(plugin, library, adapters.get(plugin), made)
+            built.outcomes |= {(plugin, toolchain): outcome for toolchain in toolchains}
         return built
 
     def _toolchain_of(self, plugin: Plugin, asked: Toolchain) -> Toolchain:
@@ -101,12 +109,19 @@ class Builder:
     def _default_toolchain(self) -> Toolchain:
         return Toolchain.find(self._workspace.children, DEFAULT_COMPILER)
 
-    def _prebuilt(self, plugin: Plugin, library: Path) -> Binary | BuildFailure:
+    def _prebuilt(
+        self, plugin: Plugin, library: Path, adapter: str | None, made: ninja.Made
+    ) -> Binary | BuildFailure:
+        if adapter and (message := made.first_error([adapter])):
+            return BuildFailure(plugin, None, message)
         try:
             library = command.library(self._workspace, plugin) if plugin.entry.build else library
         except command.CommandFailed as failure:
             return BuildFailure(plugin, None, str(failure))
-        return self._with_dependencies(Binary(plugin, None, library, library, None))
+        binary = Binary(plugin, None, library, library, None)
+        if adapter:
+            binary = replace(binary, adapter=self.graph.root / adapter)
+        return self._with_dependencies(binary)
 
     def relink(self, binary: Binary, seed: int, output: Path) -> Binary:
         """The same objects in another order, at other addresses. A prebuilt library stays."""

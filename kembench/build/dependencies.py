@@ -4,7 +4,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.build.binary import Binary, Dependency
@@ -35,7 +35,7 @@ def find(workspace: Workspace, program: Path, binary: Binary) -> tuple[Dependenc
     added = {Path(name) for later in lists[1:] for name in later if name and name not in lists[0]}
     return tuple(
         Dependency(path, _version(workspace.children, path), file_sha256(path))
-        for path in sorted(added - {binary.library})
+        for path in sorted(added - {binary.library, binary.adapter})
         if path.is_file()
     )
 
@@ -54,7 +54,7 @@ def _version(children: Children, library: Path) -> str | None:
 
 @dataclass(frozen=True)
 class SideBySide:
-    libraries: dict[int, Path]
+    binaries: dict[int, Binary]  # the copies
     prefix: Command  # goes before the command that loads them
 
 
@@ -64,22 +64,28 @@ def side_by_side(binaries: Mapping[int, Binary], folder: Path) -> SideBySide:
     The loader takes a name for the library that first had it. Where plug-ins mean different files
     by one name, each therefore gets copies of its dependencies under names of its own.
     """
-    copies = {number: folder / f"{number}.so" for number in binaries}
-    for number, binary in binaries.items():
-        shutil.copyfile(binary.library, copies[number])
+    copies = {number: _copy(binary, number, folder) for number, binary in binaries.items()}
     if not any(binary.dependencies for binary in binaries.values()):
         return SideBySide(copies, [])
 
     contested = _contested_names(binaries.values())
     for number, binary in binaries.items():
         if contested.intersection(each.path.name for each in binary.dependencies):
-            _copy_renamed(binary, copies[number], number)
+            _copy_renamed(binary, copies[number].library, number)
             continue
         for dependency in binary.dependencies:  # $ORIGIN now means this folder
             if not (link := folder / dependency.path.name).exists():
                 link.symlink_to(dependency.path)
     path = ":".join(filter(None, (str(folder), os.environ.get("LD_LIBRARY_PATH"))))
     return SideBySide(copies, ["env", f"LD_LIBRARY_PATH={path}"])
+
+
+def _copy(binary: Binary, number: int, folder: Path) -> Binary:
+    copy = replace(binary, library=shutil.copyfile(binary.library, folder / f"{number}.so"))
+    if binary.adapter:  # it holds the addresses of one library's functions
+        adapter = shutil.copyfile(binary.adapter, folder / f"{number}-adapter.so")
+        return replace(copy, adapter=adapter)
+    return copy
 
 
 def _contested_names(binaries: Iterable[Binary]) -> set[str]:

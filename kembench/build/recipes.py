@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kembench.build import outside, replacing
+from kembench.build import adapters, outside, replacing
 from kembench.build.graph import Graph
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
@@ -170,6 +170,8 @@ def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[lis
         return output
 
     objects = [compile_source(source) for source in plugin.sources]
+    if plugin.adapter:
+        objects += adapters.add_objects(graph, plugin, toolchain, shared)
     common = [*plugin.common]
     if plan := plugin.build_plan:
         flags = code_flags(plugin, toolchain)
@@ -205,6 +207,12 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     if table is None:
         return Libraries(face, None)
     return Libraries(face, graph.link(toolchain, f"{stem}/kernels.so", [*objects, table], flags))
+
+
+def add_adapter(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> str:
+    """That of a prebuilt library."""
+    flags = [*toolchain.base_flags, *_locations(graph, data_root())]
+    return adapters.add_library(graph, plugin, toolchain, flags)
 
 
 def harness_flags(graph: Graph) -> list[str]:

@@ -18,6 +18,7 @@ from kembench.catalog.manifest import (
 )
 from kembench.catalog.plugin import CheckWaiver, Plugin, Scheme
 from kembench.catalog.schemes import declare_schemes
+from kembench.catalog.seed_keys import declare_seed_form
 from kembench.errors import InputError, suggest
 from kembench.host.paths import data_root, shown
 from kembench.host.progress import say
@@ -79,7 +80,8 @@ class Catalog:
         if self.target is not NATIVE:
             reference = self._native_references.get(plugin.scheme)
             return [reference] if reference else []
-        return [p for p in self.plugins.values() if p.scheme is plugin.scheme and p is not plugin]
+        alike = (plugin.scheme, plugin.scheme.expanded)
+        return [p for p in self.plugins.values() if p.scheme in alike and p is not plugin]
 
     @property
     def _declared(self) -> dict[str, Plugin]:
@@ -154,7 +156,7 @@ class Catalog:
                 by_scheme.setdefault(scheme, {})[table] = entry
 
         for scheme, tables in by_scheme.items():
-            if scheme.manifest == path:
+            if scheme.manifest == path and not scheme.expanded:
                 self._inherit(scheme, [entry.name or table for table, entry in tables.items()])
             for table, entry in tables.items():
                 if entry.like:
@@ -179,6 +181,7 @@ class Catalog:
             return declared
         taken: list[Scheme] = []
         for pattern in entry.schemes:
+            declare_seed_form(pattern, self.schemes)
             # A glob stays within its manifest, so that a new family cannot widen it.
             is_glob = declared and any(character in pattern for character in "*?[")
             pool = declared if is_glob else self.schemes.values()

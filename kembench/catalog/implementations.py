@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kembench.catalog import headers
 from kembench.catalog.backends import Backend
+from kembench.catalog.calls import ADAPTER_SYMBOLS, Adapter, CallsError, adapter_for
 from kembench.catalog.manifest import (
     STANDARD_SYMBOLS,
     ClaimsEntry,
@@ -81,6 +82,7 @@ class PluginFactory:
             claims["input_checks"] = entry.input_checks
 
         symmetric = (scheme.entry.symmetric, entry.symmetric)
+        adapter = _adapter(paths)
         return Plugin(
             scheme=scheme,
             implementation=entry.name or table,
@@ -89,7 +91,8 @@ class PluginFactory:
             origin=origin,
             claims=ClaimsEntry(**claims),
             sources=_sources(paths),
-            symbols=_symbols(paths),
+            symbols=_symbols(paths, adapter),
+            adapter=adapter,
             symmetric=", ".join(filter(None, symmetric)) if entry.symmetric else None,
             library=paths.locate(entry.library, "library") if entry.library else None,
             common=tuple(paths.locate(name, "common", self._common) for name in entry.common),
@@ -181,7 +184,22 @@ def _sources(paths: Templates) -> tuple[Path, ...]:
     return tuple(dict.fromkeys(sources))
 
 
-def _symbols(paths: Templates) -> tuple[str, ...]:
+def _adapter(paths: Templates) -> Adapter | None:
+    if paths.entry.calls is None:
+        return None
+    if paths.scheme.encrypts:
+        cause = f"it is for KEMs, and {paths.scheme.name} is an encryption scheme"
+        raise manifest_error(paths.manifest, f"{paths.key}.calls", cause)
+    try:
+        return adapter_for(paths.entry.calls, paths.fill)
+    except CallsError as error:
+        raise manifest_error(paths.manifest, f"{paths.key}.calls.{error.key}", str(error)) from None
+
+
+def _symbols(paths: Templates, adapter: Adapter | None) -> tuple[str, ...]:
+    """Those that the plug-in's library must export."""
+    if adapter:
+        return adapter.main_functions if paths.entry.library else ADAPTER_SYMBOLS
     symbols = []
     usual_names = STANDARD_SYMBOLS[paths.scheme.entry.kind]
     for (operation, stated), usual in zip(paths.entry.symbols, usual_names, strict=True):

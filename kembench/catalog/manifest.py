@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from kembench.errors import InputError, suggest
 from kembench.host.features import FEATURES
@@ -135,6 +135,7 @@ class SchemeEntry(ClaimsEntry):
     symmetric: Line | None = None
     sizes: Sizes
     public_in_sk: list[ByteRange] = Field(default_factory=list)
+    seed_bytes: Size | None = None  # keypair draws just these, so they can serve as sk
     packed_in_ct: list[PackedRun] = Field(default_factory=list)
     strength: Annotated[int, Field(ge=1, le=1024)] | None = None  # in bits, if not the level's
     parameters: dict[Identifier, Parameter] = Field(default_factory=dict)
@@ -158,6 +159,29 @@ class Symbols(TomlTable):
     keypair: Line | None = None
     enc: Line | None = None
     dec: Line | None = None
+
+
+CallList = Annotated[
+    list[Line],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Field(min_length=1),
+]
+ObjectSize = Annotated[int, Field(gt=0, le=MIB)]
+
+
+class Calls(TomlTable):
+    """In place of `symbols`; calls.py reads the texts."""
+
+    init: CallList | None = None
+    keypair: CallList
+    parse_pk: CallList | None = None
+    enc: CallList
+    free_pk: CallList | None = None
+    parse_sk: CallList | None = None
+    dec: CallList
+    free_sk: CallList | None = None
+    pk_object_bytes: ObjectSize | None = None
+    sk_object_bytes: ObjectSize | None = None
 
 
 STANDARD_SYMBOLS = {
@@ -207,6 +231,7 @@ class ImplementationEntry(CodeLabel):
     libraries: list[LibraryName] = Field(default_factory=list)
     headers: list[Line] = Field(default_factory=list)
     symbols: Symbols = Symbols()
+    calls: Calls | None = None
     features: list[FeatureName] = Field(default_factory=list)
     constant_time: bool | None = None
     input_checks: bool | None = None
@@ -224,6 +249,10 @@ class ImplementationEntry(CodeLabel):
             raise ValueError("needs 'library' (a prebuilt shared library) or 'sources'")
         if self.backend and self.like:
             raise ValueError("'backend' cannot go with 'like', which supplies it")
+        if self.calls and self.symbols != Symbols():
+            raise ValueError("'calls' cannot go with 'symbols'")
+        if self.calls and self.target in ("cortex-m4", "jvm"):
+            raise ValueError(f"'calls' cannot go with target = '{self.target}'")
         if self.choose and not self.backend:
             raise ValueError("'choose' needs 'backend'")
         if self.build and not self.library:

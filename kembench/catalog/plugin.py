@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kembench.catalog.backends import Backend
 from kembench.catalog.build_plan import BuildPlan
+from kembench.catalog.calls import Adapter
 from kembench.catalog.manifest import (
     ClaimsEntry,
     CodeLabel,
@@ -30,6 +31,7 @@ class Scheme:
     root: Path  # of the kembench tree whose common code and known answers it uses
     home: Path | None = None  # the folder of an imported scheme
     answers: tuple[Mapping[str, object], ...] = ()  # those of that folder, as in kat.toml
+    expanded: "Scheme | None" = None  # where sk is a seed: the same scheme with whole keys
 
     @property
     def built_in(self) -> bool:
@@ -88,6 +90,7 @@ class Plugin:
     vector_files: tuple[Path, ...] = ()  # those that came with it
     obstacle: str | None = None
     our_keccak: bool = False
+    adapter: Adapter | None = None  # of code that does not have the usual three functions
     # These lists grow as further manifests are read.
     waivers: list[Waiver] = field(default_factory=list)
     check_waivers: list[CheckWaiver] = field(default_factory=list)
@@ -134,6 +137,8 @@ class Plugin:
     @property
     def portable(self) -> bool:
         """C that asks nothing of the CPU or the system."""
+        if self.adapter:  # it needs a loader
+            return False
         return not (self.library or self.obstacle or self.architectures or self.entry.libraries)
 
     @property

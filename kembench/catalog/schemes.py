@@ -8,7 +8,7 @@ from kembench.errors import suggest
 from kembench.host.paths import shown
 from kembench.host.schema import validate
 
-_NOT_INHERITED = {"title", "model"}
+_NOT_INHERITED = {"title", "model", "seed_bytes"}
 
 
 def declare_schemes(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from kembench.catalog import Plugin, Scheme
+from kembench.catalog.seed_keys import seed_form
 from kembench.runner.agreement import compare_on_stream
 from kembench.runner.calls import Callee
 from kembench.runner.model import Model
@@ -29,9 +30,9 @@ def lookalikes(scheme: Scheme, known: Iterable[Scheme]) -> list[Scheme]:
     """The built-in schemes that one of unknown descent could be."""
     if scheme.built_in or scheme.parent:
         return []
-    return [
-        other for other in known if other.built_in and other.model and other.sizes == scheme.sizes
-    ]
+    standards = [other for other in known if other.built_in and other.model]
+    forms = dict.fromkeys([*standards, *filter(None, map(seed_form, standards))])
+    return [other for other in forms if other.sizes == scheme.sizes]
 
 
 def screen(callee: Callee, candidates: Sequence[Scheme], seed: int) -> Likeness:

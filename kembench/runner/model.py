@@ -13,6 +13,7 @@ from kembench.catalog import Scheme
 from kembench.errors import KembenchError, ToolError
 from kembench.host.paths import short_digest, shown
 from kembench.runner.calls import Coins, Reply, signature
+from kembench.runner.seed_keys import SeedKeyModel
 
 _ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}
 _REMEMBERED_BYTES = 1 << 18  # of one case; some hundred cases are kept
@@ -59,6 +60,8 @@ class Model:
         self.scheme, self._path = scheme, scheme.model
         with explained(self._path):
             self._model = import_file(scheme.model).Model(dict(scheme.parameters))
+        if scheme.expanded:
+            self._model = SeedKeyModel(self._model, scheme.sizes.sk)
 
     def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
         draws: list[int] = []

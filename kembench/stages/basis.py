@@ -7,6 +7,7 @@ import functools
 import re
 from pathlib import Path
 
+from kembench.build import adapters
 from kembench.catalog import Plugin
 from kembench.errors import InputError
 from kembench.host.files import file_sha256
@@ -20,7 +21,9 @@ _FILE_NAME = re.compile(rb"""["']([\w./-]{1,200}\.\w+)["']""")
 
 def of_plugin(plugin: Plugin) -> dict[str, str]:
     scheme = plugin.scheme
-    interface = repr((scheme.entry.kind, scheme.lengths, plugin.symbols))
+    interface = repr(
+        (scheme.entry.kind, scheme.lengths, plugin.symbols, *adapters.identity(plugin))
+    )
     model = model_digest(scheme.model) if scheme.model else ""
     model += repr(sorted(scheme.parameters.items())) if scheme.model else ""
     waivers = [waiver.model_dump_json(exclude={"reason"}) for waiver in plugin.waivers]
@@ -43,7 +46,7 @@ def of_plugin(plugin: Plugin) -> dict[str, str]:
 
 def expected_answers(plugin: Plugin) -> list[str]:
     """Equal for two plug-ins if they must give the same stored answers."""
-    scheme = plugin.scheme
+    scheme = plugin.scheme.expanded or plugin.scheme
     try:
         stored = [answers for answers in answers_for(scheme) if not answers.explains]
     except InputError as error:  # `kat` reports it; the other stages do not need the file

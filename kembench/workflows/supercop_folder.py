@@ -45,6 +45,7 @@ def require_exportable(plugin: Plugin) -> None:
     causes = {
         "is no KEM": plugin.scheme.encrypts,
         "is a prebuilt library": plugin.library,
+        "is described by `calls`": plugin.adapter,
         "is imported from a folder already": plugin.imported,
         "has a generator of its own": plugin.entry.randombytes,
     }

@@ -65,7 +65,7 @@ class RaceRunner:
         command = [*copies.prefix, self._program, out, track, self._counter, seed]
         command += [schedule.rounds, schedule.block, subject]
         for plugin in order:
-            command += binaries[plugin].arguments(copies.libraries[plugin])
+            command += copies.binaries[plugin].arguments()
 
         finished = self._workspace.children.run(command, self._workspace.deadline * len(binaries))
         try:

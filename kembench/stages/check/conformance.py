@@ -92,8 +92,8 @@ class Trial:
         if self.reference is None:
             return [], self.binary.arguments()
         copies = side_by_side({0: self.binary, 1: self.reference}, folder)
-        subject, reference = copies.libraries.values()
-        return copies.prefix, self.binary.arguments(subject) + self.reference.arguments(reference)
+        subject, reference = copies.binaries.values()
+        return copies.prefix, subject.arguments() + reference.arguments()
 
     def _death(self, workspace: Workspace, finished: Finished, witness: Path) -> PluginFault:
         how = "ended the process"

@@ -37,5 +37,6 @@ def held_to(binary: Binary, standard: Scheme) -> Binary:
         "rejection": standard.entry.rejection,
         "public_in_sk": [*scheme.entry.public_in_sk, *standard.entry.public_in_sk],
     }
-    scheme = replace(scheme, model=standard.model, entry=scheme.entry.model_copy(update=facts))
+    entry = scheme.entry.model_copy(update=facts)
+    scheme = replace(scheme, model=standard.model, entry=entry, expanded=standard.expanded)
     return replace(binary, plugin=replace(binary.plugin, scheme=scheme))

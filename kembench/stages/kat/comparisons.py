@@ -19,6 +19,7 @@ from kembench.runner import Callee, Coins, Model, Runner
 from kembench.runner.agreement import compare_on_stream, exchange
 from kembench.runner.identity import lookalikes
 from kembench.runner.model import RememberingModel
+from kembench.runner.seed_keys import WithSeedKeys, WithWholeKeys
 from kembench.runner.session import Mismatch, Session, disagreement
 from kembench.stages.kat import identity, recording
 from kembench.stages.kat.answers import answer_file, answers_for
@@ -103,7 +104,10 @@ class Comparisons:
     def stored_answers(self, binary: Binary) -> list[Verdict]:
         """Against the stored digests and the files that came with the code, alone."""
         with self._runner(binary) as runner:
-            known = self._known(binary.plugin.scheme, runner, [])
+            scheme = binary.plugin.scheme
+            known = self._known(scheme, runner, [])
+            if scheme.expanded:
+                known = self._known_of_seed_keys(scheme.expanded, runner, [], [])
             return _collect(runner, itertools.chain(known, _files_of(binary, runner)))
 
     def difference(self, binary: Binary, earlier: Binary) -> str | None:
@@ -144,14 +148,22 @@ class Comparisons:
     ) -> Iterator[Check]:
         scheme = binary.plugin.scheme
         model = self._model_of(scheme) if scheme.model else None
-        references: list[Callee] = [*others, *([model] if model else [])]
-        answers = answers_for(scheme)
+        references: list[Callee] = [
+            other if other.scheme.sizes == scheme.sizes else WithSeedKeys(other, scheme)
+            for other in others
+        ]
+        if model:
+            references.append(model)
+        answers = answers_for(scheme.expanded or scheme)
         candidates = lookalikes(scheme, self._schemes)
         if references or answers or candidates or binary.plugin.vector_files:
             _require_replay(runner)
 
         most = binary.plugin.target.most_cases
-        yield from self._known(scheme, runner, references, most)
+        if scheme.expanded:
+            yield from self._known_of_seed_keys(scheme.expanded, runner, others, siblings)
+        else:
+            yield from self._known(scheme, runner, references, most)
         seed = self._workspace.seed_for("kat", scheme.name)
         yield from _files_of(binary, runner)
         if candidates:
@@ -174,12 +186,26 @@ class Comparisons:
         return verdict.model_copy(update={"name": name})
 
     def _known(
-        self, scheme: Scheme, runner: Runner, references: Sequence[Callee], most: int | None = None
+        self, scheme: Scheme, runner: Callee, references: Sequence[Callee], most: int | None = None
     ) -> Iterator[Check]:
         answers = answers_for(scheme)
         for expected in (a for a in answers if not a.explains):
             known = KnownAnswer(scheme, expected, answers, self._supercop, most)
             yield known.name, functools.partial(known.verdict, runner, references)
+
+    def _known_of_seed_keys(
+        self, whole: Scheme, runner: Runner, others: Sequence[Runner], siblings: Sequence[Binary]
+    ) -> Iterator[Check]:
+        """The digests cover whole keys, so the scheme's own code expands each seed."""
+        references: list[Callee] = [
+            other
+            for other, sibling in zip(others, siblings, strict=True)
+            if sibling.plugin.scheme is whole and sibling.plugin.origin == whole.manifest
+        ]
+        if whole.model:
+            references.append(Model(whole))
+        if references:
+            yield from self._known(whole, WithWholeKeys(runner, references[0]), references)
 
     def _kernels(
         self, binary: Binary, model: Model | None, siblings: Sequence[Binary], seed: int

@@ -53,7 +53,8 @@ def loaded_key(binary: Binary) -> object:
     """Of the code and data that the loader maps, and of how the harness calls them."""
     libraries = sorted(_loaded_digest(each.path) for each in binary.dependencies)
     plugin = binary.plugin
-    return _loaded_digest(binary.library), libraries, plugin.symbols, plugin.scheme.lengths
+    interface = plugin.symbols, plugin.scheme.lengths, plugin.adapter
+    return _loaded_digest(binary.library), libraries, interface
 
 
 def _loaded_digest(library: Path) -> str:
