@@ -4,9 +4,9 @@
 docs/analyze.md is the manual.
 """
 
-from kembench.analyze.core_svp import Instance
 from kembench.analyze.family_figures import family_figure
 from kembench.analyze.figures import Analysis, Failure, Security
+from kembench.analyze.instance import Instance
 from kembench.analyze.laws import Law, Sum, log2_total
 from kembench.analyze.parameters import Parameters, choice, integer
 from kembench.analyze.stage import analyze

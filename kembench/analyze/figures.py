@@ -1,8 +1,8 @@
 """What an analysis finds."""
 
 import math
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
@@ -12,7 +12,18 @@ Method = Literal["paper", "careful"]
 Kind = Literal["exact", "bound", "estimate"]
 Problem = Literal["NTRU", "LWE", "LWR"]
 Attack = Literal["primal", "dual"]
+EstimateName = Literal[
+    "gates",
+    "usvp",
+    "bdd",
+    "dual_hybrid",
+    "hybrid_sieve",
+    "hybrid_quantum_sieve",
+    "hybrid_enumeration",
+    "hybrid_quantum_enumeration",
+]
 
+ESTIMATES: tuple[EstimateName, ...] = get_args(EstimateName)
 METHOD_NAMES: dict[Method, str] = {"paper": "paper's method", "careful": "careful method"}
 
 
@@ -52,6 +63,39 @@ class Security(Figure):
     estimator: str
     method: Method = "careful"  # "paper" marks a second figure, for the paper's view of a problem
     assumptions: str = ""
+    overstretched: bool = False  # another attack is cheaper, so these figures are upper bounds
+
+
+class Cost(Figure):
+    """What an attack costs in one model, and the choices with which it costs least."""
+
+    bits: float | None = None  # None: the estimate does not apply, and `remark` says why
+    memory: float | None = None  # log2 of its bits
+    dimension: int | None = None  # of the lattice
+    block_size: int | None = None
+    sieve_dimension: int | None = None
+    svp_calls: int | None = None
+    guessed: int | None = None  # coefficients of the secret
+    remark: str = ""
+    may_be_weaker: bool = False  # there are no bits, although the problem may well be easy
+
+
+class Estimate(Cost):
+    """One of the estimates of `--security full`, for one problem."""
+
+    name: EstimateName
+    problem: Problem
+    target: str
+    method: Method
+
+
+def cheapest_estimate(estimates: Iterable[Estimate]) -> Estimate | None:
+    """None if none applies, or if a problem without a figure may be the weakest."""
+    estimates = list(estimates)
+    if any(each.may_be_weaker for each in estimates):
+        return None
+    known = (each for each in estimates if each.bits is not None)
+    return min(known, key=lambda each: each.bits or 0, default=None)
 
 
 class Analysis(Figure):
@@ -61,6 +105,7 @@ class Analysis(Figure):
     sizes: Sizes
     failures: list[Failure] = []  # both are empty if the family has no analysis.py
     security: list[Security] = []
+    estimates: list[Estimate] = []  # only if they were asked for
 
     def failure(self, method: Method = "careful", case: str = "") -> Failure | None:
         return next((f for f in self.failures if (f.method, f.case) == (method, case)), None)

@@ -52,6 +52,11 @@ class Law:
     def variance(self) -> float:
         return self.tilted(0)[2]
 
+    @property
+    def entropy(self) -> float:
+        """In bits."""
+        return float(-self.probabilities @ self.logs) / math.log(2)
+
     def __neg__(self) -> "Law":
         return Law(-self.values[::-1], self.logs[::-1])
 
