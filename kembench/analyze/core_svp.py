@@ -23,8 +23,8 @@ VECTORS = math.log2(4 / 3) / 2  # 0.2075
 LEAST_BLOCK = 50  # the formula for delta fails below it
 
 OVERSTRETCHED = (
-    "q is past NTRU's fatigue point, where finding the dense sublattice is cheaper than finding the "
-    "key. No estimate here covers that attack."
+    "q is past NTRU's fatigue point, where finding the dense sublattice is cheaper than finding "
+    "the key. No estimate here covers that attack."
 )
 
 
@@ -83,7 +83,7 @@ def estimate(instance: Instance) -> list[Security]:
     if instance.problem == "NTRU":
         return [primal]
     # A short vector has the advantage exp(-2 pi^2 tau^2), and its inverse square are needed.
-    needed = 4 * np.pi**2 * np.exp(2 * log_tau(0)) / math.log(2)
+    needed = 4 * np.pi**2 * np.exp(2 * np.minimum(log_tau(0), 100)) / math.log(2)
     repeats = np.maximum(0, needed - VECTORS * b)
     best = int((CLASSICAL * b + repeats).argmin())
     return [primal, figure("dual", best, repeats[best])]

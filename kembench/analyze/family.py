@@ -12,6 +12,7 @@ import numpy as np
 
 from kembench.analyze.core_svp import estimate
 from kembench.analyze.figures import Failure, Security
+from kembench.analyze.instance import Instance
 from kembench.analyze.parameters import Parameters
 from kembench.catalog import Scheme
 from kembench.catalog.manifest import Sizes
@@ -76,6 +77,10 @@ class Family:
     def failures(self, parameters: Parameters) -> list[Failure]:
         with self._calling() as module:
             return [Failure.model_validate(figure) for figure in module.failures(dict(parameters))]
+
+    def problems(self, parameters: Parameters) -> list[Instance]:
+        with self._calling() as module:
+            return list(module.problems(dict(parameters)))
 
     def security(self, parameters: Parameters) -> list[Security]:
         with self._calling() as module:

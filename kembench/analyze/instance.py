@@ -55,7 +55,8 @@ class Instance:
         """The q from which reduction finds NTRU's dense sublattice sooner than the key.
 
         Ducas and van Woerden, "NTRU fatigue: how stretched is overstretched?", give it for ternary
-        keys. Multiplying f and g by c, and q by c^2, leaves the lattice's proportions as they are.
+        keys. We extend it to others: multiplying f and g by c, and q by c^2, keeps the ratio of the
+        sublattice's lengths to the whole lattice's.
         """
         width = math.sqrt(self.secret_variance * self.error_variance) / TERNARY_VARIANCE
         return 0.004 * math.pow(self.n, 2.484) * width

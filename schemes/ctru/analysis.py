@@ -131,16 +131,17 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
 
 def problems(parameters: Parameters) -> Iterator[Instance]:
     s = Scheme.of(parameters)
-    shape = s.n, s.n, s.q, s.variance
-    yield Instance("NTRU", "key", *shape, s.variance)
+    small = _NTTRU_NOISE if s.pke == "nttru" else Law.binomial(s.eta)
+    shape = s.n, s.n, s.q, small
+    yield Instance.of("NTRU", "key", *shape, small)
     if s.pke == "cntr":
         note = "The error is that of rounding to q2, and the secret is scaled to it."
-        yield Instance("LWR", "ciphertext", *shape, s.rounding_variance, note)
+        yield Instance.of("LWR", "ciphertext", *shape, s.rounding_variance, note)
         note = "The paper's figures follow LWE whose error is as wide as the secret."
-        yield Instance("LWR", "ciphertext", *shape, s.variance, note, "paper")
+        yield Instance.of("LWR", "ciphertext", *shape, small, note, "paper")
     else:
         note = "Rounding to q2 is not counted as noise." if s.q2 < s.q else ""
-        yield Instance("LWE", "ciphertext", *shape, s.variance, note)
+        yield Instance.of("LWE", "ciphertext", *shape, small, note)
 
 
 def noise(parameters: Parameters) -> list[str]:

@@ -155,10 +155,10 @@ def problems(parameters: Parameters) -> Iterator[Instance]:
     n = s.k * s.n
     for target, error in ("key", s.key_error), ("ciphertext", s.ciphertext_error):
         note = "Errors of compression count as noise."
-        yield Instance("LWE", target, n, n, s.q, s.s.variance, error.variance, note)
+        yield Instance.of("LWE", target, n, n, s.q, s.s, error, note)
     target, error = min(("key", s.e), ("ciphertext", s.e1), key=lambda pair: pair[1].variance)
     note = "Errors of compression are not counted, as in the tables of OSKR/OKAI."
-    yield Instance("LWE", target, n, n, s.q, s.s.variance, error.variance, note, "paper")
+    yield Instance.of("LWE", target, n, n, s.q, s.s, error, note, "paper")
 
 
 def noise(parameters: Parameters) -> list[str]:

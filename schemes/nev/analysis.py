@@ -192,10 +192,11 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
 
 def problems(parameters: Parameters) -> Iterator[Instance]:
     s = Scheme.of(parameters)
+    f, g, r = map(Law.binomial, (s.eta_f, s.eta_g, s.eta_r))
     note = "The key is attacked as an LWE sample in f' and g, which are shorter than f and g."
-    yield Instance("NTRU", "key", s.n, s.n, s.q, s.eta_f / 2, s.eta_g / 2, note)
+    yield Instance.of("NTRU", "key", s.n, s.n, s.q, f, g, note)
     note = "Recovering the parities is taken to be as hard as LWE." if s.prime else ""
-    yield Instance("LWE", "ciphertext", s.n, s.n, s.q, s.eta_r / 2, s.e.variance, note)
+    yield Instance.of("LWE", "ciphertext", s.n, s.n, s.q, r, s.e, note)
 
 
 def noise(parameters: Parameters) -> list[str]:

@@ -71,11 +71,14 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
 
 def problems(parameters: Parameters) -> Iterator[Instance]:
     s = Scheme(parameters)
-    n, free = s.n - 1, s.ternary.variance
-    g, m = (free, _UNIFORM.variance) if s.hrss else (s.weight / n, s.weight / n)
-    note = "Modulo 1 + x + ... + x^(n-1). The hybrid attack, not covered here, suits ternary keys."
-    yield Instance("NTRU", "key", n, n, s.q, free, g, note)
-    yield Instance("LWE", "ciphertext", n, n, s.q, free, m, note)
+    n, free = s.n - 1, s.ternary
+    if s.hrss:
+        g, m = free, _UNIFORM
+    else:
+        g = m = Law.of([-1, 0, 1], [s.weight / 2, n - s.weight, s.weight / 2])
+    note = "Modulo 1 + x + ... + x^(n-1). The hybrid attack suits ternary keys."
+    yield Instance.of("NTRU", "key", n, n, s.q, free, g, note)
+    yield Instance.of("LWE", "ciphertext", n, n, s.q, free, m, note)
 
 
 @cache

@@ -82,11 +82,16 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
 
 def problems(parameters: Parameters) -> Iterator[Instance]:
     s = Scheme(parameters)
-    F = s.w / s.N * (1 if s.product else 1 - s.w / s.N)
-    g = s.dg / s.N * (1 - s.dg / s.N)
-    note = "With the means taken out. The hybrid attack, not covered here, suits such sparse keys."
-    yield Instance("NTRU", "key", s.N - 1, s.N - 1, s.q, F, g, note)
-    yield Instance("LWE", "ciphertext", s.N - 1, s.N - 1, s.q, F, 1 / 4, note)
+    if s.product:  # the w terms fall on the N places at random, which gives Poisson's law
+        mean = s.w / s.N
+        counts = range(math.ceil(mean + 12 * math.sqrt(mean)) + 8)
+        F = Law.of(counts, [math.exp(j * math.log(mean) - math.lgamma(j + 1)) for j in counts])
+    else:
+        F = Law.of([0, 1], [s.N - s.w, s.w])
+    g, m = Law.of([0, 1], [s.N - s.dg, s.dg]), Law.of([0, 1])
+    note = "With the means taken out. The hybrid attack suits such sparse keys."
+    yield Instance.of("NTRU", "key", s.N - 1, s.N - 1, s.q, F, g, note)
+    yield Instance.of("LWE", "ciphertext", s.N - 1, s.N - 1, s.q, F, m, note)
 
 
 @cache

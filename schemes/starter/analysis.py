@@ -50,9 +50,9 @@ def failures(parameters: Parameters) -> Iterator[Failure]:
 
 def problems(parameters: Parameters) -> Iterator[Instance]:
     s = _checked(parameters)
-    variance = s.eta / 2
-    yield Instance("NTRU", "key", s.n, s.n, s.q, variance, variance)
-    yield Instance("LWE", "ciphertext", s.n, s.n, s.q, variance, variance)
+    small = Law.binomial(s.eta)
+    yield Instance.of("NTRU", "key", s.n, s.n, s.q, small, small)
+    yield Instance.of("LWE", "ciphertext", s.n, s.n, s.q, small, small)
 
 
 def noise(parameters: Parameters) -> list[str]:

@@ -47,7 +47,10 @@ def cost(instance: Instance, name: EstimateName) -> Cost:
 
 
 def _remembered(instance: Instance, name: EstimateName) -> Cost:
-    laws = [law and (law.values.tolist(), law.logs.tolist()) for law in (instance.secret, instance.error)]
+    laws = [
+        law and (law.values.tolist(), law.logs.tolist())
+        for law in (instance.secret, instance.error)
+    ]
     shape = instance.problem == "NTRU", instance.n, instance.samples, instance.q
     numbers = name, shape, instance.secret_variance, instance.error_variance, laws
     key = short_digest(folder_digest(Path(__file__).parent.parent), repr(numbers))

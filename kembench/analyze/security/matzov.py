@@ -140,7 +140,9 @@ class _DualAttack:
         sampling = sieves + np.logaddexp2(_bkz(block, d), _sieve(sieve))
 
         splits = self._splits
-        transform = np.log2(_MULTIPLICATION * np.maximum(splits.fourier, 1) * splits.p) + self._table
+        transform = (
+            np.log2(_MULTIPLICATION * np.maximum(splits.fourier, 1) * splits.p) + self._table
+        )
         guessing = self._guesses + np.logaddexp2(transform, math.log2(4 * _ADDITION) + samples)
         return np.logaddexp2(sampling, guessing), sieves
 
