@@ -56,6 +56,7 @@ TEST(Lanes, ArithmeticAndMasks) {
         ASSERT_LANES(lanes_negative(in(a)), a[i] < 0 ? -1 : 0);
         ASSERT_LANES(lanes_less(in(a), in(b)), a[i] < b[i] ? -1 : 0);
         ASSERT_LANES(lanes_min(in(a), in(b)), std::min(a[i], b[i]));
+        ASSERT_LANES(lanes_max(in(a), in(b)), std::max(a[i], b[i]));
         ASSERT_LANES(lanes_select(lanes_negative(in(a)), in(b), splat(7)), a[i] < 0 ? b[i] : 7);
     }
 }

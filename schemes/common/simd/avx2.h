@@ -107,6 +107,10 @@ static ALWAYS_INLINE lanes lanes_min(lanes a, lanes b) {
     return _mm256_min_epi16(a, b);
 }
 
+static ALWAYS_INLINE lanes lanes_max(lanes a, lanes b) {
+    return _mm256_max_epi16(a, b);
+}
+
 /* Modulo q. */
 
 static ALWAYS_INLINE lanes lanes_mod_multiply(lanes a, lanes w, lanes companion, int16_t q) {

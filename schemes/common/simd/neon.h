@@ -18,7 +18,7 @@
 
 #define LANES 8
 #define SLICE_WORDS 2
-#define UNROLL_LANES UNROLL
+#define UNROLL_LANES _Pragma("GCC unroll 64")
 
 typedef int16x8_t lanes;
 typedef uint64x2_t slice;
@@ -48,7 +48,7 @@ static ALWAYS_INLINE lanes wide_high_halves(wide_lanes x) {
     return vuzp2q_s16((lanes)x.low, (lanes)x.high);
 }
 
-/* mod_divide_by_r, for |x| <= 2^30. */
+/* mod_divide_by_r, where its result fits in 16 bits. */
 static ALWAYS_INLINE lanes wide_divide_by_r(wide_lanes x, int16_t q, int32_t q_inverse) {
     const lanes multiple =
         (lanes)(vuzp1q_u16((uint16x8_t)x.low, (uint16x8_t)x.high) * (uint16_t)q_inverse);
@@ -141,6 +141,10 @@ static ALWAYS_INLINE lanes lanes_select(lanes mask, lanes a, lanes b) {
 
 static ALWAYS_INLINE lanes lanes_min(lanes a, lanes b) {
     return vminq_s16(a, b);
+}
+
+static ALWAYS_INLINE lanes lanes_max(lanes a, lanes b) {
+    return vmaxq_s16(a, b);
 }
 
 /* Modulo q. */

@@ -111,6 +111,10 @@ static ALWAYS_INLINE lanes lanes_min(lanes a, lanes b) {
     return lanes_select(lanes_less(a, b), a, b);
 }
 
+static ALWAYS_INLINE lanes lanes_max(lanes a, lanes b) {
+    return lanes_select(lanes_less(a, b), b, a);
+}
+
 /* Modulo q: the functions of common/modular.h, under its bounds. */
 
 static ALWAYS_INLINE lanes lanes_mod_multiply(lanes a, lanes w, lanes companion, int16_t q) {

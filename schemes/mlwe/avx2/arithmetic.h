@@ -4,6 +4,7 @@
 
 #include "common/simd/avx2.h"
 #include "ring.h"
+#include "vector/reduce.h"
 
 /* Tables of factors hold 32-bit entries, one for each two neighbouring coefficients. */
 #define PAIR(even, odd) ((uint32_t)(uint16_t)(even) | (uint32_t)(uint16_t)(odd) << 16)
@@ -25,10 +26,6 @@ static ALWAYS_INLINE twiddle table_twiddle(const uint32_t *factor, const uint32_
 
 static ALWAYS_INLINE lanes multiply(lanes a, twiddle w) {
     return lanes_mod_multiply(a, w.factor, w.companion, Q);
-}
-
-static ALWAYS_INLINE lanes reduce_if(bool needed, lanes x) {
-    return needed ? lanes_mod_reduce(x, Q, Q_BARRETT) : x;
 }
 
 #endif

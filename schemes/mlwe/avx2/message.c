@@ -1,8 +1,7 @@
 /* From a message to a polynomial, and the two ways back. */
 #include "common/simd/avx2.h"
 
-#include "avx2/compress.h"
-#include "message.h" /* kernel code */
+#include "vector/compress.h"
 
 void poly_from_message(poly *a, const uint8_t m[MESSAGE_BYTES]) {
     if (DM > 1) {
@@ -31,26 +30,4 @@ static ALWAYS_INLINE void pack_symbols(uint8_t *m, int i, lanes low, lanes high)
     memcpy(m + i / 8, &bits, sizeof bits);
 }
 
-static ALWAYS_INLINE lanes round_twice(const uint8_t *v, const poly *sigma, int i) {
-    const lanes w =
-        lanes_sub(lanes_mod_decompress(unpack(v, i, DV), DV, Q), lanes_load(sigma->c + i));
-    return lanes_mod_compress(w, DM, Q, COMPRESS_FACTOR(DM, Q));
-}
-
-void poly_two_roundings(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], const poly *sigma) {
-    UNROLL
-    for (int i = 0; i < N; i += 2 * LANES) {
-        pack_symbols(m, i, round_twice(v, sigma, i), round_twice(v, sigma, i + LANES));
-    }
-}
-
-static ALWAYS_INLINE lanes round_once(const uint8_t *v, const poly *sigma, int i) {
-    return one_rounding_symbol(unpack(v, i, DV), lanes_load(sigma->c + i));
-}
-
-void poly_one_rounding(uint8_t m[MESSAGE_BYTES], const uint8_t v[V_BYTES], const poly *sigma) {
-    UNROLL
-    for (int i = 0; i < N; i += 2 * LANES) {
-        pack_symbols(m, i, round_once(v, sigma, i), round_once(v, sigma, i + LANES));
-    }
-}
+#include "vector/decoders.h" /* kernel code */

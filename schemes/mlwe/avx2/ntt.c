@@ -17,21 +17,13 @@
  */
 #include "avx2/twiddles.h"
 
-/* A group of vectors stays in registers for all layers but the top one or two. */
-enum { GROUP = 8, TOP_LAYERS = OUTER_LAYERS - 3, HALF = VECTORS / 2 };
-
-static ALWAYS_INLINE void forward_butterfly(lanes *x, lanes *y, twiddle w, int layer) {
-    const lanes a = reduce_if(FORWARD_REDUCES(layer), *x);
-    const lanes t = multiply(*y, w);
-    *x = lanes_add(a, t);
-    *y = lanes_sub(a, t);
+static ALWAYS_INLINE bool forward_reduces(int layer) {
+    return FORWARD_REDUCES(layer);
 }
 
-static ALWAYS_INLINE void inverse_butterfly(lanes *x, lanes *y, twiddle w, int layer) {
-    const lanes difference = lanes_sub(*y, *x);
-    *x = reduce_if(INVERSE_REDUCES(layer), lanes_add(*x, *y));
-    *y = multiply(difference, w);
-}
+#include "vector/butterflies.h" /* kernel code */
+
+enum { HALF = VECTORS / 2 };
 
 /* The shuffles act on the four pairs of neighbours among eight vectors. */
 
@@ -72,59 +64,12 @@ static ALWAYS_INLINE void swap_lanes(lanes v[GROUP]) {
     }
 }
 
-/* Layers are numbered as the forward transform runs them. `v` starts at vector `first`. */
-
-static ALWAYS_INLINE void forward_outer(lanes *v, int first, int count, int layer) {
-    const int length = VECTORS >> layer;
-    UNROLL
-    for (int i = 0; i < count; i++) {
-        if ((i & length) == 0) {
-            const int block = (VECTORS + first + i) >> (OUTER_LAYERS + 1 - layer);
-            forward_butterfly(&v[i], &v[i + length], outer_twiddle(block), layer);
-        }
-    }
-}
-
-static ALWAYS_INLINE void inverse_outer(lanes *v, int first, int count, int layer) {
-    const int length = VECTORS >> layer;
-    UNROLL
-    for (int i = 0; i < count; i++) {
-        if ((i & length) == 0) {
-            const int block = (2 * VECTORS - 1 - first - i) >> (OUTER_LAYERS + 1 - layer);
-            inverse_butterfly(&v[i], &v[i + length], outer_twiddle(block), LAYERS + 1 - layer);
-        }
-    }
-}
-
-static ALWAYS_INLINE void forward_inner(lanes v[GROUP], int first, int inner) {
-    UNROLL
-    for (int i = 0; i < GROUP; i += 2) {
-        const twiddle w = forward_twiddle(inner, (first + i) >> 1);
-        forward_butterfly(&v[i], &v[i + 1], w, OUTER_LAYERS + 1 + inner);
-    }
-}
-
-static ALWAYS_INLINE void inverse_inner(lanes v[GROUP], int first, int inner) {
-    UNROLL
-    for (int i = 0; i < GROUP; i += 2) {
-        const twiddle w = inverse_twiddle(inner, (first + i) >> 1);
-        inverse_butterfly(&v[i], &v[i + 1], w, INNER_LAYERS - inner);
-    }
-}
-
-static ALWAYS_INLINE void copy_group(lanes *to, const lanes *from) {
-    UNROLL
-    for (int i = 0; i < GROUP; i++) {
-        to[i] = from[i];
-    }
-}
-
 static ALWAYS_INLINE void forward_group(lanes *f, int first) {
     lanes v[GROUP];
     copy_group(v, f + first);
-    forward_outer(v, first, GROUP, TOP_LAYERS + 1);
-    forward_outer(v, first, GROUP, TOP_LAYERS + 2);
-    forward_outer(v, first, GROUP, TOP_LAYERS + 3);
+    forward_outer(v, first, GROUP, 1, TOP_LAYERS + 1);
+    forward_outer(v, first, GROUP, 1, TOP_LAYERS + 2);
+    forward_outer(v, first, GROUP, 1, TOP_LAYERS + 3);
     swap_halves(v);
     forward_inner(v, first, 0);
     interleave(v);
@@ -157,16 +102,16 @@ static ALWAYS_INLINE void inverse_group(lanes *f, int first) {
     deinterleave(v);
     inverse_inner(v, first, 0);
     swap_halves(v);
-    inverse_outer(v, first, GROUP, TOP_LAYERS + 3);
-    inverse_outer(v, first, GROUP, TOP_LAYERS + 2);
-    inverse_outer(v, first, GROUP, TOP_LAYERS + 1);
+    inverse_outer(v, first, GROUP, 1, TOP_LAYERS + 3);
+    inverse_outer(v, first, GROUP, 1, TOP_LAYERS + 2);
+    inverse_outer(v, first, GROUP, 1, TOP_LAYERS + 1);
     copy_group(f + first, v);
 }
 
 static void forward_part(lanes *f) {
-    forward_outer(f, 0, VECTORS, 1);
+    forward_outer(f, 0, VECTORS, 1, 1);
     if (TOP_LAYERS == 2) {
-        forward_outer(f, 0, VECTORS, 2);
+        forward_outer(f, 0, VECTORS, 1, 2);
     }
     for (int first = 0; first < VECTORS; first += 2 * GROUP) {
         forward_group(f, first);
@@ -180,7 +125,7 @@ static void inverse_part(lanes *f) {
         inverse_group(f, first + GROUP);
     }
     if (TOP_LAYERS == 2) {
-        inverse_outer(f, 0, VECTORS, 2);
+        inverse_outer(f, 0, VECTORS, 1, 2);
     }
     UNROLL
     for (int i = 0; i < HALF; i++) {

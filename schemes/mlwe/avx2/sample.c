@@ -4,6 +4,7 @@
 #include "common/repeat.h"
 #include "common/simd/avx2.h"
 #include "poly.h"
+#include "vector/kept.h"
 
 _Static_assert(ETA1 <= 14 && ETA_E <= 14 && ETA2 <= 14, "eta bits must fit in a field");
 
@@ -83,15 +84,6 @@ static ALWAYS_INLINE void sample_noise(poly *a, const uint8_t *in, int eta) {
 void poly_sample_noise(poly *a, const uint8_t *in, int eta) {
     WITH_CONSTANT_ETA(eta, sample_noise, a, in);
 }
-
-/* Entry m lists, from its low end, the bytes 2i and 2i + 1 of the lanes i whose bit is set in m. */
-__extension__ typedef unsigned __int128 shuffle;
-#define PREPEND(m, i, rest)                                                                        \
-    ((rest) << 16 * ((m) >> (i) & 1) | (shuffle)((0x0100 + 0x0202 * (i)) * ((m) >> (i) & 1)))
-#define PREPEND_4(m, i, rest)                                                                      \
-    PREPEND(m, i, PREPEND(m, (i) + 1, PREPEND(m, (i) + 2, PREPEND(m, (i) + 3, rest))))
-#define KEPT_LANES(m) PREPEND_4(m, 0, PREPEND_4(m, 4, (shuffle)0))
-static const shuffle KEPT[256] = {REPEAT_256(KEPT_LANES, 0)};
 
 /* Appends the lanes of x that are negative in `keep`, and returns the new count. */
 static ALWAYS_INLINE size_t append(poly *a, size_t count, __m256i x, __m256i keep) {

@@ -1,9 +1,11 @@
 /* The AVX2 kernels of the NTT study in Shen, He, Liang, Wang and Zhao, "OSKR/OKAI": Algorithms 10
  * and 11, each followed by a Montgomery reduction, and Table 7. */
-#include "avx2/compress.h"
+#include "common/simd/avx2.h"
+
 #include "common/repeat.h"
 #include "study/product.h"
 #include "study/widths.h"
+#include "vector/compress.h"
 
 enum { HALF = N / 2 };
 
