@@ -26,15 +26,23 @@ def qemu_aarch64() -> Command:
     return ["qemu-aarch64", "-L", system.aarch64_sysroot()]
 
 
+def aarch64_programs(toolchain: Toolchain) -> str:
+    """Their folder, within the build's."""
+    return f"bin/{toolchain.key}"
+
+
 def add_for_aarch64(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
     """The very library and runner that an Arm host builds for itself."""
     libraries = recipes.add_plugin(graph, plugin, toolchain)
-    runner = recipes.add_program(graph, "runner", toolchain, toolchain, f"bin/{toolchain.key}")
+    runner, *for_bench = (
+        recipes.add_program(graph, name, toolchain, toolchain, aarch64_programs(toolchain))
+        for name in ("runner", "profile", "emulated-count")
+    )
 
     def launch(library: Path) -> Command:
         return [*qemu_aarch64(), graph.root / runner, *recipes.arguments(plugin, library)]
 
-    return Libraries(libraries.face, libraries.with_kernels, (runner,), launch)
+    return Libraries(libraries.face, libraries.with_kernels, (runner, *for_bench), launch)
 
 
 def add_for_cortex_m4(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:

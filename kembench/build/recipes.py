@@ -81,6 +81,9 @@ PROGRAMS = {
     "trace-count": Program(
         ("ctcheck/trace/count.c", "harness/coins.c", *_TRACER), ("-lZydis",), architecture="x86_64"
     ),
+    "emulated-count": Program(
+        ("harness/emulated_count.c", *_LOADER, "harness/coins.c"), architecture="aarch64"
+    ),
     "bench": Program(("harness/bench.cc", "harness/race.cc", *_TIMED), ("-lbenchmark",)),
 }
 

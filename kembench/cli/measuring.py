@@ -11,7 +11,6 @@ from kembench.cli.common import exit_status
 from kembench.cli.group import COMMANDS, MAIN_JOB, MainJob
 from kembench.cli.jobs import JobOptions, job_options
 from kembench.cli.options import MOST_SECONDS, PATH, Destination, Number
-from kembench.errors import InputError
 from kembench.records.request import Request
 from kembench.stages.registry import STAGES
 from kembench.workflows.measuring import StoredRun, all_runs, one_run, table_runs
@@ -233,8 +232,6 @@ def bench(
       kembench bench mlkem768/ref --cc gcc --cc clang-19
       kembench bench --table nev-2
     """
-    if job.target.measuring is None:
-        raise InputError(f"--target {job.target.name} is for list, build, kat")
     order = job.order(Request(processes=processes, kernels=not no_kernels), destination, HEADLINE)
     if tables:
         return _fill_tables(order, ["bench"], tables, destination)

@@ -17,7 +17,7 @@ class Target:
     title: str
     compiler: str
     recipe: str
-    measuring: str | None
+    measuring: str
     language: str = "c"
     flags: tuple[str, ...] | None = None  # in place of those of a shared library
     most_cases: int | None = None  # in one comparison, where an emulator is too slow for more
@@ -57,7 +57,7 @@ AARCH64 = Target(
     "emulated 64-bit Arm Linux (qemu-user)",
     "aarch64-linux-gnu-gcc",
     "emulated library",
-    None,
+    "emulator count",
     most_cases=100,
 )
 JVM = Target(

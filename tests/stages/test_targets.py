@@ -192,7 +192,7 @@ def test_jmh_fills_table_1_on_the_jvm_alone(monkeypatch, capsys, kembench, tmp_p
         ("kat kyber768/m4", "is for --target cortex-m4"),
         ("list --target cortex-m4 kyber768/avx2", "is for --target native"),
         ("list --target jvm kyber768", "is for --target cortex-m4 or native"),
-        ("bench --target aarch64", "--target aarch64 is for list, build, kat"),
+        ("kat kyber768/neon", "is for --target aarch64"),
         ("ct --target jvm", "--target is an option of"),
         ("kat --target m4", "is not one of 'native', 'cortex-m4'"),
         ("bench --table oskr-10", "is for --target cortex-m4"),

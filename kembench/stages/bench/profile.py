@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kembench.build import Binary
 from kembench.errors import PluginFault
+from kembench.host.children import Command
 from kembench.host.workspace import Workspace
 from kembench.records.measurements import Footprint
 from kembench.stages.bench import elf
@@ -19,11 +20,17 @@ class Profile:
     round_trip_seconds: float  # rough: it only sizes the race
 
 
-def profile(workspace: Workspace, program: Path, binary: Binary) -> Profile:
+def profile(
+    workspace: Workspace,
+    program: Path,
+    binary: Binary,
+    emulator: Command = (),
+    milliseconds: int = SAMPLING_MILLISECONDS,
+) -> Profile:
     with workspace.children.new_folder() as folder:
         out = Path(folder, "profile.json")
         seed = workspace.seed_for("profile")
-        command = [program, out, seed, SAMPLING_MILLISECONDS, *binary.arguments()]
+        command = [*emulator, program, out, seed, milliseconds, *binary.arguments()]
         workspace.children.run(command, workspace.deadline).require_success()
         try:
             result = json.loads(out.read_text())

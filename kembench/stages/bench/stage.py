@@ -7,13 +7,15 @@ from kembench.catalog import Catalog, Plugin
 from kembench.records.request import Request
 from kembench.records.verdict import Verdict
 from kembench.stages.bench.counting import BoardCount
+from kembench.stages.bench.emulated import EmulatorCount
 from kembench.stages.bench.jmh import JmhRace
 from kembench.stages.bench.paired import PairedRace
 from kembench.stages.protocol import Context, Needs, StageResult
 
-METHODS: Mapping[str, type[PairedRace | BoardCount | JmhRace]] = {
+METHODS: Mapping[str, type[PairedRace | BoardCount | EmulatorCount | JmhRace]] = {
     "paired race": PairedRace,
     "board count": BoardCount,
+    "emulator count": EmulatorCount,
     "jmh": JmhRace,
 }
 
@@ -22,7 +24,6 @@ class BenchStage:
     name = "bench"
 
     def __init__(self, catalog: Catalog, request: Request) -> None:
-        assert catalog.target.measuring is not None
         self._method, self._request = METHODS[catalog.target.measuring], request
 
     def needs(self, plugins: Sequence[Plugin]) -> Needs:
