@@ -6,7 +6,7 @@ import warnings
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from kembench.build import Builder, toolchains
 from kembench.catalog import Catalog, Plugin, select
@@ -51,6 +51,7 @@ def sweep(
     values: Mapping[str, int | str | Sequence[int | str]],
     *,
     where: str | Sequence[str] = (),
+    security: Literal["core-svp", "full"] = "core-svp",
     sources: StrPath | Sequence[StrPath] = (),
 ) -> "pd.DataFrame":
     """The analysis of each combination of the parameters' values, as `analyze` sweeps them.
@@ -61,7 +62,11 @@ def sweep(
 
     from kembench.analyze import limits
     from kembench.analyze import sweep as sweeping
+    from kembench.analyze.figures import ESTIMATES
 
+    if security not in ("core-svp", "full"):
+        raise InputError(f"security should be 'core-svp' or 'full', not {security!r}")
+    full = security == "full"
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
     schemes = Catalog.load([Path(path) for path in paths]).schemes
     if scheme.lower() not in schemes:
@@ -69,7 +74,7 @@ def sweep(
     grid = {name: [v] if isinstance(v, int | str) else v for name, v in values.items()}
     texts = [where] if isinstance(where, str) else where
     bounds = [limits.Limit.parse(text) for text in texts]
-    found = sweeping.sweep([schemes[scheme.lower()]], grid, bounds, quiet=True)
+    found = sweeping.sweep([schemes[scheme.lower()]], grid, bounds, full=full, quiet=True)
     if found.refusals:
         cause = f"{len(found.refusals)} sets were not analysed, the first because"
         warnings.warn(f"{cause} {found.refusals[0].cause}", stacklevel=2)
@@ -77,7 +82,8 @@ def sweep(
         {"scheme": each.scheme, **each.overrides, **limits.figures_of(each), "pareto": front}
         for each, front in zip(found.analyses, found.on_front, strict=True)
     ]
-    return pd.DataFrame(rows, columns=["scheme", *grid, *limits.FIGURES, "pareto"])
+    figures = (*limits.FIGURES, *ESTIMATES) if full else limits.FIGURES
+    return pd.DataFrame(rows, columns=["scheme", *grid, *figures, "pareto"])
 
 
 class LoadedPlugin:

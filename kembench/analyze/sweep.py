@@ -4,11 +4,12 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from kembench.analyze.family import Family
-from kembench.analyze.figures import Analysis
+from kembench.analyze.figures import ESTIMATES, Analysis
 from kembench.analyze.limits import Limit, figures_of
 from kembench.analyze.stage import analyze
 from kembench.analyze.workers import Workers
@@ -46,19 +47,22 @@ def _combinations(grid: Grid) -> Iterator[Changes]:
         yield dict(zip(grid, values, strict=True))
 
 
-def _analyze_or_refuse(scheme: Scheme, changes: Changes) -> Analysis | Refusal:
+def _analyze_or_refuse(scheme: Scheme, changes: Changes, *, full: bool) -> Analysis | Refusal:
     try:
-        return analyze(scheme, changes)
+        return analyze(scheme, changes, full=full)
     except InputError as error:
         return Refusal(scheme.name, changes, str(error))
 
 
-def _analyze_all(sets: Sequence[tuple[Scheme, Changes]]) -> Iterator[Analysis | Refusal]:
+def _analyze_all(
+    sets: Sequence[tuple[Scheme, Changes]], *, full: bool
+) -> Iterator[Analysis | Refusal]:
+    task = partial(_analyze_or_refuse, full=full)
     if len(sets) <= _FEW_SETS:
-        yield from itertools.starmap(_analyze_or_refuse, sets)
+        yield from itertools.starmap(task, sets)
         return
     with Workers() as workers:
-        yield from workers.map(_analyze_or_refuse, sets)
+        yield from workers.map(task, sets)
 
 
 def pareto_front(costs: Sequence[Sequence[float]]) -> list[bool]:
@@ -76,8 +80,16 @@ def _costs(analysis: Analysis) -> list[float]:
 
 
 def sweep(
-    schemes: Sequence[Scheme], grid: Grid, limits: Sequence[Limit], *, quiet: bool = False
+    schemes: Sequence[Scheme],
+    grid: Grid,
+    limits: Sequence[Limit],
+    *,
+    full: bool = False,
+    quiet: bool = False,
 ) -> Sweep:
+    for limit in limits:
+        if limit.figure in ESTIMATES and not full:
+            raise InputError(f"the limit {limit} needs --security full")
     for name, values in grid.items():
         if len(values) == 0:
             raise InputError(f"the sweep has no value for {name}")
@@ -94,7 +106,7 @@ def sweep(
     sets = list(itertools.product(schemes, _combinations(grid)))
     within, outside, refusals = [], [], []
     with progress.phase(f"Analysing {len(sets):,} sets", len(sets), quiet=quiet) as advance:
-        for outcome in _analyze_all(sets):
+        for outcome in _analyze_all(sets, full=full):
             if isinstance(outcome, Refusal):
                 refusals.append(outcome)
             elif all(limit.admits(outcome) for limit in limits):

@@ -129,6 +129,7 @@ class Catalog:
         added = [plugin for key, plugin in self._declared.items() if key not in known_before]
         self._fill_sets(manifest, path, added)
         _label_imports(manifest, path, named)
+        _state_problems(manifest, path, self.schemes, named)
         brought = list(dict.fromkeys([*named, *added]))
         for i, waiver in enumerate(manifest.waivers):
             for plugin in _addressed(waiver.plugins, brought, path, f"waivers.{i}.plugins"):
@@ -256,6 +257,21 @@ def _label_imports(manifest: Manifest, path: Path, named: list[Plugin]) -> None:
             cause = f"'from' imports no such plug-in.{suggest(id, imports)}"
             raise manifest_error(path, f"imported.{id}", cause)
         imports[id].code_labels.append(label)
+
+
+def _state_problems(
+    manifest: Manifest, path: Path, known: dict[str, Scheme], named: list[Plugin]
+) -> None:
+    ours = {plugin.scheme.name for plugin in named if plugin.imported} | set(manifest.schemes)
+    for name, problems in manifest.problems.items():
+        if name not in ours:
+            cause = f"this file neither declares nor imports such a scheme.{suggest(name, ours)}"
+            raise manifest_error(path, f"problems.{name}", cause)
+        if known[name].built_in and known[name].manifest != path:
+            raise manifest_error(path, f"problems.{name}", "a built-in scheme has its problems")
+        if known[name].problems not in ([], problems):
+            raise manifest_error(path, f"problems.{name}", "another manifest states other ones")
+        known[name].problems[:] = problems
 
 
 def _addressed(glob: str, brought: list[Plugin], path: Path, key: str) -> list[Plugin]:

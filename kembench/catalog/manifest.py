@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
+from kembench.catalog.problems import ProblemEntry
 from kembench.errors import InputError, suggest
 from kembench.host.features import FEATURES
 from kembench.host.files import MIB
@@ -291,6 +292,7 @@ class Manifest(TomlTable):
     paths: list[Line] = Field(default_factory=list, alias="from")
     waivers: list[Waiver] = Field(default_factory=list)
     imported: dict[Subject, CodeLabel] = Field(default_factory=dict)
+    problems: dict[Name, list[ProblemEntry]] = Field(default_factory=dict)
     not_constant_time: list[Caseless[Line]] = Field(default_factory=list)
     rejects_otherwise: list[Caseless[Line]] = Field(default_factory=list)
     model: Line | None = None

@@ -16,6 +16,7 @@ from kembench.catalog.manifest import (
     Sizes,
     Waiver,
 )
+from kembench.catalog.problems import ProblemEntry
 from kembench.host import machine
 from kembench.host.targets import NATIVE, TARGETS, Target
 
@@ -31,6 +32,7 @@ class Scheme:
     root: Path  # of the kembench tree whose common code and known answers it uses
     home: Path | None = None  # the folder of an imported scheme
     answers: tuple[Mapping[str, object], ...] = ()  # those of that folder, as in kat.toml
+    problems: list[ProblemEntry] = field(default_factory=list)  # those that a manifest states
     expanded: "Scheme | None" = None  # where sk is a seed: the same scheme with whole keys
 
     @property

@@ -9,8 +9,10 @@ import click
 from kembench.analyze import Analysis, analyze
 from kembench.analyze.family import Family
 from kembench.analyze.limits import Limit
+from kembench.analyze.security.script import estimator_script
 from kembench.analyze.simulation import Simulation
 from kembench.analyze.simulation import simulate as run_simulation
+from kembench.analyze.stage import problems
 from kembench.analyze.sweep import Grid, sweep
 from kembench.catalog import Catalog, Scheme, select
 from kembench.cli import options
@@ -18,12 +20,13 @@ from kembench.cli.common import print_json
 from kembench.cli.settings import parse_grid, parse_overrides
 from kembench.errors import InputError
 from kembench.host import progress
-from kembench.host.files import prepare_folder
+from kembench.host.files import prepare_folder, write_atomically
 from kembench.host.outputs import OutputFolder
 from kembench.host.paths import Output, short_digest, shown
 from kembench.report.formats.terminal import Terminal
 from kembench.report.tables import analyses as tables
 from kembench.report.tables import sweeps
+from kembench.report.tables.estimates import estimates_table
 
 _TRIALS = 2000
 
@@ -68,13 +71,19 @@ def _describe(analysis: Analysis) -> dict[str, object]:
 
 
 def _sweep(
-    schemes: Sequence[Scheme], grid: Grid, where: Sequence[str], destination: options.Destination
-) -> None:
+    schemes: Sequence[Scheme],
+    grid: Grid,
+    where: Sequence[str],
+    destination: options.Destination,
+    *,
+    full: bool,
+) -> list[Analysis]:
+    """Returns the sets within the limits."""
     from kembench.analyze import sweep_plot  # Matplotlib is slow to import
 
     limits, reports = [Limit.parse(text) for text in where], destination.output.reports
     prepare_folder(reports)
-    found = sweep(schemes, grid, limits)
+    found = sweep(schemes, grid, limits, full=full)
     title = schemes[0].name if len(schemes) == 1 else f"{len(schemes)}-schemes"
     path = reports / f"sweep-{title}.svg"
     OutputFolder(reports).write({path.name: sweep_plot.svg(title, found)})
@@ -87,6 +96,18 @@ def _sweep(
         terminal = Terminal()
         terminal.table(sweeps.sweep_table(found))
         terminal.line(f"Plot: {shown(path)}")
+    return found.analyses
+
+
+def _write_script(path: Path, catalog: Catalog, analyses: Sequence[Analysis]) -> None:
+    by_label = {
+        tables.label(each): problems(catalog.schemes[each.scheme], each.overrides)
+        for each in analyses
+    }
+    if not any(by_label.values()):
+        raise InputError(f"{shown(path)}: not written, as these schemes have no lattice problems")
+    write_atomically(path, estimator_script(by_label))
+    progress.say(f"Script for lattice-estimator: {shown(path)}")
 
 
 @click.command("analyze")
@@ -105,6 +126,19 @@ def _sweep(
     help="Keep the sets within a limit, such as 'failure<=-128'. It may be repeated.",
 )
 @click.option(
+    "--security",
+    type=click.Choice(["core-svp", "full"], case_sensitive=False),
+    default="core-svp",
+    help="With full, also gate counts, the MATZOV cost model and the hybrid attack.",
+)
+@click.option(
+    "--estimator-script",
+    "script",
+    type=options.PATH,
+    metavar="FILE",
+    help="Also write the lattice problems as a script for lattice-estimator.",
+)
+@click.option(
     "--simulate", is_flag=True, help="Count real failures at inflated noise, and plot them."
 )
 @click.option(
@@ -120,6 +154,8 @@ def analyze_schemes(
     words: Sequence[str],
     settings: Sequence[str],
     where: Sequence[str],
+    security: str,
+    script: Path | None,
     simulate: bool,
     trials: int | None,
     seed: int | None,
@@ -133,6 +169,7 @@ def analyze_schemes(
       kembench analyze kyber768
       kembench analyze kyber768 --set dv=5
       kembench analyze cntr768 --set eta=2..4 --set q2=512,1024 --where 'security>=180'
+      kembench analyze nev512 --security full
       kembench analyze nev1024 --simulate
     """
     for flag, value in (("--trials", trials), ("--seed", seed)):
@@ -141,23 +178,29 @@ def analyze_schemes(
     grid, catalog = parse_grid(settings), Catalog.load(sources)
     if (settings or simulate) and not words and not catalog.outside:
         raise InputError("name a scheme, as in: analyze nev1024 --simulate")
-    schemes = _schemes(catalog, words)
+    schemes, full = _schemes(catalog, words), security == "full"
     if where or any(len(values) > 1 for values in grid.values()):
         if simulate:
             raise InputError("--simulate takes one set of parameters, and cannot go with a sweep")
-        _sweep(schemes, grid, where, destination)
+        analyses = _sweep(schemes, grid, where, destination, full=full)
+        if script and analyses:
+            _write_script(script, catalog, analyses)
         return 0
 
     overrides, analyses = parse_overrides(settings), []
     with progress.phase("Analysing", len(schemes), quiet=len(schemes) < 10) as advance:
         for scheme in schemes:
-            analyses.append(analyze(scheme, overrides))
+            analyses.append(analyze(scheme, overrides, full=full))
             advance()
+    if script:
+        _write_script(script, catalog, analyses)
 
     terminal, documents, status = Terminal(), [_describe(a) for a in analyses], 0
     if not destination.json:
         for table in tables.sizes, tables.failures, tables.security:
             terminal.table(table(analyses))
+        if full:
+            terminal.table(estimates_table(analyses))
     for scheme, analysis, document in zip(schemes, analyses, documents, strict=True):
         if not overrides and analysis.sizes != scheme.sizes:
             derived = analysis.sizes.model_dump(exclude_none=True)

@@ -47,7 +47,8 @@ def security(analyses: Sequence[Analysis]) -> Table:
     def cells(figure: Security | None) -> list[str]:
         if figure is None:
             return ["-", "-"]
-        return [f"{figure.classical}/{figure.quantum}", str(figure.block_size)]
+        bound = "at most " if figure.overstretched else ""
+        return [f"{bound}{figure.classical}/{figure.quantum}", str(figure.block_size)]
 
     for analysis in analyses:
         if not analysis.security:
@@ -60,10 +61,9 @@ def security(analyses: Sequence[Analysis]) -> Table:
             notes = dict.fromkeys(f.assumptions for f in attacks.values() if f.assumptions)
             both = [*cells(attacks.get("primal")), *cells(attacks.get("dual"))]
             table.add([label(analysis), problem, *both, " ".join(map(table.footnote, notes))])
-    table.notes.append(
-        "Estimates: one sieve in BKZ's block size b, at 2^0.292b or 2^0.265b. Hybrid and "
-        "combinatorial attacks are not covered."
-    )
+    table.notes.append("Estimates: one sieve in BKZ's block size b, at 2^0.292b or 2^0.265b.")
+    if not any(analysis.estimates for analysis in analyses):
+        table.notes.append("`--security full` adds gate counts and hybrid attacks.")
     return table
 
 

@@ -3,9 +3,11 @@
 import math
 from collections import Counter
 
-from kembench.analyze.figures import Analysis
+from kembench.analyze.core_svp import OVERSTRETCHED
+from kembench.analyze.figures import Analysis, EstimateName
 from kembench.analyze.limits import Limit, figures_of
 from kembench.analyze.sweep import Sweep
+from kembench.report.tables.estimates import MODELS
 from kembench.report.tables.table import ABSENT, Table
 
 _MOST_CAUSES = 5
@@ -19,6 +21,7 @@ _HEADS = {
     "security": "security",
     "quantum": "quantum",
 }
+_USUAL_ESTIMATES: tuple[EstimateName, ...] = ("gates", "usvp", "bdd", "dual_hybrid", "hybrid_sieve")
 
 
 def _number(figure: str, value: float | None) -> str:
@@ -26,7 +29,7 @@ def _number(figure: str, value: float | None) -> str:
         return ABSENT
     if value == -math.inf:
         return "never"
-    return f"{value:.1f}" if figure.endswith("failure") else f"{value:g}"
+    return f"{value:.1f}" if figure.endswith("failure") or figure in MODELS else f"{value:g}"
 
 
 def _kind(analysis: Analysis) -> str:
@@ -37,7 +40,7 @@ def _kind(analysis: Analysis) -> str:
 
 
 def _nearest(found: Sweep, limit: Limit) -> str:
-    values = [figures_of(analysis)[limit.figure] for analysis in found.outside]
+    values = [figures_of(analysis).get(limit.figure) for analysis in found.outside]
     best = min if limit.relation.startswith("<") else max
     nearest = best((value for value in values if value is not None), default=None)
     meeting = sum(map(limit.admits, found.outside))
@@ -60,22 +63,34 @@ def notes_on_omissions(found: Sweep) -> list[str]:
     return notes
 
 
+def _estimates_shown(found: Sweep) -> list[EstimateName]:
+    if not any(analysis.estimates for analysis in found.analyses):
+        return []
+    limited = {limit.figure for limit in found.limits}
+    return [name for name in MODELS if name in _USUAL_ESTIMATES or name in limited]
+
+
 def sweep_table(found: Sweep) -> Table:
     names = list(found.analyses[0].overrides) if found.analyses else []
-    columns = ["row", "scheme", *names, *_HEADS.values(), "Pareto"]
+    estimates = _estimates_shown(found)
+    columns = ["row", "scheme", *names, *_HEADS.values(), *estimates, "Pareto"]
     title = "Sizes in bytes, log2 of the failure rate, and core-SVP security in bits"
     table = Table(title, columns, range(2, len(columns) - 1))
+    for name in estimates:
+        table.columns[columns.index(name)] = f"{name} {table.marks(*MODELS[name])}"
     for number, (analysis, front) in enumerate(zip(found.analyses, found.on_front, strict=True), 1):
         values = [str(analysis.overrides[name]).lower() for name in names]
         figures = figures_of(analysis)
-        cells = [_number(figure, figures[figure]) for figure in _HEADS]
+        cells = [_number(figure, figures.get(figure)) for figure in (*_HEADS, *estimates)]
         table.add([str(number), analysis.scheme, *values, *cells, "*" if front else ""])
     if found.analyses:
         kinds = ", ".join(dict.fromkeys(filter(None, map(_kind, found.analyses))))
         table.notes += [
             "* No other row is as good in pk + ct, failure and security, and better in one.",
             f"The failure rate is the careful method's ({kinds or 'none is given'}).",
-            "Security is that of the cheapest lattice attack. Hybrid attacks are not covered.",
+            "Security is that of the cheapest core-SVP attack, which leaves out hybrid attacks.",
         ]
+    if any(figure.overstretched for each in found.analyses for figure in each.security):
+        table.notes.append(f"Where security is missing: {OVERSTRETCHED}")
     table.notes += notes_on_omissions(found)
     return table
