@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from kembench.errors import KembenchError, PluginFault, Refused
 
 if TYPE_CHECKING:
-    from kembench.api import LoadedPlugin, load_runs, open_plugin, sweep
+    from kembench.api import LoadedPlugin, load_runs, load_samples, open_plugin, sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "PluginFault",
     "Refused",
     "load_runs",
+    "load_samples",
     "open_plugin",
     "sweep",
 ]

@@ -30,20 +30,32 @@ def load_runs(*places: StrPath) -> "pd.DataFrame":
     """
     from kembench.records.frame import to_frame
 
+    return to_frame(_stored_runs(places))
+
+
+def load_samples(*places: StrPath) -> "pd.DataFrame":
+    """Stored runs, found as by `load_runs`, with a row for each timed call."""
+    from kembench.records.frame import samples_frame
+
+    return samples_frame(_stored_runs(places))
+
+
+def _stored_runs(places: Sequence[StrPath]) -> Iterator[Run]:
     named = [Path(place) for place in places]
     results = Output.under(None).results
     usual = [results] if results.is_dir() else []
+    for file in run_files(named or usual):
+        try:
+            yield load_run(file)
+        except InputError as error:
+            if file in named:
+                raise
+            warnings.warn(f"skipped {error}", stacklevel=4)
 
-    def runs() -> Iterator[Run]:
-        for file in run_files(named or usual):
-            try:
-                yield load_run(file)
-            except InputError as error:
-                if file in named:
-                    raise
-                warnings.warn(f"skipped {error}", stacklevel=4)
 
-    return to_frame(runs())
+def _catalog(sources: StrPath | Sequence[StrPath]) -> Catalog:
+    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return Catalog.load([Path(path) for path in paths])
 
 
 def sweep(
@@ -67,8 +79,7 @@ def sweep(
     if security not in ("core-svp", "full"):
         raise InputError(f"security should be 'core-svp' or 'full', not {security!r}")
     full = security == "full"
-    paths = [sources] if isinstance(sources, str | os.PathLike) else sources
-    schemes = Catalog.load([Path(path) for path in paths]).schemes
+    schemes = _catalog(sources).schemes
     if scheme.lower() not in schemes:
         raise InputError(f"there is no scheme '{scheme}'.{suggest(scheme.lower(), schemes)}")
     grid = {name: [v] if isinstance(v, int | str) else v for name, v in values.items()}
@@ -160,10 +171,10 @@ class LoadedPlugin:
 
 
 def open_plugin(
-    name: str, *, sources: Sequence[StrPath] = (), cc: str | None = None, cflags: str = ""
+    name: str, *, sources: StrPath | Sequence[StrPath] = (), cc: str | None = None, cflags: str = ""
 ) -> LoadedPlugin:
     """Builds and loads one plug-in. `sources` are manifests or folders, as for --from."""
-    plugins = select(Catalog.load([Path(source) for source in sources]), [name])
+    plugins = select(_catalog(sources), [name])
     if len(plugins) > 1:
         raise InputError(f"'{name}' is more than one plug-in: {', '.join(p.id for p in plugins)}")
     if not plugins[0].available:

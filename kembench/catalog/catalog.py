@@ -131,7 +131,7 @@ class Catalog:
         _label_imports(manifest, path, named)
         _state_problems(manifest, path, self.schemes, named)
         brought = list(dict.fromkeys([*named, *added]))
-        for i, waiver in enumerate(manifest.waivers):
+        for i, waiver in enumerate(manifest.waivers, 1):
             for plugin in _addressed(waiver.plugins, brought, path, f"waivers.{i}.plugins"):
                 if waiver.test:
                     test, key = waiver.test.replace("-", " "), f"waivers.{i}.test"

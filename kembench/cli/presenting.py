@@ -17,7 +17,6 @@ from kembench.report.tables.matrix import grid
 from kembench.stages.ct.matrix import LEVELS
 from kembench.workflows import reporting
 from kembench.workflows.measuring import StoredRun
-from kembench.workflows.present import Present
 
 
 def _begin(
@@ -91,6 +90,6 @@ def show_tables(
 ) -> None:
     """These tables, or all, from every stored run."""
     terminal, output = _begin(stored, destination), destination.output
-    archive = Archive.load(run_files([output.results]), present=Present(catalog))
-    _deliver(reporting.compose(archive, catalog, tables), output, terminal)
+    made, _ = reporting.from_results(output.results, catalog, tables)
+    _deliver(made, output, terminal)
     _end(stored, destination)

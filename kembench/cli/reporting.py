@@ -11,32 +11,61 @@ from kembench.cli import options
 from kembench.errors import InputError
 from kembench.host.files import write_atomically
 from kembench.host.paths import shown
-from kembench.records import outline, run_files
-from kembench.report.archive import Archive
+from kembench.papers.definition import OMISSIONS
+from kembench.records import Run, outline
 from kembench.report.formats import junit
 from kembench.report.formats.terminal import Terminal
 from kembench.workflows import reporting
 from kembench.workflows.present import Present
 
-FORMATS = ("terminal", "markdown", "latex", "csv", "json", "gbench")
+FORMATS = ("terminal", "markdown", "latex", "tabular", "macros", "csv", "json", "gbench")
 
 
 def _print(made: reporting.ComposedReport, form: str) -> None:
-    from kembench.report.formats import frames, google_benchmark, latex, markdown
+    from kembench.report.formats import frames, google_benchmark, latex, latex_macros, markdown
 
     report = made.report
-    if form == "csv" and len(report.tables) != 1 and made.shown[-1].name != "comparison":
-        raise InputError("--format csv prints one table; each has a file in the report's folder")
+    is_single = len(report.tables) == 1 or made.shown[-1].name == "comparison"
+    if form in ("csv", "tabular") and not is_single:
+        raise InputError(
+            f"--format {form} prints one table; each has a file in the report's folder"
+        )
     if form == "gbench" and made.timed is None:
         raise InputError("--format gbench needs a run with timings")
     writers = {
         "markdown": lambda: markdown.render(report),
         "latex": lambda: "\n".join(map(latex.render_table, report.tables)),
+        "tabular": lambda: latex.render_tabular(made.shown[-1]),
+        "macros": lambda: "".join(map(latex_macros.render, report.tables)),
         "csv": lambda: frames.csv(made.shown[-1]),
         "json": lambda: frames.json_text(report),
         "gbench": lambda: google_benchmark.render(made.timed) if made.timed else "",
     }
     sys.stdout.write(writers[form]())
+
+
+def _compose(
+    words: Sequence[str], tables: Sequence[str], catalog: Catalog, results: Path, *, history: bool
+) -> tuple[reporting.ComposedReport, list[Run]]:
+    """The report, and the runs that it is about."""
+    places, selectors = reporting.split_words(words, results)
+    if not places and not history:
+        made, archive = reporting.from_results(results, catalog, tables, selectors)
+        return made, archive.runs
+
+    files = [place for place in places if place.is_file()]
+    named = [run for run in map(outline, files) if run]  # here a bad file is an error
+    if named and len(files) == len(places) and not (tables or selectors or history):
+        others = reporting.files_beside(files, results)
+        return reporting.of_named_runs(named, [*files, *others]), named
+
+    places = places or ([results] if results.is_dir() else [])
+    archive = reporting.named_archive(places, results, None if history else Present(catalog))
+    if not archive.runs and not tables and not selectors:
+        raise reporting.no_run_in(places or [results])
+    if history:
+        return reporting.of_history(archive, catalog, selectors), named or archive.runs
+    return reporting.compose(archive, catalog, tables, selectors), named or archive.runs
 
 
 @click.command("report")
@@ -54,6 +83,13 @@ def _print(made: reporting.ComposedReport, form: str) -> None:
     default="terminal",
     help="What to print.",
 )
+@click.option(
+    "--omit",
+    "omitted",
+    type=click.Choice(OMISSIONS, case_sensitive=False),
+    multiple=True,
+    help="Leave these out of the tables. It may be repeated.",
+)
 @click.option("--history", is_flag=True, help="Chart the stored runs over commits.")
 @options.sources
 @options.destination_with_junit
@@ -61,6 +97,7 @@ def report(
     words: Sequence[str],
     tables: Sequence[str],
     form: str,
+    omitted: Sequence[str],
     history: bool,
     sources: Sequence[Path],
     destination: options.Destination,
@@ -73,25 +110,11 @@ def report(
       kembench report --table nev-2 --format latex
       kembench report results/20261225-151730-9531e62.json
     """
-    output, catalog = destination.output, Catalog.load(sources)
-    places, selectors = reporting.split_words(words, output.results)
-    files = [place for place in places if place.is_file()]
-    named = [run for run in map(outline, files) if run]  # here a bad file is an error
-    usual = [output.results] if output.results.is_dir() else []
-    present = None if history else Present(catalog)
-    archive = Archive.load(run_files(places or usual), present=present)
-    if not archive.runs and not tables and not selectors:
-        where = ", ".join(map(shown, places or [output.results]))
-        raise InputError(f"{where} holds no run; make one with `bench` or the main job")
-
-    if history:
-        made = reporting.of_history(archive, catalog, selectors)
-    elif named and len(files) == len(places) and not tables and not selectors:
-        made = reporting.of_named_runs(named, [*files, *run_files(usual)])
-    else:
-        made = reporting.compose(archive, catalog, tables, selectors)
+    output = destination.output
+    made, runs = _compose(words, tables, Catalog.load(sources), output.results, history=history)
+    made = made.without(omitted)
     if destination.junit:
-        write_atomically(destination.junit, junit.render(*(named or archive.runs)))
+        write_atomically(destination.junit, junit.render(*runs))
 
     page = made.write(output)
     if destination.json or form != "terminal":

@@ -1,6 +1,6 @@
 """Validation of the TOML files that users write, with errors that name the file and the key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -35,13 +35,18 @@ def load_toml(model: type[Model], path: Path, newest_format: int) -> Model:
     return validate(model, content, path)
 
 
+def named_steps(location: Iterable[int | str]) -> list[str]:
+    """The way to a value in a file. The items of a list count from 1, as its lines do."""
+    return [str(step + 1) if isinstance(step, int) else step for step in location]
+
+
 def validate(model: type[Model], content: object, path: Path, within: str = "") -> Model:
     try:
         return model.model_validate(content)
     except ValidationError as error:
         # A misspelt key also makes the right one missing, so unknown keys come first.
         first = min(error.errors(), key=lambda e: e["type"] != "extra_forbidden")
-        steps = [str(step) for step in (within, *first["loc"]) if step not in ("", "[key]")]
+        steps = named_steps(step for step in (within, *first["loc"]) if step not in ("", "[key]"))
         if first["type"] == "extra_forbidden":
             cause = "unknown key." + suggest(steps[-1], _keys(model.model_json_schema()))
         elif first["type"] == "missing":

@@ -25,6 +25,7 @@ class Package:
     header: str = ""
     compiler: str = ""  # which must find one of `libraries`
     libraries: tuple[str, ...] = ()
+    tex_file: str = ""
 
 
 _CORTEX_M4_GCC = "arm-none-eabi-gcc"
@@ -47,6 +48,8 @@ PACKAGES = (
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
     Package("chromium", "the test of the HTML", "test", program="chromium"),
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
+    Package("texlive-publishers", "the classes of LNCS and IEEE", "test", tex_file="llncs.cls"),
+    Package("texlive-fonts-recommended", "IEEE's fonts", "test", tex_file="ptmr7t.tfm"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
     Package("libclang-rt-19-dev", "libFuzzer", "fuzz", compiler="clang-19", libraries=_LIBFUZZER),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
@@ -87,6 +90,7 @@ _NEEDS = {
     "check": {"build", "c++", "check"},
     "ct": {"build", "ct"},
     "bench": {"build", "c++", "bench"},
+    "profile": {"build", "c++", "bench"},
     "count": {"ct"},
     "completion": set(),
     "test": _MAIN_JOB | _TARGETS | {"test", "clang", "fuzz", "trace"},
@@ -164,6 +168,12 @@ def aarch64_sysroot() -> Path:
     return loader.parent.resolve().parent
 
 
+def has_tex_file(name: str) -> bool:
+    if not shutil.which("kpsewhich"):
+        return False
+    return subprocess.run(["kpsewhich", name], capture_output=True, check=False).returncode == 0
+
+
 def missing(packages: Iterable[Package]) -> list[Package]:
     wanted = list(packages)
     headers = _headers_found([package.header for package in wanted if package.header])
@@ -173,6 +183,7 @@ def missing(packages: Iterable[Package]) -> list[Package]:
         if (package.program and not shutil.which(package.program))
         or (package.header and package.header not in headers)
         or (package.libraries and not _has_library(package))
+        or (package.tex_file and not has_tex_file(package.tex_file))
     ]
 
 

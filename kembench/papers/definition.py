@@ -15,18 +15,36 @@ FORMAT = 1
 Timed = Literal["keypair", "enc", "dec", "round_trip", "kernel"]
 Sized = Literal["pk", "sk", "ct", "ss", "bandwidth"]
 Cost = Literal["classical", "quantum", "block_size"]
-Figure = Literal[Timed, Sized, Cost, "failure", "parameter", "family", "constant_time"]
+Counted = Literal["stack", "code", "instructions", "hashing", "cost"]  # in a race, but no time
+Figure = Literal[Timed, Counted, Sized, Cost, "failure", "parameter", "family", "constant_time"]
 Compare = Literal["ratio", "speedup", "saving", "excess"]
+Omission = Literal["statuses", "notes"]
 Statistic = Literal["median", "mean"]
 Unit = Literal["cycles", "kilocycles", "s", "ms", "us"]
 
 TIMED, SIZED, COSTS = get_args(Timed), get_args(Sized), get_args(Cost)
+COUNTED, OMISSIONS = get_args(Counted), get_args(Omission)
 _NAMED = ("kernel", "parameter", "family")
 _LARGEST = 1e30
 
 
 def _flags(text: str) -> str:
     shlex.split(text)
+    return text
+
+
+def _latex(text: str) -> str:
+    """These two slips would break the table far from their cause."""
+    unescaped = re.sub(r"\\.", "", text)
+    depth = 0
+    for character in unescaped:
+        depth += {"{": 1, "}": -1}.get(character, 0)
+        if depth < 0:
+            break
+    if depth != 0 or unescaped.count("$") % 2:
+        raise ValueError("its braces or dollar signs do not pair up")
+    if "%" in unescaped:
+        raise ValueError(r"a % would hide the rest of the row; write \%")
     return text
 
 
@@ -48,6 +66,7 @@ def _tolerance(value: object) -> object:
 
 
 Flags = Annotated[str, AfterValidator(_flags)]
+Latex = Annotated[Line, AfterValidator(_latex)]
 Number = Annotated[float, Field(gt=-_LARGEST, lt=_LARGEST)]
 Published = Annotated[int | float | str, PlainValidator(_published)]
 Tolerance = Annotated[float | str, PlainValidator(_tolerance)]
@@ -89,20 +108,35 @@ class Quantity(TomlTable):
     def check(self) -> None:
         if (self.figure in _NAMED) != (self.name is not None):
             raise ValueError(f"'name' goes with the figures {', '.join(_NAMED)}, which need it")
-        if self.compare and self.figure not in (*TIMED, *SIZED, "family"):
-            raise ValueError("'compare' needs a time, a size or a family's figure")
+        if self.compare and self.figure not in (*TIMED, *COUNTED, *SIZED, "family"):
+            raise ValueError("'compare' needs a time, a size, a count or a family's figure")
         if (self.problem or self.attack) and self.figure not in COSTS:
             raise ValueError(f"'problem' and 'attack' go with the figures {', '.join(COSTS)}")
 
 
 class Column(Quantity):
     title: Line
+    latex: Latex | None = None  # takes the title's place in LaTeX
     group: Line | None = None
+    operation: Caseless[Literal["keypair", "enc", "dec"]] | None = None
+    cycles_per_byte: Annotated[float, Field(ge=0, lt=_LARGEST)] | None = None
+    best: Caseless[Literal["lowest", "highest"]] | None = None
     implementation: Caseless[Line] | None = None
     over: Caseless[Line] | None = None  # the baseline is this implementation, in the same row
     reverse: bool = False  # compare the baseline with the row, not the row with the baseline
     estimator: Line | None = None  # of a quoted security column
     note: Line | None = None
+
+    @property
+    def raced(self) -> bool:
+        """Whether its figures belong to a build of a plug-in, and so come from a race."""
+        return self.timed or self.figure in COUNTED
+
+    @property
+    def in_percent(self) -> bool:
+        if self.compare:
+            return self.compare in ("saving", "excess")
+        return self.figure == "hashing"
 
     def name_in(self, row: "Row") -> str | None:
         if self.name and "{}" in self.name:
@@ -118,19 +152,26 @@ class Column(Quantity):
             raise ValueError("a column never mixes estimators: quote theirs in a column of its own")
         if self.reverse and not self.compare:
             raise ValueError("'reverse' needs 'compare'")
-        if self.over and not (self.compare and self.timed):
-            raise ValueError("'over' needs a time and 'compare'")
+        if self.over and not (self.compare and self.raced):
+            raise ValueError("'over' needs 'compare', and a figure that a race measures")
+        if self.operation and self.figure not in ("stack", "instructions"):
+            raise ValueError("'operation' goes with the figures stack and instructions")
+        if (self.figure == "cost") != (self.cycles_per_byte is not None):
+            raise ValueError("'cycles_per_byte' goes with the figure cost, which needs it")
         return self
 
 
 class Row(TomlTable):
     label: Line
+    latex: Latex | None = None  # takes the label's place in LaTeX
     subject: Subject | None = None
     group: Line | None = None
     baseline: Line | None = None  # another row's label
     kernel: Line | None = None  # stands for {} in a column's name
     sizes: dict[Literal["pk", "sk", "ct", "ss"], Size] = Field(default_factory=dict)
     published: list[Published] = Field(default_factory=list)
+    source: Line | None = None  # of the published figures, where it is not the table's paper
+    machine: Line | None = None  # that they were measured on
     note: Line | None = None
 
 
@@ -189,6 +230,8 @@ class Case(Quantity):
             raise ValueError("needs 'figure' and 'subject'")
         if self.figure == "parameter":
             raise ValueError("a parameter is for tables, not for claims")
+        if self.figure in COUNTED:
+            raise ValueError(f"the figure {self.figure} is for tables, not for claims")
         if (self.compare is None) != (self.baseline is None):
             raise ValueError("'compare' and 'baseline' go together")
         if self.timed and self.compare is None:
@@ -234,7 +277,7 @@ class Claim(Case):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for i, case in enumerate(self.all_cases):
+        for i, case in enumerate(self.all_cases, 1):
             try:
                 case.check()
             except ValueError as error:
@@ -250,6 +293,7 @@ class Definition(TomlTable):
     paper: Paper | None = None
     paper_file: Line | None = None
     notes: list[Line] = Field(default_factory=list)
+    omit: list[Caseless[Omission]] = Field(default_factory=list)
     cflags: list[Flags] = Field(default_factory=lambda: [""], min_length=1)
     target: Caseless[Literal["native", "cortex-m4", "jvm"]] = "native"
     implementation: Caseless[Line] | None = None
@@ -293,10 +337,10 @@ class Definition(TomlTable):
         heads = [(column.group, column.title) for column in self.columns]
         for i, head in enumerate(heads):
             if head in heads[:i]:
-                raise ValueError(f"columns.{i}: another column is called '{head[1]}'")
+                raise ValueError(f"columns.{i + 1}: another column is called '{head[1]}'")
         for i, row in enumerate(self.rows):
             if problem := self._problem(row, self.rows[:i]):
-                raise ValueError(f"rows.{i} ('{row.label}'): {problem}")
+                raise ValueError(f"rows.{i + 1} ('{row.label}'): {problem}")
         compared = any(column.compare and not column.over for column in self.columns)
         if compared and self.rows and not any(map(self.baseline_of, self.rows)):
             raise ValueError("a column with 'compare' needs a 'baseline', or 'over'")
@@ -308,12 +352,14 @@ class Definition(TomlTable):
         if row.published and len(row.published) != len(self.columns):
             counts = f"{len(row.published)} published figures for {len(self.columns)} columns"
             return f'{counts}; write "" where there is none, and no commas within a number'
-        if row.published and not (self.paper or self.paper_file):
-            return "published figures need a [paper] that says where they are from"
+        if row.published and not (self.paper or self.paper_file or row.source):
+            return "published figures need a 'source' or a [paper] that says where they are from"
+        if (row.source or row.machine) and not row.published:
+            return "'source' and 'machine' describe 'published' figures, and it has none"
         if (label := row.baseline or self.baseline) and self.baseline_of(row) is None:
             return f"its baseline '{label}' is the label of no row"
         if row.subject and any(
-            c.timed and not self.implementation_in(row, c) for c in self.columns
+            c.raced and not self.implementation_in(row, c) for c in self.columns
         ):
             return "a timed row needs an implementation, in its subject, the column or the file"
         return None

@@ -29,6 +29,7 @@ class NamedDefinition:
 
     name: str
     definition: Definition
+    shipped: bool = False
 
 
 def _reading_order(file: Path) -> list[tuple[str, int]]:
@@ -52,6 +53,12 @@ def _files(word: str) -> list[Path]:
         return [known[name] for name in names]
     hint = suggest(pattern, known) or f" The tables are {', '.join(known)}."
     raise InputError(f"'{word}' is neither a file nor the name of a table.{hint}")
+
+
+def is_shipped(word: str) -> bool:
+    """Whether `--table` takes this word for tables of kembench's."""
+    ours = {file.resolve() for file in shipped().values()}
+    return all(file.resolve() in ours for file in _files(word))
 
 
 def with_rows(definition: Definition, subjects: Subjects) -> Definition:
@@ -84,11 +91,12 @@ def _read(path: Path, subjects: Subjects) -> Definition:
 def load_definitions(words: Sequence[str], subjects: Subjects) -> list[NamedDefinition]:
     """The files that the words name, or all that are shipped."""
     files = [file.resolve() for word in words or ["*"] for file in _files(word)]
+    ours = {file.resolve() for file in shipped().values()}
     loaded: dict[str, NamedDefinition] = {}
     for file in dict.fromkeys(files):
         # The name goes into file names, LaTeX labels and HTML anchors.
         name = re.sub(r"[^a-z0-9]+", "-", file.stem.lower()).strip("-")[:64] or "table"
         if name in loaded:
             raise InputError(f"{shown(file)}: another table is already called '{name}'")
-        loaded[name] = NamedDefinition(name, _read(file, subjects))
+        loaded[name] = NamedDefinition(name, _read(file, subjects), file in ours)
     return list(loaded.values())

@@ -44,12 +44,14 @@ def cell_timer(
     definition: Definition, row: Row, column: Column, subjects: Subjects, over: str | None = None
 ) -> Timer | None:
     implementation = over or definition.implementation_in(row, column)
-    if not (column.timed and row.subject and implementation):
+    if not (column.raced and row.subject and implementation):
         return None
     scheme = scheme_of(row.subject)
     plugin = subjects.plugin(scheme, implementation)
     if plugin is None or subjects.other_variant(scheme, row.sizes.items()):
         return None
+    if not column.timed:  # it is counted whenever the plug-in is raced
+        return Timer(plugin, "round_trip", kernel=False)
     if column.name is None:
         return Timer(plugin, str(column.figure), kernel=False)
     name = column.name_in(row)

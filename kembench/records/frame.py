@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 import pandas as pd
 
-from kembench.records.measurements import Ratio
+from kembench.records import statistics
+from kembench.records.measurements import Ratio, Timing
 from kembench.records.run import STAGES, Entry, Run
 
 COLUMNS = (
@@ -13,6 +15,8 @@ COLUMNS = (
     *("kind", "operation", "median", "q1", "q3", "mean", "ratio", "ratio_low", "ratio_high"),
     *("pk_bytes", "sk_bytes", "ct_bytes", "ss_bytes", "stack_bytes", "code_bytes", "hash_share"),
 )
+_SAMPLE_NAMES = ("run", "cpu", "unit", "id", "label", "kind", "operation")
+SAMPLE_COLUMNS = (*_SAMPLE_NAMES, "process", "call", "batch", "time")
 
 FrameRow = dict[str, object]
 
@@ -57,3 +61,33 @@ def to_frame(runs: Iterable[Run]) -> pd.DataFrame:
         for measured in _measured(entry)
     ]
     return pd.DataFrame(rows, columns=list(COLUMNS))
+
+
+def _timings(run: Run) -> Iterator[tuple[tuple[str, ...], Timing]]:
+    """Each with its values of _SAMPLE_NAMES."""
+    for entry in run.entries:
+        if run.race and entry.bench:
+            names = (run.id, run.machine.cpu, run.race.counter.unit, entry.id, entry.label)
+            for name, timing in entry.bench.operations.items():
+                yield (*names, "operation", name), timing
+            for name, timing in entry.bench.kernels.items():
+                yield (*names, "kernel", name), timing
+
+
+def samples_frame(runs: Iterable[Run]) -> pd.DataFrame:
+    """A row for each reading. There are millions, so the names are categories."""
+    described, times = [], []
+    for run in runs:
+        for names, timing in _timings(run):
+            for process, samples in enumerate(timing.samples):
+                described.append((*names, process, samples.batch))
+                times.append(statistics.times([samples])[0])
+    if not times:
+        return pd.DataFrame(columns=list(SAMPLE_COLUMNS))
+    processes = pd.DataFrame(described, columns=[*_SAMPLE_NAMES, "process", "batch"])
+    processes = processes.astype(dict.fromkeys(_SAMPLE_NAMES, "category"))
+    calls = processes.loc[processes.index.repeat([len(each) for each in times])]
+    calls = calls.reset_index(drop=True).assign(
+        call=np.concatenate([np.arange(len(each)) for each in times]), time=np.concatenate(times)
+    )
+    return calls[list(SAMPLE_COLUMNS)]

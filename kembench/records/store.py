@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from kembench.errors import InputError
 from kembench.host.files import MIB, parse_json, read_text, write_atomically
 from kembench.host.paths import shown
+from kembench.host.schema import named_steps
 from kembench.records import migration
 from kembench.records.run import FORMAT, Run
 
@@ -50,7 +51,7 @@ def _validate(content: Any, path: Path) -> Run:
         run = Run.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
+        place = ".".join(named_steps(first["loc"]))
         raise InputError(
             f"{shown(path)}: a damaged run: {place or 'top level'}: {first['msg']}"
         ) from None

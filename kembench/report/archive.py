@@ -61,18 +61,40 @@ def _race_groups(run: Run) -> list[RaceGroup]:
     return race_groups
 
 
+def read_outlines(
+    files: Iterable[Path], mentioning: Collection[str] = ()
+) -> list[tuple[Run, Path]]:
+    """A file that cannot be read is named and skipped."""
+    runs = []
+    for file in files:
+        try:
+            if run := outline(file, mentioning):
+                runs.append((run, file))
+        except InputError as error:
+            say(f"Skipping {error}")
+    return runs
+
+
 class Archive:
     """Runs are held without their samples, which are read again for the few that need them."""
 
     def __init__(
-        self, runs: Iterable[tuple[Run, Path]], present: PresentBasis | None = None
+        self,
+        runs: Iterable[tuple[Run, Path]],
+        present: PresentBasis | None = None,
+        checks: Iterable[Run] = (),
     ) -> None:
-        """With `present`, its tables are about today's answers, waivers and code."""
+        """With `present`, its tables are about today's answers, waivers and code.
+
+        `checks` are further runs, which give their verdicts and no times.
+        """
         stored = sorted(runs, key=lambda pair: pair[0].created.timestamp(), reverse=True)
         self.files = {run.id: path for run, path in reversed(stored)}
         self.runs = [run for run, path in stored if self.files[run.id] == path]  # newest first
         self._whole: dict[str, Run] = {}
-        self._standing = Standing(self.runs, present)
+        by_id = {run.id: run for run in (*self.runs, *checks)}
+        judges = sorted(by_id.values(), key=lambda run: run.created.timestamp(), reverse=True)
+        self._standing = Standing(judges, present)
         # Counts from an emulator and times on the JVM fill only the tables that ask for them.
         self.race_groups_on: dict[str, dict[MachineKey, list[RaceGroup]]] = defaultdict(dict)
         self.race_groups = self.race_groups_on[NATIVE.name]
@@ -88,15 +110,7 @@ class Archive:
         mentioning: Collection[str] = (),
         present: PresentBasis | None = None,
     ) -> "Archive":
-        """A file that cannot be read is named and skipped."""
-        runs = []
-        for file in files:
-            try:
-                if run := outline(file, mentioning):
-                    runs.append((run, file))
-            except InputError as error:
-                say(f"Skipping {error}")
-        return cls(runs, present)
+        return cls(read_outlines(files, mentioning), present)
 
     def with_checks(self, run: Run) -> Run:
         """The run, with the verdicts that stand for its binaries."""

@@ -24,6 +24,7 @@ class Report:
     featured: Run | None = None  # the run that is charted, and whose verdicts are listed
     claims: list[JudgedClaim] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)  # that the figures come from
+    labels: dict[str, str] = field(default_factory=dict)  # of plug-ins in the charts, by id
 
     @property
     def tables(self) -> list[Table]:
@@ -75,10 +76,17 @@ def _with_todays_intervals(run: Run, archive: Archive) -> Run:
 
 
 def add_definitions(
-    report: Report, files: Sequence[NamedDefinition], archive: Archive, subjects: Subjects
+    report: Report,
+    files: Sequence[NamedDefinition],
+    archive: Archive,
+    subjects: Subjects,
+    users_runs: Archive | None = None,
 ) -> None:
-    figures = Figures(archive, subjects)
-    report.claims = [judged for file in files for judged in referee.judge(file, figures)]
+    """`users_runs` take the place of `archive` for the files that are not shipped."""
+    usual = Figures(archive, subjects)
+    users = Figures(users_runs, subjects) if users_runs else usual
+    figures = {file.name: usual if file.shipped else users for file in files}
+    report.claims = [judged for file in files for judged in referee.judge(file, figures[file.name])]
     if report.claims:
         # The notes of a file that also has a table stand under that table.
         notes = {file.name: [] if file.definition.rows else file.definition.notes for file in files}
@@ -86,12 +94,12 @@ def add_definitions(
         report.add("Claims", [claim_tables.summary(report.claims), *details])
     for file in files:
         paper = file.definition.paper
-        report.add(paper.name if paper else "Tables", filling.fill(file, figures))
+        report.add(paper.name if paper else "Tables", filling.fill(file, figures[file.name]))
 
     race_groups = [
         (file, race_group)
         for file in files
-        for race_group in filling.race_groups_for(file.definition, figures)
+        for race_group in filling.race_groups_for(file.definition, figures[file.name])
     ]
     used = [*report.runs, *(race_group.run for _, race_group in race_groups)]
     for case in (case for judged in report.claims for case in judged.cases):
@@ -102,4 +110,5 @@ def add_definitions(
         file, race_group = native[0]
         ids = dict.fromkeys(timer.plugin for timer in table_timers(file.definition, subjects))
         places = [race_group.places[id] for id in ids if id in race_group.places]
-        report.featured = figures.rebased(race_group, places)
+        report.featured = figures[file.name].rebased(race_group, places)
+        report.labels = filling.labels(file.definition, subjects)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kembench.records import Entry, Run
+from kembench.records.measurements import Race
 from kembench.records.properties import CHECKS_PK, CHECKS_SK, REJECTION, WIPES_SECRETS, measured
 
 _KINDS = {"kem": "a KEM", "encrypt": "an encryption scheme"}
@@ -94,16 +95,35 @@ def conditions(run: Run, entries: Sequence[Entry] = ()) -> list[str]:
         lines.append(f"Libraries: {', '.join(loaded)}")
     if run.image:
         lines.append(f"Image: {run.image}")
-    if run.race and run.race.method:
-        lines.append(f"Method: {run.race.method}")
-    elif race := run.race:
-        plan, counter = race.schedule, race.counter
-        rate = f" at {counter.per_second / 1e9:.2f} GHz" if counter.name == "tsc" else ""
-        lines.append(
-            f"Method: {counter.unit}{rate}; paired, {plan.processes} processes of "
-            f"{plan.rounds} rounds of {plan.block} calls"
-        )
+    if run.race:
+        lines.append(f"Method: {_method(run.race)}")
     return lines
+
+
+def facts(run: Run, entries: Sequence[Entry] = ()) -> dict[str, str]:
+    """The conditions one by one, for an author's own sentences."""
+    builds = dict.fromkeys(map(built_with, entries or run.entries))
+    found = {
+        "machine": run.machine.processor,
+        "system": run.machine.system,
+        "target": run.target,
+        "compiler": "; ".join(builds),
+        "run": run.id,
+    }
+    if run.race:
+        found |= {"unit": run.race.counter.unit, "method": _method(run.race)}
+    return found
+
+
+def _method(race: Race) -> str:
+    if race.method:
+        return race.method
+    plan, counter = race.schedule, race.counter
+    rate = f" at {counter.per_second / 1e9:.2f} GHz" if counter.name == "tsc" else ""
+    return (
+        f"{counter.unit}{rate}; paired, {plan.processes} processes of "
+        f"{plan.rounds} rounds of {plan.block} calls"
+    )
 
 
 def origin(run: Run) -> str:

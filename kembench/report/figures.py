@@ -58,8 +58,12 @@ def number_text(value: float, quantity: Quantity) -> str:
         if value >= 100:
             return f"{value:,.0f}"
         return f"{value:.2f}" if value >= 0.1 else _significant(value, 2)
+    if quantity.figure == "hashing":
+        return f"{value:.0f}%"
     if quantity.figure == "failure":
         return "never" if value == -math.inf else f"{value:.1f}"
+    if quantity.unit == "kilocycles" and value >= 1:
+        return f"{value:,.1f}"
     if value == int(value) or abs(value) >= 100:
         return f"{value:,.0f}"
     return _significant(value, 3)

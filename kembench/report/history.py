@@ -16,7 +16,7 @@ from kembench.report.tables.statuses import status_cells
 from kembench.report.tables.table import ABSENT, Cell, Table
 
 _CHARTED = 14  # plug-ins: seven colours in two styles of line
-_TICKS = 30
+_TICKS = 12
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def _paint(axes: Axes, series: Series, value: Callable[[Point], float | None], u
             style,
             color=colour,
             ms=3,
-            label=charts.printable(label),
+            label=charts.wrapped(label, 50),
         )
     step = -(-len(commits) // _TICKS)
     axes.set_xticks(
@@ -97,9 +97,9 @@ def _paint(axes: Axes, series: Series, value: Callable[[Point], float | None], u
         ha="right",
     )
     axes.set_ylim(bottom=0)
-    axes.set_ylabel(f"round trip, thousands of {unit}")
+    axes.set_ylabel(f"round trip,\nthousands of {unit}")
     axes.grid(axis="y")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=7.5)
+    axes.figure.legend(loc="outside lower center", fontsize=7)
 
 
 def compose(archive: Archive, ids: Collection[str]) -> tuple[Report, list[charts.Chart]]:
@@ -118,9 +118,7 @@ def compose(archive: Archive, ids: Collection[str]) -> tuple[Report, list[charts
         }
         for kind, (of, value) in kinds.items():
             paint = functools.partial(_paint, series=series, value=value, unit=of)
-            drawn.append(
-                charts.draw(
-                    f"{kind}-{number}", f"{kind.capitalize()} over commits: {cpu}", 4.2, paint
-                )
-            )
+            title = f"{kind.capitalize()} over commits: {cpu}"
+            height = 2.6 + 0.27 * min(len(series), _CHARTED)
+            drawn.append(charts.draw(f"{kind}-{number}", title, height, paint))
     return report, drawn

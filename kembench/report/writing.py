@@ -8,7 +8,15 @@ from kembench.host.files import write_atomically
 from kembench.host.outputs import LEDGER, OutputFolder
 from kembench.records import Run
 from kembench.report.document import Report
-from kembench.report.formats import charts, frames, google_benchmark, html, latex, markdown
+from kembench.report.formats import (
+    charts,
+    frames,
+    google_benchmark,
+    html,
+    latex,
+    latex_macros,
+    markdown,
+)
 from kembench.report.formats.charts import Chart
 
 PAGE = "report.html"
@@ -34,7 +42,7 @@ def _files_of_report_in(folder: Path) -> list[Path]:
 
 def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart] = ()) -> Path:
     """`timed` is the featured run with its samples. Returns the HTML page."""
-    drawn = [*(charts.of_run(report.featured) if report.featured else ()), *more]
+    drawn = [*(charts.of_run(report.featured, report.labels) if report.featured else ()), *more]
     files: dict[str, str | bytes] = {
         "report.md": markdown.render(report),
         "report.tex": latex.render(report),
@@ -45,6 +53,8 @@ def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart]
     for table in report.tables:
         files[f"tables/{table.name}.csv"] = frames.csv(table)
         files[f"tables/{table.name}.tex"] = latex.render_table(table)
+        files[f"tabular/{table.name}.tex"] = latex.render_tabular(table)
+        files[f"macros/{table.name}.tex"] = latex_macros.render(table)
     for chart in drawn:
         files[f"charts/{chart.name}.svg"], files[f"charts/{chart.name}.pdf"] = chart.svg, chart.pdf
     files[PAGE] = html.render(report, drawn)

@@ -23,7 +23,7 @@ for (const table of all("table")) {
     const within = table.closest("article").id.includes("claims") && all(".group", table).length;
     all(".group", table).forEach(group => within || group.remove());
     if (!within) return table.append(...rows);
-    for (const group of all(".group", table)) group.after(...rows.filter(row => row.dataset.group === group.textContent));
+    for (const group of all(".group", table)) group.after(...rows.filter(row => row.dataset.group === group.dataset.group));
   }));
 }
 

@@ -169,7 +169,7 @@ def test_the_copy_of_pk_is_public_and_other_findings_need_a_waiver(pqclean, kemb
 @pytest.mark.parametrize(
     ("waiver", "message"),
     [
-        ('function = "f"', "waivers.0.reason: this key is required"),
+        ('function = "f"', "waivers.1.reason: this key is required"),
         ('function = "f"\nreason = " "', "should say why"),
         ('function = "f"\nreason = "r"\nplugins = "kyber768"', "matches no plug-in that this file"),
     ],

@@ -84,7 +84,7 @@ def test_a_failed_write_leaves_nothing(run, tmp_path, monkeypatch):
         (lambda text: text[:5000], "not valid JSON"),
         (lambda text: "[]", "not a kembench run"),
         (lambda text: text.replace('"format":1', '"format":99'), "its format is 99"),
-        (lambda text: text.replace('"pk_bytes"', '"pk"'), "a damaged run: entries.0.pk_bytes"),
+        (lambda text: text.replace('"pk_bytes"', '"pk"'), "a damaged run: entries.1.pk_bytes"),
         (lambda text: text.replace('"enc":{"median"', '"e":{"median"'), "a damaged run"),
     ],
 )

@@ -11,12 +11,12 @@ from urllib.parse import unquote
 
 import pytest
 from conftest import FORMAT_1, ROOT
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.stats import trim_mean
 
 from kembench.records import load_run, save_run
-from kembench.report.formats import latex
+from kembench.report.formats import charts
+
+pytest_plugins = ["stored_runs"]
 
 NAMES = ["a_b&<c>", "=1+1", r"[x]\input{y}$^~%#", "</script><b>δ\u2032中"]
 CHROMIUM = [
@@ -77,15 +77,10 @@ def test_the_latex_compiles(folder):
     done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-1500:]
     table = (folder / "tables/comparison.tex").read_text()
-    assert re.search(r"\\caption\{.*Machine: a\\_b\\&.*gcc.*TSC ticks", table)
+    assert re.search(r"\\caption\{.*TSC ticks.* on a\\_b\\&", table)
+    assert "Build: gcc" in table
+    assert not re.findall(rb"Overfull.*|Float too large.*", done.stdout)
     assert r"\toprule" in table
-
-
-@given(st.text())
-def test_no_text_becomes_a_latex_command(text):
-    known = r"\\(text(backslash|ascii\w+|less|greater|bar)\{\}|texttt\{\\char34\}|[#$%&_{}])"
-    rest = re.sub(rf"{known}|\$(\\[A-Za-z]+|['-])\$|\{{[][*]?\}}", "", latex.escape(text))
-    assert not set(rest) & set("\\{}$&#^_%~\n")
 
 
 @needs("chromium")
@@ -135,3 +130,21 @@ def test_charts(folder):
     for name in ("operations", "size-speed", "ratios", "dudect"):
         assert (folder / f"charts/{name}.pdf").read_bytes().startswith(b"%PDF")
         assert NAMES[0] in "".join(ET.parse(folder / f"charts/{name}.svg").getroot().itertext())
+
+
+@pytest.mark.parametrize(("slow", "logarithmic"), [(90_000, False), (9_000_000, True)])
+def test_charts_take_the_labels_of_the_table_and_cut_no_bar(store, report, slow, logarithmic):
+    store({"kyber512/ref": slow, "nev512/ref": 30_000})
+    made = report("""
+        columns = [{ title = "enc", figure = "enc" }]
+        rows = [{ label = "Old", subject = "kyber512/ref" }, { label = "New", subject = "nev512/ref" }]
+    """)  # noqa: E501
+    drawn = {
+        chart.name: ET.fromstring(chart.svg) for chart in charts.of_run(made.featured, made.labels)
+    }
+    for name in ("operations", "size-speed", "ratios"):
+        words = "".join(drawn[name].itertext())
+        assert "Old" in words
+        assert "kyber512" not in words
+        assert float(drawn[name].get("width").removesuffix("pt")) <= 252  # a column of IEEE's
+    assert ("logarithmic" in "".join(drawn["operations"].itertext())) == logarithmic

@@ -1,17 +1,19 @@
 """Table files, filled from runs whose times are known."""
 
 import json
+import shutil
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from stored_runs import PAIR, fail
+from stored_runs import CATALOG, PAIR, fail
 
 from kembench.errors import InputError
 from kembench.papers.definition import Quantity
 from kembench.records import statistics
 from kembench.records.measurements import Samples
 from kembench.report.figures import number_text
+from kembench.workflows import reporting
 
 pytest_plugins = ["stored_runs"]
 
@@ -163,11 +165,16 @@ def test_a_number_has_no_exponent(value, compare):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('figure = "enc"', 'figure = "encaps"', "columns.0.figure: should be"),
+        ('figure = "enc"', 'figure = "encaps"', "columns.1.figure: should be"),
         ("compare =", "compair =", "Did you mean 'compare'?"),
         ("[7000,", "[7,000,", "not valid TOML"),
         ("[7000,", "[", "3 published figures for 4 columns"),
         ('baseline = "Kyber"', 'baseline = "X"', "its baseline 'X' is the label of no row"),
+        ('"NEV", s', '"Kyber", s', "rows.2 ('Kyber'): another row has this label"),
+        ('"NEV", s', "'NEV', latex = '\\emph{NEV', s", "rows.2.latex: its braces or dollar signs"),
+        ('"NEV", s', "'NEV', latex = '5%', s", "rows.2.latex: a % would hide"),
+        ('"NEV", s', "'NEV', machine = 'x', s", "describe 'published' figures"),
+        ('figure = "pk"', 'figure = "cost"', "columns.3: 'cycles_per_byte' goes with"),
         ('figure = "pk"', 'figure = "quantum", estimator = "theirs"', "never mixes estimators"),
     ],
 )
@@ -199,3 +206,83 @@ def test_history(store, kembench, tmp_path):
 def test_an_interrupted_call_does_not_move_the_mean():
     samples = [Samples(batch=1, overhead=0, readings=[100, 100, 100, 300, 3_000_000])]
     assert statistics.timing(samples, None).mean == 150
+
+
+def test_columns_of_memory_instructions_hashing_and_cost(store, report):
+    def measured(entries):
+        for factor, entry in enumerate(entries, 1):
+            footprint = entry.bench.footprint
+            footprint.stack_bytes = {"keypair": 100, "enc": 300 * factor, "dec": 200}
+            footprint.instructions = {"keypair": 1, "enc": 20, "dec": 300}
+            footprint.code_bytes, footprint.hash_share = 5000, 0.25
+            entry.pk_bytes, entry.ct_bytes = 600, 400
+            for timing in entry.bench.operations.values():
+                timing.median = 30_000
+
+    store(PAIR, change=measured)
+    (table,) = report("""
+        plugins = ["kyber512/ref", "nev512/ref"]
+        columns = [
+            { title = "a", figure = "stack" },
+            { title = "b", figure = "stack", operation = "dec" },
+            { title = "c", figure = "stack", compare = "ratio" },
+            { title = "d", figure = "code" },
+            { title = "e", figure = "instructions" },
+            { title = "f", figure = "hashing" },
+            { title = "g", figure = "cost", cycles_per_byte = 1000, unit = "kilocycles" },
+        ]
+    """).tables
+    cells = lines(table)["nev512/ref", False]
+    assert texts(cells) == ["600", "200", "2.00", "5,000", "321", "25%", "1,090.0", *["pass"] * 3]
+    assert "1,000 cycles for each byte" in " ".join(table.notes)
+
+
+def test_the_best_is_bold_only_where_the_race_shows_it(store, report):
+    times = {"kyber512/ref": 30_000, "mlkem512/ref": 30_010, "nev512/ref": 40_000}
+    store(times | {"ctru512/ref": 1_000}, change=fail("kat"))
+    (table,) = report("""
+        implementation = "ref"
+        columns = [
+            { title = "enc", figure = "enc", best = "lowest" },
+            { title = "pk", figure = "pk", best = "lowest" },
+        ]
+        rows = [
+            { label = "Kyber", subject = "kyber512" },
+            { label = "as fast", subject = "mlkem512" },
+            { label = "slower", subject = "nev512" },
+            { label = "wrong", subject = "ctru512" },
+            { label = "BAT", published = [5, 521], source = "its paper" },
+        ]
+    """).tables
+    bold = [[label for (label, _), cells in lines(table).items() if cells[i].best] for i in (0, 1)]
+    assert bold == [["Kyber", "as fast"], ["BAT"]]
+
+
+def test_a_named_run_keeps_the_verdicts_of_other_runs(store, kembench, tmp_path):
+    def unchecked(entries):
+        for entry in entries:
+            entry.verdicts = {}
+
+    store(PAIR, change=fail("ct"))
+    named = store(PAIR, change=unchecked)
+    store({"kyber512/ref": 1, "nev512/ref": 1}, cpu="CPU B", change=unchecked)
+    (tmp_path / "mine.toml").write_text(TABLE)
+    (table,) = kembench("report", named, "--table", tmp_path / "mine.toml", "--json").json["tables"]
+    assert [row["ct"] for row in table["rows"] if row["source"] == "kembench"] == ["pass", "FAIL"]
+
+
+def test_the_reference_run_yields_to_the_users_own(store, tmp_path, monkeypatch):
+    def titles(*tables):
+        made, _ = reporting.from_results(results, CATALOG, [*tables, str(tmp_path / "mine.toml")])
+        return [(table.name, table.facts["machine"]) for table in made.report.tables], made
+
+    results = tmp_path / "out/results"
+    monkeypatch.setattr(reporting, "data_root", lambda: results.parent)
+    (tmp_path / "mine.toml").write_text(TABLE)
+    shutil.move(store(PAIR, cpu="theirs"), results / "reference.json")
+    found, made = titles()
+    assert found == [("mine", "theirs")]
+    assert "reference run" in made.report.tables[0].caption[-1]
+    store(PAIR, cpu="ours")
+    assert titles()[0] == [("mine", "ours")]
+    assert titles("nev-2")[0] == [("nev-2", "ours"), ("nev-2.2", "theirs"), ("mine", "ours")]

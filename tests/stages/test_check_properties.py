@@ -162,7 +162,7 @@ def test_a_waiver_covers_one_test_of_the_plugins_that_it_names(kembench, tmp_pat
 @pytest.mark.parametrize(
     ("lines", "words"),
     [
-        (['test = "smal stack"'], "waivers.0.test: `check` has no test 'smal stack'. Did you mean"),
+        (['test = "smal stack"'], "waivers.1.test: `check` has no test 'smal stack'. Did you mean"),
         (['test = "small stack"', 'function = "f"'], "needs either 'function'"),
         ([], "needs either 'function'"),
     ],

@@ -10,7 +10,7 @@ from kembench.report.claims.judgement import Evidence, JudgedClaim
 from kembench.report.document import Report
 from kembench.report.figures import FigureValue
 from kembench.report.tables.claim_tables import claimed_text, subject_text
-from kembench.report.tables.table import ABSENT, Cell, Table
+from kembench.report.tables.table import ABSENT, Cell, Line, Table
 
 FORMAT = 1
 
@@ -24,6 +24,11 @@ def _values(cell: Cell, with_interval: bool) -> Iterator[object]:
     yield text if cell.value is None else cell.value
     if with_interval:
         yield from cell.interval or (None, None)
+
+
+def _marks(line: Line) -> list[str]:
+    marks = " ".join([*(cell.marks for cell in line.cells), line.source])
+    return list(dict.fromkeys(marks.split()))
 
 
 def to_frame(table: Table) -> pd.DataFrame:
@@ -40,7 +45,7 @@ def to_frame(table: Table) -> pd.DataFrame:
             group or None,
             "quoted" if line.quoted else "kembench",
             *(v for pair in zip(line.cells, ranged, strict=True) for v in _values(*pair)),
-            " ".join(dict.fromkeys(" ".join(cell.marks for cell in line.cells).split())) or None,
+            " ".join([*_marks(line), line.cells[0].finding]).strip() or None,
         ]
         for group, line in lines
     ]
@@ -55,7 +60,7 @@ def _inert(value: object) -> object:
 
 def csv(table: Table) -> str:
     frame = to_frame(table)
-    notes = {note.partition(" ")[0]: note for note in table.notes}
+    notes = {mark: f"{mark} {text}" for mark, text in table.marked_notes.items()}
     marks = frame.iloc[:, -1]
     frame.iloc[:, -1] = [" ".join(notes.get(m, m) for m in (cell or "").split()) for cell in marks]
     inert = pd.DataFrame(

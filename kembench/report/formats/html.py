@@ -2,12 +2,12 @@
 
 import base64
 import itertools
-import re
 import shlex
 from collections.abc import Sequence
 
 from kembench.report.document import WARNING, Report
 from kembench.report.formats.charts import Chart
+from kembench.report.formats.marks import letters, off_numbers
 from kembench.report.formats.templates import render_template
 from kembench.report.tables.leaks import full_listing
 from kembench.report.tables.statuses import status_word
@@ -30,7 +30,7 @@ def _spans(table: Table) -> list[tuple[str, int]]:
 
 
 def _notes_of(table: Table, marks: str) -> str:
-    return " ".join(note for note in table.notes if note.partition(" ")[0] in marks.split())
+    return " ".join(table.marked_notes[mark] for mark in marks.split())
 
 
 def _image(chart: Chart) -> str:
@@ -50,6 +50,7 @@ def render(report: Report, charts: Sequence[Chart]) -> str:
         status_word=status_word,
         full_listing=full_listing,
         join=shlex.join,
-        numbers=lambda marks: ",".join(re.findall(r"\d+", marks)),
+        letters=letters,
+        off_numbers=off_numbers,
         **helpers,
     )

@@ -1,159 +1,227 @@
-"""Tables in LaTeX. They need the packages booktabs, graphicx and longtable."""
+"""Tables in LaTeX: as floats, as bare tabulars, and as a document. They need only booktabs."""
 
-import itertools
-import re
-import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-import pandas as pd
-
+from kembench.records import STAGES
 from kembench.report.document import WARNING, Report
-from kembench.report.tables.table import Cell, Line, Table
+from kembench.report.formats import latex_layout as layout
+from kembench.report.formats import latex_tabular
+from kembench.report.formats.latex_layout import A4, LNCS, Page, Panel
+from kembench.report.formats.latex_text import escape
+from kembench.report.formats.marks import letters, off_numbers
+from kembench.report.tables import trimming
+from kembench.report.tables.statuses import STAGE_NAMES, status_columns
+from kembench.report.tables.table import Line, Table
 
-_LINES_A_PAGE = 45
 _FLOATS_AT_A_TIME = 8  # LaTeX holds only so many that it has not yet placed
 
-_SPECIAL = {
-    **{character: f"\\{character}" for character in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    '"': r"\texttt{\char34}",
-    "`": r"\textasciigrave{}",
-    # After a row's end, these would be read as its options.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-}
-_GREEK = "alpha beta gamma delta epsilon zeta eta kappa mu pi rho sigma tau phi chi psi omega"
-_SYMBOLS = {
-    "PRIME": "'",
-    "MULTIPLICATION SIGN": r"\times",
-    "MINUS SIGN": "-",
-    "MIDDLE DOT": r"\cdot",
-    "MICRO SIGN": r"\mu",
-    "PLUS-MINUS SIGN": r"\pm",
-    "ALMOST EQUAL TO": r"\approx",
-    "LESS-THAN OR EQUAL TO": r"\le",
-    "GREATER-THAN OR EQUAL TO": r"\ge",
-    "RIGHTWARDS ARROW": r"\to",
-    "GREEK SMALL LETTER LAMDA": r"\lambda",
-    **{f"GREEK SMALL LETTER {name.upper()}": f"\\{name}" for name in _GREEK.split()},
-    **{f"GREEK CAPITAL LETTER {name.upper()}": f"\\{name}" for name in ("Delta", "Phi", "Psi")},
-}
-# Accents and punctuation that pdflatex sets from UTF-8 without another package.
-_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u0327"
-_NATIVE = "\u00df\u00e6\u00f8\u00e5\u2013\u2014\u2018\u2019\u201c\u201d\u2026\u00a7"
+# The gaps take what the columns leave of the line, from 3 pt to 12 pt.
+_SPREAD = r"""\setlength\tabcolsep{0pt}\sbox0{\kembenchtabular}%
+\setlength\tabcolsep{\dimexpr(\linewidth-\wd0-1pt)/HALF_GAPS\relax}%
+\ifdim\tabcolsep>6pt \setlength\tabcolsep{6pt}\fi
+\ifdim\tabcolsep<1.5pt \setlength\tabcolsep{1.5pt}\fi
+\kembenchtabular\par\smallskip"""
 
 
-def _character(character: str) -> str:
-    if character.isascii() and character.isprintable():
-        return _SPECIAL.get(character, character)
-    if symbol := _SYMBOLS.get(unicodedata.name(character, "")):
-        return f"${symbol}$"
-    accented = character <= "\u00ff" and unicodedata.normalize("NFD", character)[-1] in _ACCENTS
-    return character if accented or character in _NATIVE else f"{{[}}U+{ord(character):04X}{{]}}"
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
-def escape(text: str) -> str:
-    escaped = "".join(map(_character, " ".join(text.split())))
-    return re.sub(r"-(?=-)", "-{}", escaped)
+def _statuses_as_notes(table: Table) -> Table:
+    """One sentence gives the usual verdicts, and footnotes the others."""
+    table = trimming.with_marks(table, lambda text: text)
+    places, notes = status_columns(table), table.marked_notes
+
+    def verdicts(line: Line) -> str:
+        cells = [line.cells[place] for place in places]
+        words = (f"{STAGE_NAMES[s]}, {c.text}" for s, c in zip(STAGES, cells, strict=True))
+        remarks = (notes[mark] for cell in cells for mark in cell.marks.split())
+        return " ".join([f"{'; '.join(words)}.", *remarks])
+
+    judged = [line for _, line in table.lines() if line.cells[places.start].text]
+    counts = Counter(map(verdicts, judged))
+    for usual, _ in counts.most_common(1):
+        for line in judged:
+            if verdicts(line) != usual:
+                marks = f"{line.cells[0].marks} {table.footnote(f'Verdicts: {verdicts(line)}')}"
+                line.cells[0] = replace(line.cells[0], marks=marks.strip())
+        unless = ", unless marked" if len(counts) > 1 else ""
+        table.notes.append(f"Verdicts on the timed binaries{unless}: {usual}")
+    return trimming.without(table, ["statuses"])
 
 
-def _marked(text: str, marks: str) -> str:
-    numbers = ",".join(re.findall(r"\d+", marks))
-    return f"{text}$^{{{numbers}}}$" if numbers else text
+def for_paper(table: Table, page: Page = LNCS) -> Table:
+    """Without what only the user needs. Status columns become notes where they take a panel."""
+    asides = table.asides
+    table = trimming.with_marks(table, lambda text: None if text in asides else text)
+    table.notes = [note for note in table.notes if note not in asides]
+    table.caption = [line for line in table.caption if line not in asides]
+    printed = off_numbers(table)
+    if status_columns(table) and table.with_notes and len(layout.panels(printed, page)) > 1:
+        return off_numbers(_statuses_as_notes(table))
+    return printed
 
 
-def _cell(cell: Cell, *, quoted: bool) -> str:
-    text = escape(cell.text)
-    if cell.value is not None and text.startswith("-"):
-        text = f"$-${text[1:]}"
-    return _marked(rf"\textit{{{text}}}" if quoted and text else text, cell.marks)
+def caption(table: Table) -> str:
+    facts, parts = table.facts, [_sentence(table.title)]
+    if "machine" in facts:
+        what = f"{facts['statistic']} {facts['times']}" if "times" in facts else "measured"
+        where = "" if table.title.endswith(f"; {facts['machine']}") else f" on {facts['machine']}"
+        if facts["target"] != "native":
+            where = f" on {facts['target']}"
+        if where or "times" in facts:
+            parts.append(f"{what[0].upper()}{what[1:]}{where}.")
+    return " ".join(parts)
 
 
-def _row(line: Line) -> list[str]:
-    label = _cell(line.cells[0], quoted=False)
-    if line.quoted:
-        label = r"\quad\textit{quoted}" if line.continues else rf"{label} \textit{{(quoted)}}"
-    return [label, *(_cell(cell, quoted=line.quoted) for cell in line.cells[1:])]
+def _general_notes(table: Table) -> list[str]:
+    return list(map(_sentence, [*table.plain_notes, *table.caption])) if table.with_notes else []
 
 
-def _head(text: str) -> str:
-    match = re.fullmatch(r"(.*?)((?: ?\[\d+\])*)", text, re.DOTALL)
-    assert match is not None
-    return _marked(escape(match[1]), match[2])
+def _paragraph(table: Table, marks: Sequence[str], general: Sequence[str]) -> str:
+    notes = table.marked_notes
+    marked = [
+        rf"\textsuperscript{{{letters(mark)}}}\,{escape(_sentence(notes[mark]))}"
+        for mark in notes
+        if mark in marks
+    ]
+    return "\n".join([*marked, *map(escape, general)])
 
 
-def _body(table: Table) -> list[str]:
-    """The lines between the rules."""
-    width, rows = len(table.columns), []
-    for heading, lines in table.groups.items():
-        if heading:
-            # A paragraph that takes no width from the columns, however long it is.
-            box = rf"\parbox[t]{{0.6\linewidth}}{{\strut\textbf{{{_head(heading)}}}\strut}}"
-            rows.append(rf"\addlinespace\makebox[0pt][l]{{{box}}} \\")
-        frame = pd.DataFrame(map(_row, lines), columns=range(width))
-        rows += frame.style.hide(axis="index").hide(axis="columns").to_latex().splitlines()[1:-1]
-    return rows
+def all_notes(table: Table) -> str:
+    return _paragraph(table, list(table.marked_notes), _general_notes(table))
 
 
-def _heading(table: Table) -> list[str]:
-    lines = [r"\toprule"]
-    if table.spans:
-        cells, rules, at = [], [], 1
-        for span, columns in itertools.groupby(table.spans):
-            count = len(list(columns))
-            cells.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(span)}}}")
-            if span:
-                rules.append(rf"\cmidrule(lr){{{at}-{at + count - 1}}}")
-            at += count
-        lines += [" & ".join(cells) + r" \\", "".join(rules)]
-    return [*lines, " & ".join(map(_head, table.columns)) + r" \\", r"\midrule"]
+@dataclass
+class _Float:
+    tabulars: list[tuple[Panel, list[tuple[str, Line]]]] = field(default_factory=list)
+    marks: list[str] = field(default_factory=list)  # whose notes it prints
+    general_notes: list[str] = field(default_factory=list)
+    height: float = 0  # in lines
+
+
+class _Pagination:
+    """Floats of at most a page, which work in two columns too. A note stands at its first use."""
+
+    def __init__(self, table: Table, page: Page) -> None:
+        self._table, self._page = table, page
+        self.floats = [_Float()]
+        for panel in layout.panels(table, page):
+            self._add_panel(panel)
+        general = _general_notes(table)
+        if not self._has_room(self._text_height(general)):
+            self.floats.append(_Float())
+        self.floats[-1].general_notes = general
+
+    def _has_room(self, height: float) -> bool:
+        current = self.floats[-1]
+        return not current.tabulars or current.height + height <= self._page.lines
+
+    def _text_height(self, texts: Sequence[str]) -> float:
+        return 1.04 * layout.text_width("   ".join(texts)) / self._page.width
+
+    def _rows(self) -> Iterator[tuple[str, list[Line]]]:
+        """Our line stays with the quoted one under it."""
+        for group, lines in self._table.groups.items():
+            starts = [i for i, line in enumerate(lines) if not line.continues]
+            for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
+                yield group, lines[start:stop]
+
+    def _cost(
+        self, panel: Panel, group: str, lines: list[Line], before: str | None
+    ) -> tuple[float, list[str]]:
+        """The height that a row adds, and its new marks. `before` is the group of the row above."""
+        table = self._table
+        cells = [line.cells[place] for line in lines for place in panel.widths]
+        height: float = sum(map(panel.line_height, lines))
+        if before is None:
+            cells += map(table.head, panel.widths)
+            height += panel.head_height(table)
+        if group and group != before:
+            cells.append(table.heading(group))
+            height += latex_tabular.heading_lines(table.heading(group), panel) + 0.4
+        used = " ".join([*(cell.marks for cell in cells), *(line.source for line in lines)])
+        printed = {mark for each in self.floats for mark in each.marks}
+        marks = [mark for mark in dict.fromkeys(used.split()) if mark not in printed]
+        return height + self._text_height([table.marked_notes[m] for m in marks]), marks
+
+    def _add_panel(self, panel: Panel) -> None:
+        rows = list(self._rows()) or [("", [])]
+        whole = panel.head_height(self._table) + len(self._table.groups)
+        whole += sum(panel.line_height(line) for _, line in self._table.lines())
+        if not self._has_room(whole):
+            self.floats.append(_Float())
+        before: str | None = None
+        for group, lines in rows:
+            height, marks = self._cost(panel, group, lines, before)
+            if not self._has_room(height):
+                self.floats.append(_Float())
+                before = None
+                height, marks = self._cost(panel, group, lines, before)
+            current = self.floats[-1]
+            if before is None:
+                current.tabulars.append((panel, []))
+            current.tabulars[-1][1].extend((group, line) for line in lines)
+            current.marks += marks
+            current.height += height
+            before = group
+
+
+def _floats(table: Table, page: Page) -> list[str]:
+    table = for_paper(table, page)
+    parts = _Pagination(table, page).floats
+    is_wide = any(panel.needs_two_columns for part in parts for panel, _ in part.tabulars)
+    environment = "table*" if is_wide else "table"
+    rendered = []
+    for number, part in enumerate(parts):
+        lines = [rf"\begin{{{environment}}}[htbp]"]
+        if number == 0:
+            lines.append(rf"\caption{{{escape(caption(table))}}}\label{{tab:{table.name}}}")
+        lines.append(r"\centering\footnotesize")
+        if number > 0:
+            lines.append(r"\tablename~\thetable, continued\par\smallskip")
+        for panel, rows in part.tabulars:
+            half_gaps = max(2 * (len(panel.widths) - 1), 1)
+            lines += [r"\def\kembenchtabular{%", latex_tabular.render(table, panel, rows) + "}%"]
+            lines.append(_SPREAD.replace("HALF_GAPS", str(half_gaps)))
+        if notes := _paragraph(table, part.marks, part.general_notes):
+            lines.append(rf"\parbox{{\linewidth}}{{{notes}}}")
+        rendered.append("\n".join([*lines, rf"\end{{{environment}}}", ""]))
+    return rendered
+
+
+def _origin(table: Table) -> str:
+    run = f", from run {table.facts['run']}" if "run" in table.facts else ""
+    return f"% Table {table.name} by kembench{run}. It needs \\usepackage{{booktabs}}.\n"
 
 
 def render_table(table: Table) -> str:
-    columns = "".join("r" if i in table.numeric else "l" for i in range(len(table.columns)))
-    parts = (part.rstrip(".") + "." for part in (table.title, *table.caption))
-    caption = rf"\caption{{{escape(' '.join(parts))}}}\label{{tab:{table.name}}}"
-    notes = [
-        re.sub(r"^\{\[\}(\d+)\{\]\} ", r"$^{\1}$", escape(note)) + r"\par" for note in table.notes
-    ]
-    if notes:
-        notes = [r"{\footnotesize\raggedright", *notes, "}"]
-    heading, body = _heading(table), _body(table)
-    if len(body) + 2 * len(table.notes) > _LINES_A_PAGE:
-        lines = [
-            rf"{{\scriptsize\setlength\tabcolsep{{2pt}}\setlength\LTcapwidth{{\linewidth}}\begin{{longtable}}{{{columns}}}",
-            *(caption + r" \\", *heading, r"\endfirsthead", *heading, r"\endhead"),
-            *(*body, r"\bottomrule", r"\end{longtable}}", *notes),
-        ]
-    else:
-        lines = [
-            *(r"\begin{table}[htbp]\centering", caption),
-            *(rf"\sbox0{{\small\begin{{tabular}}{{{columns}}}", *heading, *body),
-            r"\bottomrule\end{tabular}}",
-            r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\par\smallskip",
-            *(*notes, r"\end{table}"),
-        ]
-    return "\n".join(lines) + "\n"
+    return _origin(table) + "".join(_floats(table, LNCS))
+
+
+def render_tabular(table: Table) -> str:
+    """For the author's own float, so it is never cut up. Its notes are among the macros."""
+    printed = for_paper(table)
+    panel = layout.one_panel(printed, LNCS)
+    return _origin(table) + latex_tabular.render(printed, panel, list(printed.lines())) + "%\n"
 
 
 def render(report: Report) -> str:
     lines = [
         r"\documentclass{article}",
         r"\usepackage[a4paper,margin=15mm]{geometry}",
-        r"\usepackage{booktabs,graphicx,longtable}",
+        r"\usepackage{booktabs}",
         r"\begin{document}",
         rf"\section*{{{escape(report.title)}}}",
         escape(WARNING),
     ]
     for heading, tables in report.sections.items():
         lines.append(rf"\subsection*{{{escape(heading)}}}")
-        for number, table in enumerate(tables, 1):
-            lines.append(render_table(table))
+        floats = (each for table in tables for each in _floats(table, A4))
+        for number, each in enumerate(floats, 1):
+            lines.append(each)
             if number % _FLOATS_AT_A_TIME == 0:
                 lines.append(r"\clearpage")
         lines.append(r"\clearpage")

@@ -12,7 +12,7 @@ from rich.text import Text
 from kembench.records import Entry
 from kembench.records.verdict import Status
 from kembench.report.tables.statuses import status_word
-from kembench.report.tables.table import TONES, Line, Table
+from kembench.report.tables.table import TONES, Cell, Line, Table
 
 _COLOURS = {"good": "green", "bad": "bold red", "leak": "magenta", "open": "yellow", "idle": "dim"}
 _STYLES = {word: _COLOURS[tone] for word, tone in TONES.items()}
@@ -24,10 +24,16 @@ def _text(text: str, style: str = "") -> Text:
     return Text(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text), style=style)
 
 
+def _style(cell: Cell, *, quoted: bool) -> str:
+    if cell.best:
+        return "bold"
+    return "dim" if quoted else _STYLES.get(cell.text, "")
+
+
 def _cells(line: Line, *, indent: bool) -> list[Text]:
     """Quoted figures stand in quotation marks, as a pipe has no colour."""
     texts = [line.label, *(f'"{c}"' if line.quoted and c.text else str(c) for c in line.cells[1:])]
-    styles = ["dim" if line.quoted else _STYLES.get(cell.text, "") for cell in line.cells]
+    styles = [_style(cell, quoted=line.quoted) for cell in line.cells]
     cells = [
         _text(text.replace("\n", " "), style) for text, style in zip(texts, styles, strict=True)
     ]

@@ -121,8 +121,9 @@ def _by_file_and_machine(
 def _add_claim(table: Table, judged: JudgedClaim) -> None:
     claim = judged.claim
     marks = table.marks(_measured_on(judged), claim.note)
-    heading = [claim.text, claim.where and f"({claim.where})", marks]
-    group = f"{judged.verdict.capitalize()}: {' '.join(filter(None, heading))}"
+    heading = [claim.text, claim.where and f"({claim.where})"]
+    text = f"{judged.verdict.capitalize()}: {' '.join(filter(None, heading))}"
+    group = table.name_group(Cell(text, marks=marks))
     for result in judged.cases:
         case, evidence = result.case, result.evidence
         basis = Cell(evidence.basis if evidence else "", marks=table.marks(_runs_note(evidence)))

@@ -8,25 +8,22 @@ from kembench.host.targets import NATIVE
 from kembench.papers.definition import COSTS, Column, Definition, Row, Statistic
 from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import Timer, added_flags, cell_timer, flag_text, table_timers
-from kembench.papers.subjects import scheme_of
+from kembench.papers.subjects import Subjects, scheme_of
 from kembench.records import STAGES, Entry
 from kembench.report import fairness, ranking
 from kembench.report.archive import RaceGroup
 from kembench.report.figures import Figures, FigureValue, number_text, time_of
+from kembench.report.tables import best, counts, trimming
 from kembench.report.tables.run_tables import NOT_RANKED
-from kembench.report.tables.statuses import status_cells
+from kembench.report.tables.statuses import STAGES_NOTE, status_cells
 from kembench.report.tables.table import ABSENT, Cell, Table
 
 NOT_TIMED = "not timed"
 
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6}
 _CORE_SVP = (
-    "Our figures are core-SVP: the cost of one sieve in BKZ's block size b, which is 2^(0.292 b) "
-    "on a classical computer and 2^(0.265 b) on a quantum one."
-)
-_STAGES_NOTE = (
-    "The columns kat, check and ct give the verdicts on the timed binaries: known answers, "
-    "conformance and constant time."
+    "Our figures are core-SVP: the cost of one sieve in BKZ's block size b, which is 0.292 b bits "
+    "on a classical computer and 0.265 b bits on a quantum one."
 )
 _QUOTIENTS_NOTE = (
     "As in the paper, each comparison divides the times in this table. A claim is judged on the "
@@ -42,7 +39,7 @@ _FAILURE_KINDS = {
 def _quoted(value: int | float | str, column: Column) -> Cell:
     if isinstance(value, str):
         return Cell(value)
-    percent = "%" if column.compare in ("saving", "excess") else ""
+    percent = "%" if column.in_percent else ""
     separator = "" if column.figure == "parameter" else ","
     decimals = f".{value.decimals}f" if isinstance(value, Printed) and value.decimals else ""
     return Cell(f"{value:{separator}{decimals}}{percent}", value)
@@ -57,7 +54,8 @@ class _TableBuilder:
         self._used: dict[str, Entry] = {}
         columns = definition.columns
         self._timed = [column for column in columns if column.timed]
-        stages = STAGES if self._timed and race_group else ()
+        self._contenders: list[best.Contender] = []
+        stages = STAGES if race_group and any(column.raced for column in columns) else ()
         titles = ["", *(column.title for column in columns), *stages]
         self._table = Table("", titles, range(1, 1 + len(columns)))
         if any(column.group for column in columns):
@@ -72,34 +70,45 @@ class _TableBuilder:
             marks = table.marks(
                 column.note, estimator, _CORE_SVP if column.figure in COSTS else None
             )
-            table.columns[i] = f"{column.title} {marks}".strip()
+            table.name_column(i, Cell(column.title, marks=marks, latex=column.latex))
         for row in definition.rows:
             self._add(row)
+        best.mark(table, definition.columns, self._contenders, self._is_close)
         if self._race_group and self._used:
-            run = self._race_group.run
-            conditions = fairness.conditions(run, list(self._used.values()))
-            table.caption = [*conditions, self._units(), fairness.origin(run)]
-        if definition.paper and any(row.published for row in definition.rows):
+            run, entries = self._race_group.run, list(self._used.values())
+            table.caption = fairness.conditions(run, entries)
+            table.facts = fairness.facts(run, entries) | {"statistic": self._statistic}
+            if units := self._units():
+                table.caption.append(units if definition.paper else table.aside(units))
+            table.caption.append(table.aside(fairness.origin(run)))
+            table.notes += counts.notes(definition.columns, run)
+        if definition.paper and any(row.published and not row.source for row in definition.rows):
             table.caption.append(f"Quoted: {definition.paper.citation}")
         if any(cell.text == NOT_TIMED for _, line in table.lines() for cell in line.cells):
             target = "" if definition.target == NATIVE.name else f" --target {definition.target}"
-            table.notes.append(
+            hint = (
                 "A table holds the times of one race only. To fill every cell, run "
                 f"`bench{target} --table` with this table's name or file."
             )
+            table.notes.append(table.aside(hint))
         if self._used:
-            table.notes.append(_STAGES_NOTE)
+            table.notes.append(STAGES_NOTE)
             if definition.paper and any(column.compare for column in self._timed):
-                table.notes.append(_QUOTIENTS_NOTE)
+                table.notes.append(table.aside(_QUOTIENTS_NOTE))
         table.notes += definition.notes
-        return table
+        return trimming.without(table, definition.omit)
 
-    def _units(self) -> str:
+    def _units(self) -> str | None:
         assert self._race_group is not None
         assert self._race_group.run.race is not None
         counter = self._race_group.run.race.counter.unit
         ours = {"cycles": counter, "kilocycles": f"thousands of {counter}"}
-        units = dict.fromkeys(column.unit for column in self._timed if not column.compare)
+        columns = [each for each in self._definition.columns if each.timed or each.figure == "cost"]
+        if not columns:
+            return None
+        units = dict.fromkeys(column.unit for column in columns if not column.compare)
+        if units:
+            self._table.facts["times"] = " and ".join(ours.get(unit, unit) for unit in units)
         said = [
             f"{ours[u]} for the paper's {u}"
             if u in ours and self._definition.paper
@@ -114,20 +123,37 @@ class _TableBuilder:
         other = self._figures.subjects.other_variant(scheme, row.sizes.items())
         known = scheme in self._figures.subjects.schemes and not other
         notes = [row.note, other and f"The {scheme} at hand is another variant: {other}."]
-        label = Cell(row.label, marks=table.marks(*notes, *self._cautions(row)))
+        label = Cell(row.label, marks=table.marks(*notes, *self._cautions(row)), latex=row.latex)
         cells = [self._cell(row, column) if known else Cell() for column in columns]
-        self._mark_symmetric_code(row, cells)
+        label, *cells = self._with_symmetric_code(row, [label, *cells])
         entries = [entry for column in columns if (entry := self._entry(row, column))]
         self._used |= {entry.label: entry for entry in entries}
 
         stages = table.columns[1 + len(columns) :]
         statuses = status_cells(table, entries) if entries else [Cell()] * len(stages)
         ours = any(cell.text not in ("", ABSENT) for cell in cells)
+        group, ranked = row.group or "", all(map(ranking.is_ranked, entries))
         if ours or not row.published:
-            table.add([label, *cells, *statuses], row.group or "")
+            table.add([label, *cells, *statuses], group)
+            self._contenders.append(best.Contender(row, table.groups[group][-1], ranked))
         if row.published:
-            quoted = map(_quoted, row.published, columns)
-            table.quote([label, *quoted, *("" for _ in stages)], row.group or "", continues=ours)
+            quoted = [label, *map(_quoted, row.published, columns), *(Cell() for _ in stages)]
+            table.quote(quoted, group, continues=ours, source=table.marks(self._source(row)))
+            self._contenders.append(best.Contender(row, table.groups[group][-1], ranked))
+
+    def _source(self, row: Row) -> str | None:
+        """A row with its own source does not take the machine of the table's paper."""
+        if row.source:
+            return f"Quoted from {row.source}" + (f" ({row.machine})." if row.machine else ".")
+        return row.machine and f"Measured on {row.machine}."
+
+    def _is_close(self, row: Row, leader: Row, column: Column) -> bool:
+        """Whether the race leaves open which of two rows is faster."""
+        ours, theirs = self._timer(row, column), self._timer(leader, column)
+        if not (self._race_group and ours and theirs):
+            return False
+        ratio = self._figures.ratio(self._race_group, ours, theirs, self._statistic)
+        return ratio.low <= 1 <= ratio.high
 
     def _timer(self, row: Row | None, column: Column, over: str | None = None) -> Timer | None:
         subjects = self._figures.subjects
@@ -150,17 +176,22 @@ class _TableBuilder:
             yield fairness.own_generator(entry)
             yield fairness.unlike_work(entry, baseline)
 
-    def _mark_symmetric_code(self, row: Row, cells: list[Cell]) -> None:
-        """A row may time several plug-ins, so the note stands at the first time of each."""
-        for i, entry, baseline in self._timed_entries(row):
+    def _with_symmetric_code(self, row: Row, cells: list[Cell]) -> list[Cell]:
+        """The note stands at the label, or at the first time of each of a row's plug-ins."""
+        timed = list(self._timed_entries(row))
+        for column, entry, baseline in timed:
+            i = 1 + column if len(timed) > 1 else 0
             mark = self._table.marks(fairness.symmetric_code(entry, baseline))
             cells[i] = replace(cells[i], marks=f"{cells[i].marks} {mark}".strip())
+        return cells
 
     def _cell(self, row: Row, column: Column) -> Cell:
         if column.figure is None:
             return Cell()
         if column.timed:
             return self._time(row, column)
+        if column.raced:
+            return self._count(row, column)
         scheme, figures = scheme_of(row.subject or ""), self._figures
         if column.figure == "parameter":
             value = figures.parameter(scheme, column.name or "")
@@ -207,9 +238,35 @@ class _TableBuilder:
             ratio = FigureValue(value, min(ratio.low, value), max(ratio.high, value))
         cell = self._shown(ratio.compared(column.compare), column)
         notes = [ranking.caution(entry), ranking.caution(baseline)]
+        self._table.row_notes.update(filter(None, notes))
         if timer != against and ratio.low <= 1 <= ratio.high:
             notes.append("The race does not show, at 95 % confidence, which of the two is faster.")
         return replace(cell, marks=self._table.marks(*notes))
+
+    def _count(self, row: Row, column: Column) -> Cell:
+        timers = [self._timer(row, column)]
+        if column.compare:
+            other = row if column.over else self._definition.baseline_of(row)
+            timers.append(self._timer(other, column, column.over))
+        if None in timers:
+            return Cell(ABSENT)
+        race_group = self._race_group
+        entries = [entry for timer in timers if race_group and (entry := race_group.entry(timer))]
+        if race_group is None or race_group.run.race is None or len(entries) < len(timers):
+            return Cell(NOT_TIMED)
+        counter = race_group.run.race.counter
+        values = [counts.of_entry(entry, column, self._statistic, counter) for entry in entries]
+        if column.compare is None:
+            if values[0] is not None and column.figure == "cost":
+                return self._in_unit(values[0], column, entries[0])
+            found = None if values[0] is None else FigureValue.exactly(values[0])
+            return self._shown(found, column)
+        if not all(map(ranking.is_ranked, entries)):
+            return Cell(NOT_RANKED)
+        ours, theirs = values[::-1] if column.reverse else values
+        if ours is None or not theirs:
+            return Cell(ABSENT)
+        return self._shown(FigureValue.exactly(ours / theirs).compared(column.compare), column)
 
     def _in_unit(self, time: float, column: Column, entry: Entry) -> Cell:
         assert self._race_group is not None
@@ -219,7 +276,7 @@ class _TableBuilder:
         elif column.unit == "kilocycles":
             time /= 1000
         unranked = None if ranking.is_ranked(entry) else "It failed a check, and is not ranked."
-        marks = self._table.marks(unranked, ranking.caution(entry))
+        marks = self._table.row_marks(unranked, ranking.caution(entry))
         return Cell(number_text(time, column), time, marks=marks)
 
     def _shown(self, found: FigureValue | None, column: Column) -> Cell:
@@ -260,6 +317,23 @@ def race_groups_for(definition: Definition, figures: Figures) -> list[RaceGroup]
         )
 
     return [race_group for race_group in race_groups if not is_incidental(race_group)]
+
+
+def labels(definition: Definition, subjects: Subjects) -> dict[str, str]:
+    """What the table calls each plug-in. A row of several adds their implementations."""
+    found: dict[str, str] = {}
+    for row in definition.rows:
+        timers = (
+            cell_timer(definition, row, column, subjects, over)
+            for column in definition.columns
+            for over in (None, column.over)
+        )
+        ids = dict.fromkeys(timer.plugin for timer in timers if timer)
+        for id in ids:
+            label = row.label if len(ids) == 1 else f"{row.label} ({id.partition('/')[2]})"
+            # Rows of kernels share a plug-in, which is then none of theirs.
+            found[id] = id if id in found or row.kernel else label
+    return found
 
 
 def fill(file: NamedDefinition, figures: Figures) -> list[Table]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from kembench.records import Run
 from kembench.records.measurements import OPERATIONS, Measurements, Permutations
+from kembench.report.tables.statuses import label_with_finding
 from kembench.report.tables.table import Cell, Table
 
 _KERNEL = re.compile(r"keccak(?:_x([1-9]\d*))?")  # one permutation, or that many at once
@@ -50,7 +51,7 @@ def table(run: Run) -> Table | None:
         if (needs := bench.permutations) is None:
             continue
         floors = {op: least_time(needs[op], costs) for op in OPERATIONS}
-        cells = [Cell(entry.label)]
+        cells = [label_with_finding(entry)]
         for op, floor in floors.items():
             cells += [Cell(f"{n:,.0f}", n) for n in (needs[op].count, needs[op].chain, floor)]
             cells.append(_times(bench.operations[op].median, floor))

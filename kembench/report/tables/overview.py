@@ -25,7 +25,7 @@ def _ratio(
     if not (ranking.is_ranked(subject) and ranking.is_ranked(baseline)):
         return [Cell(NOT_RANKED), Cell(ABSENT)]
     found = figures.ratio(race_group, _round_trip(plugin), _round_trip(yardstick), "median")
-    marks = table.marks(ranking.caution(subject), ranking.caution(baseline))
+    marks = table.row_marks(ranking.caution(subject), ranking.caution(baseline))
     ratio = Cell(f"{found.value:,.3f}", found.value, (found.low, found.high), marks)
     return [ratio, Cell(f"{found.low:,.3f} to {found.high:,.3f}")]
 
@@ -54,7 +54,9 @@ def table(figures: Figures, machine: MachineKey | None, yardstick: str) -> Table
     usual = max(builds, key=builds.__getitem__, default=None)
     for id, (run, entry) in rows.items():
         race_group, build = raced.get(id), fairness.built_with(entry)
-        marks = made.marks(f"Run: {run.id}.", f"Build: {build}." if build != usual else None)
+        marks = made.marks(
+            made.aside(f"Run: {run.id}."), f"Build: {build}." if build != usual else None
+        )
         numbers = (entry.claims.level, entry.pk_bytes, entry.ct_bytes)
         facts = (Cell(ABSENT) if n is None else Cell(f"{n:,}", n) for n in numbers)
         ratio = (

@@ -1,16 +1,18 @@
 """The tables of one run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kembench.host.targets import BOARD_FLASH, BOARD_RAM
 from kembench.records import STAGES, Entry, Run
-from kembench.records.measurements import OPERATIONS, Measurements, Ratio
+from kembench.records.measurements import OPERATIONS, Measurements, Ratio, Timing
 from kembench.report import fairness, ranking
 from kembench.report.tables import floor, properties
-from kembench.report.tables.statuses import status_cells, status_word
+from kembench.report.tables.statuses import label_with_finding, status_cells, status_word
 from kembench.report.tables.table import ABSENT, Cell, Table
 
 NOT_RANKED = "not ranked"
+_KERNEL_COLUMNS = 6  # of figures, in one table
 
 
 def _count(value: float | None) -> Cell:
@@ -22,7 +24,7 @@ def _ratio(table: Table, ratio: Ratio | None, entry: Entry, baseline: Entry) -> 
         return Cell(NOT_RANKED)
     if ratio is None:
         return Cell(ABSENT)
-    marks = table.marks(ranking.caution(entry), ranking.caution(baseline))
+    marks = table.row_marks(ranking.caution(entry), ranking.caution(baseline))
     return Cell(f"{ratio.value:.3f}", ratio.value, (ratio.low, ratio.high), marks)
 
 
@@ -37,7 +39,7 @@ def _unit(run: Run) -> str:
 def _figures(table: Table, entry: Entry, bench: Measurements, baseline: Entry) -> list[Cell]:
     ratio, share = _ratio(table, bench.ratio, entry, baseline), bench.footprint.hash_share
     interval = "{:.3f} to {:.3f}".format(*ratio.interval) if ratio.interval else ABSENT
-    hashing = table.marks(fairness.symmetric_code(entry, baseline))
+    hashing = table.row_marks(fairness.symmetric_code(entry, baseline))
     return [
         *(_count(bench.operations[op].median) for op in OPERATIONS),
         _count(bench.round_trip),
@@ -93,7 +95,8 @@ def footprint(run: Run) -> Table:
         stack = (bench.footprint.known_stack.get(operation) for operation in OPERATIONS)
         sizes = (entry.pk_bytes, entry.sk_bytes, entry.ct_bytes, *stack, bench.footprint.code_bytes)
         counts = bench.footprint.instructions
-        table.add([entry.label, *map(_count, (*sizes, sum(counts.values()) if counts else None))])
+        instructions = sum(counts.values()) if counts else None
+        table.add([label_with_finding(entry), *map(_count, (*sizes, instructions))])
     return table
 
 
@@ -104,7 +107,8 @@ def on_board(run: Run) -> Table:
         ram, flash = bench.footprint.ram_bytes or 0, bench.footprint.code_bytes or 0
         stack = (bench.footprint.stack_bytes[operation] for operation in OPERATIONS)
         fits = ram <= BOARD_RAM and flash <= BOARD_FLASH
-        table.add([entry.label, *map(_count, (*stack, ram, flash)), "yes" if fits else "no"])
+        figures = map(_count, (*stack, ram, flash))
+        table.add([label_with_finding(entry), *figures, "yes" if fits else "no"])
     table.notes.append(
         "RAM is the deepest stack, data, heap, and one each of pk, sk, ct and ss. A plug-in fits "
         f"within {BOARD_RAM // 1024} KiB of RAM and {BOARD_FLASH // 1024} KiB of flash."
@@ -112,23 +116,59 @@ def on_board(run: Run) -> Table:
     return table
 
 
-def kernels(run: Run) -> Iterator[Table]:
-    """Kernels down and plug-ins across, a few plug-ins of one family to a table."""
-    families: dict[str, list[tuple[Entry, Measurements]]] = {}
+def _has_kernel_ratios(entry: Entry, baseline: Entry) -> bool:
+    timings = entry.bench.kernels.values() if entry.bench else ()
+    return entry is not baseline and any(timing.ratio for timing in timings)
+
+
+def _kernel_parts(run: Run) -> list[list[Entry]]:
+    """A few plug-ins of one family go into a table. One with ratios takes two columns."""
+    families: dict[str, list[Entry]] = {}
     for entry, bench in _timed(run):
         if bench.kernels:
-            families.setdefault(entry.family, []).append((entry, bench))
-    parts = (timed[at : at + 6] for timed in families.values() for at in range(0, len(timed), 6))
-    for number, part in enumerate(parts, 1):
-        columns = ["kernel", *(entry.label for entry, _ in part)]
+            families.setdefault(entry.family, []).append(entry)
+    parts: list[list[Entry]] = []
+    for entries in families.values():
+        room = 0
+        for entry in entries:
+            width = 2 if _has_kernel_ratios(entry, run.entries[0]) else 1
+            if width > room:
+                parts.append([])
+                room = _KERNEL_COLUMNS
+            parts[-1].append(entry)
+            room -= width
+    return parts
+
+
+def _kernel_ratio(table: Table, timing: Timing | None, entry: Entry, baseline: Entry) -> Cell:
+    if timing is None or timing.ratio is None:
+        return Cell(ABSENT)
+    cell = _ratio(table, timing.ratio, entry, baseline)
+    if cell.interval is None:
+        return cell
+    return replace(cell, text="{} ({:.3f} to {:.3f})".format(cell.text, *cell.interval))
+
+
+def kernels(run: Run) -> Iterator[Table]:
+    """Kernels down and plug-ins across: first their times, and then their ratios."""
+    baseline = run.entries[0]
+    for number, part in enumerate(_kernel_parts(run), 1):
+        timings = {entry.label: entry.bench.kernels for entry in part if entry.bench}
+        compared = [entry for entry in part if _has_kernel_ratios(entry, baseline)]
+        columns = ["kernel", *(entry.label for entry in (*part, *compared))]
         title = f"Kernels, median {_unit(run)}"
         table = Table(title, columns, range(1, len(columns)), name=f"kernels-{number}")
-        for name in sorted({name for _, bench in part for name in bench.kernels}):
-            timings = (bench.kernels.get(name) for _, bench in part)
-            table.add([name, *(_count(t.median if t else None) for t in timings)])
-        statuses = [status_cells(table, [entry]) for entry, _ in part]
+        if compared:
+            table.title += f"; ratio to {baseline.label}"
+            table.spans = ["", *("" for _ in part), *("ratio (95 % interval)" for _ in compared)]
+        for name in sorted({name for offered in timings.values() for name in offered}):
+            found = {label: offered.get(name) for label, offered in timings.items()}
+            times = [_count(timing.median if timing else None) for timing in found.values()]
+            ratios = [_kernel_ratio(table, found[each.label], each, baseline) for each in compared]
+            table.add([name, *times, *ratios])
+        statuses = [status_cells(table, [entry]) for entry in part]
         for stage, *cells in zip(STAGES, *statuses, strict=True):
-            table.add([stage, *cells], "checks")
+            table.add([stage, *cells, *("" for _ in compared)], "checks")
         yield table
 
 
@@ -152,5 +192,6 @@ def all_tables(run: Run) -> list[Table]:
     found = [comparison(run), sizes(run), spread(run), *kernels(run)]
     found += filter(None, [floor.table(run)])
     for table in found:
-        table.caption = [*fairness.conditions(run), fairness.origin(run)]
+        table.caption = [*fairness.conditions(run), table.aside(fairness.origin(run))]
+        table.facts = fairness.facts(run)
     return [*found, *properties.tables(run)]

@@ -1,4 +1,4 @@
-"""A table, apart from any output format. Every cell is plain text."""
+"""A table, apart from any output format. All in it is plain text, but for a cell's `latex`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -24,8 +24,13 @@ class Cell:
     interval: tuple[float, float] | None = None
     marks: str = ""  # of footnotes
 
+    latex: str | None = None  # the user's, to set in place of the text
+    best: bool = False  # of its column
+    finding: str = ""  # of the plug-in that it names, where no column shows that
+
     def __str__(self) -> str:
-        return f"{self.text} {self.marks}".strip()
+        finding = self.finding and f"({self.finding})"
+        return " ".join(filter(None, (self.text, finding, self.marks))).strip()
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,14 @@ class Line:
     cells: list[Cell]
     quoted: bool = False
     continues: bool = False  # it has the label of the line above
+    source: str = ""  # the mark of the note that says where it is quoted from
 
     @property
     def label(self) -> str:
         if not self.quoted:
             return str(self.cells[0])
-        return "quoted" if self.continues else f"{self.cells[0]} (quoted)"
+        label = "quoted" if self.continues else f"{self.cells[0]} (quoted)"
+        return f"{label} {self.source}".strip()
 
 
 def _cells(row: Sequence[str | Cell]) -> list[Cell]:
@@ -57,12 +64,35 @@ class Table:
     name: str = ""  # for its files and anchors
     spans: list[str] = field(default_factory=list)  # a heading above each column, or none at all
     caption: list[str] = field(default_factory=list)  # machine, compiler and counter
+    facts: dict[str, str] = field(default_factory=dict)  # the same one by one, for LaTeX's macros
+    asides: set[str] = field(default_factory=set)  # notes for the user, and not for a paper
+    row_notes: set[str] = field(default_factory=set)  # about a plug-in, whichever cell they mark
+    with_notes: bool = True
+    footnotes: int = 0  # how many of the notes, from the first, begin with a mark
+    # The parts of those names of columns and groups that are more than text
+    column_parts: dict[int, Cell] = field(default_factory=dict)
+    group_parts: dict[str, Cell] = field(default_factory=dict)
 
     def add(self, row: Sequence[str | Cell], group: str = "") -> None:
         self.groups.setdefault(group, []).append(Line(_cells(row)))
 
-    def quote(self, row: Sequence[str | Cell], group: str = "", *, continues: bool) -> None:
-        self.groups.setdefault(group, []).append(Line(_cells(row), True, continues))
+    def quote(
+        self, row: Sequence[str | Cell], group: str = "", *, continues: bool, source: str = ""
+    ) -> None:
+        self.groups.setdefault(group, []).append(Line(_cells(row), True, continues, source))
+
+    def name_column(self, place: int, head: Cell) -> None:
+        self.columns[place], self.column_parts[place] = str(head), head
+
+    def name_group(self, heading: Cell) -> str:
+        self.group_parts[str(heading)] = heading
+        return str(heading)
+
+    def head(self, place: int) -> Cell:
+        return self.column_parts.get(place) or Cell(self.columns[place])
+
+    def heading(self, group: str) -> Cell:
+        return self.group_parts.get(group) or Cell(group)
 
     def lines(self) -> Iterator[tuple[str, Line]]:
         return ((group, line) for group, lines in self.groups.items() for line in lines)
@@ -73,16 +103,33 @@ class Table:
         spans = self.spans or [""] * len(self.columns)
         return [": ".join(filter(None, pair)) for pair in zip(spans, self.columns, strict=True)]
 
+    @property
+    def marked_notes(self) -> dict[str, str]:
+        """The text of each footnote, by its mark."""
+        parts = (note.partition(" ") for note in self.notes[: self.footnotes])
+        return {mark: text for mark, _, text in parts}
+
+    @property
+    def plain_notes(self) -> list[str]:
+        return self.notes[self.footnotes :]
+
     def footnote(self, text: str) -> str:
         """The mark of a note, which is added on first use."""
-        marked = [note for note in self.notes if note.startswith("[")]
-        for note in marked:
-            mark, _, known = note.partition(" ")
+        for mark, known in self.marked_notes.items():
             if known == text:
                 return mark
-        mark = f"[{len(marked) + 1}]"
-        self.notes.insert(len(marked), f"{mark} {text}")
+        mark = f"[{self.footnotes + 1}]"
+        self.notes.insert(self.footnotes, f"{mark} {text}")
+        self.footnotes += 1
         return mark
+
+    def row_marks(self, *notes: str | None) -> str:
+        self.row_notes.update(filter(None, notes))
+        return self.marks(*notes)
+
+    def aside(self, text: str) -> str:
+        self.asides.add(text)
+        return text
 
     def marks(self, *notes: str | None) -> str:
         return " ".join(self.footnote(note) for note in dict.fromkeys(notes) if note)
