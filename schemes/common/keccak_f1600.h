@@ -23,7 +23,7 @@ typedef struct {
 } keccak_state_x2;
 
 void keccak_f1600(keccak_state *state);
-void keccak_f1600_x2(keccak_state_x2 *state); /* NEON only */
-void keccak_f1600_x4(keccak_state_x4 *state); /* AVX2 only */
+void keccak_f1600_x2(keccak_state_x2 *state); /* neon-sha3 only */
+void keccak_f1600_x4(keccak_state_x4 *state); /* AVX2 and NEON only */
 
 #endif

@@ -5,6 +5,8 @@
 
 #ifdef FEATURE_AVX2
 #include "common/avx2/keccak_wide.h"
+#elif defined KEMBENCH_NEON_SHA3
+#include "common/neon-sha3/keccak_wide.h"
 #elif defined FEATURE_NEON
 #include "common/neon/keccak_wide.h"
 #else

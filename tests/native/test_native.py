@@ -40,7 +40,8 @@ def sources_of(backend):
 
 def flags_of(backend):
     macros = [f"-DFEATURE_{name.upper().replace('-', '_')}=1" for name in features_of(backend)]
-    return [f"-I{COMMON.parent}", *compiler_flags(features_of(backend)), *macros]
+    flags = [*compiler_flags(features_of(backend)), *BACKENDS[backend].cflags]
+    return [f"-I{COMMON.parent}", *flags, *macros]
 
 
 def compile_all(folder, compiler, flags, sources):
