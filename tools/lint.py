@@ -17,8 +17,9 @@ from kembench.build import Builder, Toolchain, cross, java, recipes
 from kembench.build.graph import Graph
 from kembench.catalog import Catalog
 from kembench.host import machine
+from kembench.host.features import compiler_flags
 from kembench.host.paths import build_root, data_root
-from kembench.host.targets import CORTEX_M4
+from kembench.host.targets import AARCH64, CORTEX_M4
 from kembench.host.workspace import Workspace
 
 ROOT = data_root()
@@ -41,6 +42,13 @@ def native_files(*suffixes: str) -> list[Path]:
     return sorted(file for file in files if file.suffix in suffixes)
 
 
+def compilations_in(graph: Graph) -> list[tuple[Path, list[str]]]:
+    """Without assembly, which has no linter."""
+    steps = (step for step in graph.steps.values() if step.rule == "compile")
+    found = ((Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps)
+    return [(source, flags) for source, flags in found if source.suffix != ".S"]
+
+
 def compilations() -> list[tuple[Path, list[str]]]:
     """Each source with its flags, as the covering set, the fixtures and the harness compile it."""
     fixtures = [*ROOT.glob("ctcheck/**/scheme.toml"), *ROOT.glob("tests/**/scheme.toml")]
@@ -55,8 +63,7 @@ def compilations() -> list[tuple[Path, list[str]]]:
             recipes.add_plugin(builder.graph, plugin, gcc)
         here = (None, machine.architecture())
         builder.add_programs(n for n, p in recipes.PROGRAMS.items() if p.architecture in here)
-    steps = (step for step in builder.graph.steps.values() if step.rule == "compile")
-    known = [(Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps]
+    known = compilations_in(builder.graph)
     unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]
     if "avx2" in machine.features():
         unit_tests += ["-mavx2", "-DFEATURE_AVX2"]
@@ -73,26 +80,59 @@ def newlib_headers() -> str:
     return next(os.path.dirname(file) for file in files if file.endswith("/newlib.h"))
 
 
-def board_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[list[str | Path]]]:
-    """For the sources that only the Cortex-M4 compiles."""
+def board_compilations() -> list[tuple[Path, list[str]]]:
     with Workspace() as workspace:
         graph = Graph(workspace.root)
         gcc = Toolchain.find(workspace.children, CORTEX_M4.compiler, target=CORTEX_M4)
     for plugin in Catalog.load(target=CORTEX_M4).sets["covering"]:
         if plugin.entry.target:
             cross.add_for_cortex_m4(graph, plugin, gcc)
+    return compilations_in(graph)
+
+
+def aarch64_compilations() -> list[tuple[Path, list[str]]]:
+    """Those of the covering set, and each back end's shared parts, which it need not all use."""
+    with Workspace() as workspace:
+        graph = Graph(workspace.root)
+        gcc = Toolchain.find(workspace.children, AARCH64.compiler, target=AARCH64)
+    catalog = Catalog.load(target=AARCH64)
+    for plugin in catalog.sets["covering"]:
+        if plugin.architectures:
+            cross.add_for_aarch64(graph, plugin, gcc)
+    for backend in catalog.backends.values():
+        for part in backend.shared.values() if backend.architecture == AARCH64.name else ():
+            isa = compiler_flags([*backend.features, *part.features])
+            for file in part.files:
+                flags = ["-std=c11", f"-I{ROOT / 'schemes'}", *isa, *backend.cflags]
+                graph.compile(gcc, flags, ROOT / "schemes" / "common" / file)
+    return compilations_in(graph)
+
+
+def is_chosen(source: Path, only: Sequence[Path]) -> bool:
+    return not only or any(source.is_relative_to(path.resolve()) for path in only)
+
+
+def cross_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[list[str | Path]]]:
+    """For the sources that only an Arm compiler takes."""
+    for_board = ["--target=arm-none-eabi", "-isystem", newlib_headers()]
+    passes = [(CORTEX_M4.compiler, for_board, board_compilations())]
+    if has_aarch64_compiler():
+        passes.append((AARCH64.compiler, ["--target=aarch64-linux-gnu"], aarch64_compilations()))
     checks: dict[Path, list[list[str | Path]]] = {}
-    for step in (step for step in graph.steps.values() if step.rule == "compile"):
-        source, flags = Path(step.inputs[0]), step.command[1 : step.command.index("-c")]
-        if source in skipped or (
-            only and not any(source.is_relative_to(p.resolve()) for p in only)
-        ):
-            continue
-        known = [flag for flag in flags if not flag.startswith("-f")]
-        arm = ["--target=arm-none-eabi", "-isystem", newlib_headers()]
-        checks.setdefault(source, [["clang-tidy-19", "--quiet", source, "--", *arm, *known]])
-        checks[source].append([gcc.path, *flags, *WARNINGS, "-fsyntax-only", source])
+    for gcc, for_clang, found in passes:
+        for source, flags in found:
+            if source in skipped or not is_chosen(source, only):
+                continue
+            known = [flag for flag in flags if not flag.startswith("-f")]
+            tidy = ["--quiet", str(source), "--", *for_clang, *known, *WARNINGS]
+            checks.setdefault(source, [["clang-tidy-19", *tidy]])
+            checks[source].append([gcc, *flags, *WARNINGS, "-fsyntax-only", source])
     return checks
+
+
+def has_aarch64_compiler() -> bool:
+    """Set-up leaves it out where it conflicts with gcc-multilib."""
+    return not AARCH64.missing_packages
 
 
 def java_check() -> list[str | Path]:
@@ -106,16 +146,18 @@ def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
     commands: list[list[str | Path]] = []
     tidied = set()
     for source, flags in compilations():
-        if only and not any(source.is_relative_to(path.resolve()) for path in only):
+        if not is_chosen(source, only):
             continue
         commands.append(["gcc", *flags, *WARNINGS, "-fsyntax-only", source])
         if source not in tidied:  # clang-tidy gives clang's warnings too
             tidied.add(source)
             commands.append(["clang-tidy-19", "--quiet", source, "--", *flags, *TIDY_FLAGS])
-    for source, checks in board_checks(tidied, only).items():
+    for source, checks in cross_checks(tidied, only).items():
         tidied.add(source)
         commands += checks
-    if not only and (left_out := set(native_files(".c", ".cc")) - tidied):
+    if not has_aarch64_compiler():
+        print(f"lint: skips the code for 64-bit Arm, which {AARCH64.why_unavailable}")
+    elif not only and (left_out := set(native_files(".c", ".cc")) - tidied):
         sys.exit(f"no plug-in of a covering set compiles {', '.join(map(str, sorted(left_out)))}")
     return commands
 

@@ -65,14 +65,20 @@ def with_stand_ins(catalog: Catalog, plugins: Sequence[Plugin]) -> list[Plugin]:
     chosen = []
     for plugin in plugins:
         chosen.append(plugin)
-        if plugin.missing_features and (stand_in := _stand_in(catalog, plugin)):
+        if plugin.missing_features and (stand_in := _stand_in(catalog, plugin, plugins)):
             chosen.append(stand_in)
     return list(dict.fromkeys(chosen))
 
 
-def _stand_in(catalog: Catalog, plugin: Plugin) -> Plugin | None:
-    """Of the first back end that it falls back on, or else portable code."""
+def _stand_in(catalog: Catalog, plugin: Plugin, selected: Sequence[Plugin]) -> Plugin | None:
+    """Of the first back end that it falls back on, or else portable code.
+
+    Code for another architecture first gives its place to what is selected for this one.
+    """
     siblings = [other for other in catalog.siblings(plugin) if other.available]
+    for other in selected if plugin.foreign else ():
+        if other in siblings and other.architectures:
+            return other
     for name in plugin.backend.chain if plugin.backend else ():
         for other in siblings:
             if other.backend and other.backend.name == name:

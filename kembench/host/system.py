@@ -94,7 +94,7 @@ _NEEDS = {
     "count": {"ct"},
     "completion": set(),
     "test": _MAIN_JOB | _TARGETS | {"test", "clang", "fuzz", "trace"},
-    "lint": _MAIN_JOB | {"cortex-m4", "jvm", "clang", "lint", "trace"},
+    "lint": _MAIN_JOB | {"cortex-m4", "aarch64", "jvm", "clang", "lint", "trace"},
 }
 _NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
 

@@ -155,7 +155,7 @@ def test_each_kernel_comes_from_the_first_back_end_that_has_it(tree, tmp_path, g
         ("x86_64", "avx2 bmi2 avx512f", ["sum/wide"]),
         ("x86_64", "avx2 bmi2", ["sum/avx2"]),
         ("x86_64", "", ["sum/ref"]),
-        ("aarch64", "fp asimd", ["sum/ref", "sum/arm"]),
+        ("aarch64", "fp asimd", ["sum/arm"]),
         ("riscv64", "", ["sum/ref"]),
     ],
 )

@@ -17,7 +17,7 @@ from kembench.host import machine, system
 from kembench.host.targets import AARCH64, CORTEX_M4, JVM
 from kembench.report import document
 from kembench.report.archive import Archive
-from kembench.stages.bench import jmh
+from kembench.stages.bench import jmh, qemu_log
 from schemes.ntrusves import der
 from schemes.ntrusves.sets import models
 from tools.launcher import target_of
@@ -59,7 +59,7 @@ def tiny(tmp_path):
     ("target", "plugins"),
     [
         on(CORTEX_M4, ["kyber768/m4", "okai1024/m4"]),
-        on(AARCH64, ["kyber512/ref"]),
+        on(AARCH64, ["kyber512/ref", "mlkem768/neon", "okai1024/neon-sha3", "aigis1024/neon"]),
         on(JVM, ["ees347ep3/java-pattern"]),
     ],
 )
@@ -116,6 +116,41 @@ def test_the_board_measures_what_was_planted_and_survives_faults(kembench, tiny)
     assert fits == {"tiny/plain": "yes", "tiny/slow": "yes", "tiny/deep": "no"}
 
 
+@needs(AARCH64)
+def test_the_emulator_counts_what_was_planted_and_survives_faults(kembench, tiny):
+    loop = '__asm__ volatile("mov x9, %d; 1: subs x9, x9, 1; b.ne 1b" ::: "x9", "cc")'
+    manifest = tiny(
+        short=loop % 1,
+        long=loop % 5001,
+        deep="volatile u8 big[201000]; big[0] = 1",
+        wrong="*ss ^= 1",
+        crash="__builtin_trap()",
+    )
+    result = kembench("bench", "--target", "aarch64", "--from", manifest, "--json")
+    short, long, deep, wrong, crash = result.json
+    assert "not cycles" in short["unit"]
+    assert long["bench"]["round_trip"] - short["bench"]["round_trip"] == 10_000
+    assert short["bench"]["operations"]["dec"]["median"] < 30
+    assert 200_900 <= deep["bench"]["footprint"]["stack_bytes"]["dec"] < 201_100
+    assert (result.status, wrong["bench"], crash["bench"]) == (1, None, None)
+    assert "differ" in wrong["verdicts"]["bench"][0]["summary"]
+    assert "crashed" in crash["verdicts"]["bench"][0]["summary"]
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        b"0x00001000:  d503201f  nop\n0x00001004:  d65f03c0  ret\n",
+        b"0x00001000:  \nOBJD-T: 1f2003d5c0035fd6\n",  # from a QEMU without a disassembler
+    ],
+)
+def test_only_blocks_between_two_marks_are_counted(listing):
+    block = b"Trace 0: 0x7f00 [0000000000000000/0000000000001000/00000001/00000200] \n"
+    mark = b"Trace 0: 0x7f40 [0000000000000000/0000000000002000/00000001/00000200] count_mark\n"
+    log = b"IN: \n" + listing + block + mark + block * 3 + mark + block + mark + mark
+    assert qemu_log.read_stretches(log.splitlines(keepends=True)) == [{0x1000: 6}, {}]
+
+
 @pytest.mark.parametrize("target", [on(CORTEX_M4), on(AARCH64)])
 def test_code_that_is_wrong_only_on_arm_fails(kembench, tiny, target):
     manifest = tiny(signed="*ss ^= (char)-1 > 0")  # char is unsigned there
@@ -147,6 +182,23 @@ def test_without_avx2_portable_code_stands_in_for_the_headline(monkeypatch):
     running = [plugin for plugin in with_stand_ins(catalog, headline) if plugin.available]
     assert running[0].id == "mlkem768/ref"
     assert {plugin.scheme for plugin in running} >= {p.scheme for p in headline if p.entry.features}
+
+
+def test_on_an_arm_machine_neon_takes_the_places_of_avx2(monkeypatch):
+    monkeypatch.setattr(machine, "architecture", lambda: "aarch64")
+    monkeypatch.setattr(machine, "features", lambda: AARCH64.features)
+    catalog = Catalog.load()
+    headline = select(catalog, ["@headline"])
+    running = [plugin.id for plugin in with_stand_ins(catalog, headline) if plugin.available]
+    assert running[0] == "mlkem768/neon"
+    assert "kyber768/ref" not in running
+    for plugin in headline:
+        if plugin.foreign and f"{plugin.scheme.name}/neon" in catalog.plugins:
+            assert f"{plugin.scheme.name}/neon" in running
+    # The workflow's job takes these sets through ct, which has no verdict on the SHA-3 extension.
+    assert not [
+        p.id for p in [*headline, *catalog.sets["covering"]] if "arm-sha3" in p.entry.features
+    ]
 
 
 @needs(JVM)
@@ -191,7 +243,7 @@ def test_jmh_fills_table_1_on_the_jvm_alone(monkeypatch, capsys, kembench, tmp_p
     [
         ("kat kyber768/m4", "is for --target cortex-m4"),
         ("list --target cortex-m4 kyber768/avx2", "is for --target native"),
-        ("list --target jvm kyber768", "is for --target cortex-m4 or native"),
+        ("list --target jvm kyber768", "is for --target aarch64 or cortex-m4 or native"),
         ("kat kyber768/neon", "is for --target aarch64"),
         ("ct --target jvm", "--target is an option of"),
         ("kat --target m4", "is not one of 'native', 'cortex-m4'"),
