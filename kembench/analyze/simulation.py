@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +26,8 @@ ENOUGH_FAILURES = 500  # expected; they give an interval of 0.2 bit either way
 HIGHEST_LOG2 = -2  # above it, failures overlap and a union says little
 _MAX_STEPS = 200
 _SAVE_SECONDS = 2
+_MOST_SHARES = 200  # of a level
+_LEAST_SHARE = 1000  # trials
 
 
 class Level(Figure):
@@ -78,6 +80,38 @@ class NoiseLevel:
     def log2(self) -> float:
         best = self.predicted.get("careful", self.predicted.get("paper"))
         return -math.inf if best is None else best
+
+
+@dataclass(frozen=True)
+class Share:
+    """Some trials of a level, for another machine. Their counts wait in a file beside the tally."""
+
+    family: Family
+    parameters: Parameters
+    seed: int
+    trials: range
+    tally: Path
+
+    @property
+    def name(self) -> str:
+        noise = (f"{name}={self.parameters[name]}" for name in self.family.noise(self.parameters))
+        return " ".join([f"trials {self.trials.start:,} to {self.trials.stop:,}", *noise])
+
+    @property
+    def path(self) -> Path:
+        return self.tally.with_suffix(f".{self.trials.start}-{self.trials.stop}.json")
+
+    def count(self) -> None:
+        errors: dict[int, int] = {}
+        with Workers() as workers:
+            for _, found in workers.run(self.family, self.parameters, self.seed, self.trials):
+                errors |= found
+        counted = _Tally(trials=self.trials.stop, errors=errors)
+        write_atomically(self.path, counted.model_dump_json())
+
+
+# Has each of these shares counted.
+Elsewhere = Callable[[Sequence[Share]], None]
 
 
 def interval(errors: Sequence[int], trials: int) -> tuple[float, float]:
@@ -143,11 +177,41 @@ def _load(path: Path) -> _Tally:
     return _Tally()
 
 
+def _tally_file(family: Family, step: NoiseLevel, seed: int, folder: Path) -> Path:
+    return folder / f"{family.key(sorted(step.parameters.items()), seed)}.json"
+
+
+def _wanted(step: NoiseLevel, trials: int) -> int:
+    return min(trials, math.ceil(ENOUGH_FAILURES / 2**step.log2))
+
+
+def _shares(family: Family, step: NoiseLevel, trials: int, seed: int, folder: Path) -> list[Share]:
+    """Those that the tally lacks."""
+    path = _tally_file(family, step, seed, folder)
+    rest = range(_load(path).trials, _wanted(step, trials))
+    size = max(_LEAST_SHARE, math.ceil(len(rest) / _MOST_SHARES))
+    pieces = (rest[start : start + size] for start in range(0, len(rest), size))
+    return [Share(family, step.parameters, seed, piece, path) for piece in pieces]
+
+
+def _add_to_tallies(shares: Sequence[Share]) -> None:
+    for path, of_level in itertools.groupby(shares, lambda share: share.tally):
+        tally = _load(path)
+        done, errors = tally.trials, dict(tally.errors)
+        for share in of_level:
+            counted = _load(share.path)
+            if (share.trials.start, share.trials.stop) == (done, counted.trials):
+                done, errors = counted.trials, errors | counted.errors
+        write_atomically(path, _Tally(trials=done, errors=errors).model_dump_json())
+    for share in shares:
+        share.path.unlink(missing_ok=True)
+
+
 def _count(
     workers: Workers, family: Family, step: NoiseLevel, trials: int, seed: int, folder: Path
 ) -> list[int]:
     """The errors of each trial that had any. Progress is saved, also on an interrupt."""
-    path = folder / f"{family.key(sorted(step.parameters.items()), seed)}.json"
+    path = _tally_file(family, step, seed, folder)
     tally = _load(path)
     done, errors = tally.trials, dict(tally.errors)
 
@@ -175,16 +239,26 @@ def _count(
 
 
 def simulate(
-    family: Family, parameters: Parameters, trials: int, seed: int, folder: Path
+    family: Family,
+    parameters: Parameters,
+    trials: int,
+    seed: int,
+    folder: Path,
+    elsewhere: Elsewhere | None = None,
 ) -> Simulation:
     """Runs up to `trials` messages at each level, less those that `folder` already holds."""
     with progress.phase(f"Inflating the noise of {family.scheme}", None):
         steps = plan(family, parameters, trials)
     prepare_folder(folder)
+    if elsewhere:
+        shares = [share for step in steps for share in _shares(family, step, trials, seed, folder)]
+        if lacking := [share for share in shares if not share.path.exists()]:
+            elsewhere(lacking)
+        _add_to_tallies(shares)
     levels = []
     with Workers() as workers:
         for step in steps:
-            wanted = min(trials, math.ceil(ENOUGH_FAILURES / 2**step.log2))
+            wanted = _wanted(step, trials)
             errors = _count(workers, family, step, wanted, seed, folder)
             low, high = interval(errors, wanted)
             level = Level(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 import click
@@ -18,15 +19,18 @@ from kembench.catalog import Catalog, Scheme, select
 from kembench.cli import options
 from kembench.cli.common import print_json
 from kembench.cli.settings import parse_grid, parse_overrides
+from kembench.cli.slurm import cluster_options
 from kembench.errors import InputError
 from kembench.host import progress
 from kembench.host.files import prepare_folder, write_atomically
 from kembench.host.outputs import OutputFolder
 from kembench.host.paths import Output, short_digest, shown
+from kembench.host.slurm import Cluster
 from kembench.report.formats.terminal import Terminal
 from kembench.report.tables import analyses as tables
 from kembench.report.tables import sweeps
 from kembench.report.tables.estimates import estimates_table
+from kembench.workflows.simulating import count_on_cluster
 
 _TRIALS = 2000
 
@@ -45,14 +49,20 @@ def _schemes(catalog: Catalog, words: Sequence[str]) -> list[Scheme]:
 
 
 def _simulate(
-    scheme: Scheme, analysis: Analysis, trials: int, seed: int, output: Output
+    scheme: Scheme,
+    analysis: Analysis,
+    trials: int,
+    seed: int,
+    output: Output,
+    cluster: Cluster | None,
 ) -> tuple[Simulation, Path]:
     from kembench.analyze import plot  # Matplotlib is slow to import
 
     family = Family.of(scheme)
     prepare_folder(output.reports)
     saved = output.results / "simulations"
-    simulation = run_simulation(family, analysis.parameters, trials, seed, saved)
+    elsewhere = partial(count_on_cluster, cluster) if cluster else None
+    simulation = run_simulation(family, analysis.parameters, trials, seed, saved, elsewhere)
     changes = f"-{short_digest(tables.label(analysis))}" if analysis.overrides else ""
     path = output.reports / f"simulation-{scheme.name}{changes}.svg"
     OutputFolder(output.reports).write({path.name: plot.svg(tables.label(analysis), simulation)})
@@ -148,6 +158,7 @@ def _write_script(path: Path, catalog: Catalog, analyses: Sequence[Analysis]) ->
     help=f"The messages at each level of noise, in place of {_TRIALS}.",
 )
 @options.seed
+@cluster_options
 @options.sources
 @options.destination
 def analyze_schemes(
@@ -159,6 +170,7 @@ def analyze_schemes(
     simulate: bool,
     trials: int | None,
     seed: int | None,
+    cluster: Cluster | None,
     sources: Sequence[Path],
     destination: options.Destination,
 ) -> int:
@@ -172,7 +184,7 @@ def analyze_schemes(
       kembench analyze nev512 --security full
       kembench analyze nev1024 --simulate
     """
-    for flag, value in (("--trials", trials), ("--seed", seed)):
+    for flag, value in (("--trials", trials), ("--seed", seed), ("--slurm", cluster)):
         if value is not None and not simulate:
             raise InputError(f"{flag} has an effect only with --simulate")
     grid, catalog = parse_grid(settings), Catalog.load(sources)
@@ -210,7 +222,7 @@ def analyze_schemes(
         if simulate:
             # The seed is fixed unless given, so that the same command resumes.
             simulation, path = _simulate(
-                scheme, analysis, trials or _TRIALS, seed or 0, destination.output
+                scheme, analysis, trials or _TRIALS, seed or 0, destination.output, cluster
             )
             document["simulation"] = simulation.model_dump(mode="json") | {"plot": str(path)}
             if not destination.json:

@@ -9,6 +9,7 @@ import click
 from kembench.catalog.selection import EVERYTHING
 from kembench.cli import options
 from kembench.cli.options import Destination, Invocation
+from kembench.host.slurm import Cluster
 from kembench.host.targets import NATIVE, Target
 from kembench.host.workspace import DEFAULT_DEADLINE
 from kembench.records.request import Request
@@ -27,6 +28,7 @@ class JobOptions:
     seed: int | None = None
     deadline: float = DEFAULT_DEADLINE
     shard: tuple[int, int] | None = None
+    cluster: Cluster | None = None
 
     def order(self, request: Request, destination: Destination, default: str = EVERYTHING) -> Order:
         """`request` has the options of the stages. `default` is the selector if there is none."""
@@ -50,11 +52,12 @@ class JobOptions:
             flag_sets=self.flag_sets,
             given_seed=self.seed,
             files=[destination.junit] if destination.junit else [],
+            cluster=self.cluster,
         )
 
 
 def job_options(*further: options.Decorator) -> options.Decorator:
-    """`further` may be options.target and options.shard."""
+    """`further` may be options.target, options.shard and cluster_options."""
     return options.bundled(
         "job",
         JobOptions,

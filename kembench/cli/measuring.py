@@ -11,9 +11,11 @@ from kembench.cli.common import exit_status
 from kembench.cli.group import COMMANDS, MAIN_JOB, MainJob
 from kembench.cli.jobs import JobOptions, job_options
 from kembench.cli.options import MOST_SECONDS, PATH, Destination, Number
+from kembench.cli.slurm import cluster_options
 from kembench.records.request import Request
 from kembench.stages.registry import STAGES
-from kembench.workflows.measuring import StoredRun, all_runs, one_run, table_runs
+from kembench.workflows.journal import StoredRun
+from kembench.workflows.measuring import all_runs, one_run, stage_runs, table_runs
 from kembench.workflows.order import Order
 from kembench.workflows.selection import COVERING, HEADLINE
 
@@ -23,12 +25,12 @@ def _status(order: Order, stored: Sequence[StoredRun]) -> int:
 
 
 def _check_one_stage(order: Order, destination: Destination) -> int:
-    stored = one_run(order, [order.name], order.selection.plugins())
+    stored = stage_runs(order)
     if order.request.matrix:
         presenting.show_matrix(stored, destination)
     else:
         presenting.show_stage(stored, destination)
-    return _status(order, [stored])
+    return _status(order, stored)
 
 
 def _fill_tables(
@@ -85,7 +87,7 @@ def main_job(
 @click.command("all")
 @options.dudect
 @options.race
-@job_options(options.shard)
+@job_options(options.shard, cluster_options)
 @options.destination_with_junit
 def everything(
     samples: int,
@@ -125,7 +127,7 @@ def everything(
     "--write-rsp", type=PATH, metavar="DIR", help="Also write each plug-in's NIST .rsp file."
 )
 @click.option("--record", is_flag=True, help="Store a new scheme's answers beside its manifest.")
-@job_options(options.target, options.shard)
+@job_options(options.target, options.shard, cluster_options)
 @options.destination_with_junit
 def kat(
     vectors: Sequence[Path],
@@ -161,7 +163,7 @@ def kat(
     metavar="SECONDS",
     help="Also run libFuzzer on each plug-in for this long.",
 )
-@job_options(options.shard)
+@job_options(options.shard, cluster_options)
 @options.destination_with_junit
 def check(
     only: str | None,
@@ -190,7 +192,7 @@ def check(
 @click.command("ct")
 @options.dudect
 @click.option("--matrix", is_flag=True, help="Run taint under every gcc and clang, -O0 to -Oz.")
-@job_options(options.shard)
+@job_options(options.shard, cluster_options)
 @options.destination_with_junit
 def ct(
     samples: int, no_dudect: bool, matrix: bool, job: JobOptions, destination: Destination
@@ -236,5 +238,5 @@ def bench(
     if tables:
         return _fill_tables(order, ["bench"], tables, destination)
     stored = one_run(order, ["bench"], order.selection.plugins(repeats=True))
-    presenting.show_stage(stored, destination)
+    presenting.show_stage([stored], destination)
     return _status(order, [stored])

@@ -16,7 +16,7 @@ from kembench.report.formats.terminal import Terminal
 from kembench.report.tables.matrix import grid
 from kembench.stages.ct.matrix import LEVELS
 from kembench.workflows import reporting
-from kembench.workflows.measuring import StoredRun
+from kembench.workflows.journal import StoredRun
 
 
 def _begin(
@@ -59,21 +59,24 @@ def _deliver(made: reporting.ComposedReport, output: Output, terminal: Terminal)
     terminal.line(f"Report: {shown(page)}")
 
 
-def show_stage(stored: StoredRun, destination: Destination) -> None:
-    terminal = _begin([stored], destination, problems_only=stored[0].race is not None)
-    report, page = _write_page(stored, destination.output)
-    for line in ("", _where(stored), f"Report: {shown(page)}"):
-        terminal.line(line)
-    terminal.tables(report.tables[::-1])
-    _end([stored], destination)
+def show_stage(stored: Sequence[StoredRun], destination: Destination) -> None:
+    """There is one run for each kind of CPU."""
+    terminal = _begin(stored, destination, problems_only=any(run.race for run, _ in stored))
+    for each in stored:
+        report, page = _write_page(each, destination.output)
+        for line in ("", _where(each), f"Report: {shown(page)}"):
+            terminal.line(line)
+        terminal.tables(report.tables[::-1])
+    _end(stored, destination)
 
 
-def show_matrix(stored: StoredRun, destination: Destination) -> None:
-    terminal = _begin([stored], destination)
-    _write_page(stored, destination.output)
-    for line in ("", _where(stored), "", *grid(stored[0].entries, LEVELS)):
-        terminal.line(line)
-    _end([stored], destination)
+def show_matrix(stored: Sequence[StoredRun], destination: Destination) -> None:
+    terminal = _begin(stored, destination)
+    for each in stored:
+        _write_page(each, destination.output)
+        for line in ("", _where(each), "", *grid(each[0].entries, LEVELS)):
+            terminal.line(line)
+    _end(stored, destination)
 
 
 def show_headline(stored: StoredRun, destination: Destination) -> None:

@@ -52,7 +52,9 @@ def has_header(name: str) -> bool:
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0))
+    """Not every cluster confines a job to the cores that it was given."""
+    allowed = len(os.sched_getaffinity(0))
+    return min(allowed, int(os.environ.get("SLURM_CPUS_ON_NODE", allowed)))
 
 
 def cpu() -> str:

@@ -50,6 +50,10 @@ PACKAGES = (
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("texlive-publishers", "the classes of LNCS and IEEE", "test", tex_file="llncs.cls"),
     Package("texlive-fonts-recommended", "IEEE's fonts", "test", tex_file="ptmr7t.tfm"),
+    Package("slurmctld", "the test of --slurm", "test", program="/usr/sbin/slurmctld"),
+    Package("slurmd", "its node", "test", program="/usr/sbin/slurmd"),
+    Package("slurm-client", "its commands", "test", program="sbatch"),
+    Package("munge", "its authentication", "test", program="/usr/sbin/munged"),
     Package("clang-19", "the second compiler", "clang", program="clang-19"),
     Package("libclang-rt-19-dev", "libFuzzer", "fuzz", compiler="clang-19", libraries=_LIBFUZZER),
     Package("clang-format-19", "the C formatter", "lint", program="clang-format-19"),
@@ -100,6 +104,9 @@ _NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
 
 
 def packages_for(command: str, target: str = "", arguments: Iterable[str] = ()) -> list[Package]:
+    arguments = list(arguments)
+    if "--slurm" in arguments:  # the nodes need them, and each job looks for itself
+        return []
     further = (_NEEDS_OF_OPTIONS.get(word.partition("=")[0], set()) for word in arguments)
     needs = _NEEDS.get(command, _MAIN_JOB).union(*further)
     if needs and target in _TARGETS:

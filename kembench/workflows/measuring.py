@@ -1,32 +1,34 @@
-"""From an order to stored runs: one job, the races of some tables, or `all`."""
+"""From an order to stored runs: one job, one stage in parts, the races of some tables, or `all`."""
 
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from kembench.build import toolchains
 from kembench.catalog import Plugin
 from kembench.errors import InputError
-from kembench.host.paths import short_digest
+from kembench.host import machine
 from kembench.host.workspace import Workspace
 from kembench.papers.library import load_definitions
 from kembench.papers.racing import races
 from kembench.papers.subjects import Subjects
-from kembench.records import Run, save_run
+from kembench.records import save_run
 from kembench.stages.ct.matrix import matrix_toolchains
 from kembench.stages.kat.cases import VectorFile
 from kembench.stages.kat.recording import require_recordable
 from kembench.stages.kat.stage import VectorStage
 from kembench.stages.kat.vectors import plugins_for, read_vectors
 from kembench.stages.registry import STAGES
-from kembench.workflows import campaign, pipeline, provenance
+from kembench.workflows import campaign, cluster, parts, pipeline
+from kembench.workflows.campaign import Campaign
+from kembench.workflows.journal import StoredRun
 from kembench.workflows.order import Order
+from kembench.workflows.parts import Part
 from kembench.workflows.selection import share_of
 
-StoredRun = tuple[Run, Path]
-
 _TABLE_PROCESSES = 24  # in `all`, whose tables show fewer digits than the headline's ratios
+_PLUGINS_PER_CORE = 32  # in a part on this machine, whose cores idle as each part ends
+_PLUGINS_PER_JOB = 8  # in a part on a cluster, which has one core
 
 
 def job_for(
@@ -75,51 +77,67 @@ def _vector_files(order: Order, plugins: Sequence[Plugin]) -> dict[Plugin, list[
     return {plugin: files for plugin, files in files_of.items() if files or chosen}
 
 
+def _job_of(order: Order, part: Part, workspace: Workspace) -> pipeline.Job:
+    changes: dict[str, object] = {"kernels": part.kernels and order.request.kernels}
+    if part.brief:
+        changes |= {"dudect": False, "most_processes": _TABLE_PROCESSES}
+    flag_sets = order.flag_sets
+    if part.cflags:
+        flag_sets = [f"{given} {shlex.join(part.cflags)}" for given in flag_sets or [""]]
+    adapted = replace(order, request=order.request.model_copy(update=changes), flag_sets=flag_sets)
+    plugins = [order.selection.by_id[id] for id in part.plugins]
+    return job_for(adapted, part.stages, plugins, workspace)
+
+
+def run_campaign(work: Campaign) -> list[StoredRun]:
+    if work.order.cluster:
+        work.order.selection.plugins()  # a mistyped selector need not wait in the queue
+        return cluster.carry_out(work, work.order.cluster)
+    return campaign.carry_out(work, work.plan(work.order))
+
+
+def _local_part_size() -> int:
+    return _PLUGINS_PER_CORE * machine.cores()
+
+
+def _stage_parts(order: Order) -> list[Part]:
+    selection = order.selection
+    plugins = share_of(selection.runnable(selection.plugins(), order.name), order.request.shard)
+    most = _PLUGINS_PER_JOB if order.cluster else _local_part_size()
+    return parts.in_shares(order.name, [order.name], plugins, most)
+
+
+def stage_runs(order: Order) -> list[StoredRun]:
+    """Of the stage that the command is named after: one run for each kind of CPU."""
+    selected, undivided = order.selection.plugins(), order.request.record or order.request.vectors
+    if undivided and order.cluster:
+        raise InputError("--slurm cannot go with --record or --vectors")
+    if undivided or (len(selected) <= _local_part_size() and not order.cluster):
+        return [one_run(order, [order.name], selected)]
+    return run_campaign(Campaign("stage", order, _stage_parts, _job_of, joined=True))
+
+
 def table_runs(order: Order, stages: Sequence[str], tables: Sequence[str]) -> list[StoredRun]:
     """The races that these tables and their claims need."""
     selection, catalog = order.selection, order.selection.catalog
     if selection.words:
         raise InputError(f"--table chooses the plug-ins itself; leave out '{selection.words[0]}'")
     if requests := races(catalog, tables):
-        return _in_parts(order, campaign.table_parts(catalog, requests, stages))
+        needed = parts.table_parts(requests, stages)
+        return run_campaign(Campaign(repr(tables), order, lambda _: needed, _job_of))
     for file in load_definitions(tables, Subjects(catalog)):
         if file.definition.target != selection.target.name:
             raise InputError(f"the table {file.name} is for --target {file.definition.target}")
     raise InputError("these tables time nothing that this machine can run; `report` shows them")
 
 
-def all_runs(order: Order) -> list[StoredRun]:
+def _all_parts(order: Order) -> list[Part]:
     selection = order.selection
     plugins = selection.runnable(selection.plugins())
     ids = {plugin.id for plugin in plugins}
     within = [race for race in races(selection.catalog) if ids.issuperset(race.plugins)]
-    return _in_parts(order, campaign.every_part(selection.catalog, plugins, within), briefly=True)
+    return share_of(parts.every_part(selection.catalog, plugins, within), order.request.shard)
 
 
-def _in_parts(
-    order: Order, parts: Sequence[campaign.Part], *, briefly: bool = False
-) -> list[StoredRun]:
-    """With `briefly`, all but the headline go without dudect and have shorter races."""
-    parts = share_of(parts, order.request.shard)
-    order.prepare()
-    journal = campaign.Journal(order.output.results, _work_digest(order, parts), order.seed)
-    with order.workspace(journal.seed) as workspace:
-
-        def job_of(part: campaign.Part) -> pipeline.Job:
-            changes: dict[str, object] = {"kernels": part.kernels and order.request.kernels}
-            if briefly and not part.headline:
-                changes |= {"dudect": False, "most_processes": _TABLE_PROCESSES}
-            flag_sets = [f"{given} {shlex.join(part.cflags)}" for given in order.flag_sets or [""]]
-            request = order.request.model_copy(update=changes)
-            adapted = replace(order, request=request, flag_sets=flag_sets)
-            return job_for(adapted, part.stages, part.plugins, workspace)
-
-        return campaign.carry_out(parts, job_of, workspace, journal, order)
-
-
-def _work_digest(order: Order, parts: Sequence[campaign.Part]) -> str:
-    """Equal for a command and the one that resumes it."""
-    asked = (order.name, order.compilers, order.flag_sets, order.given_seed)
-    processor = provenance.this_machine().processor
-    names = [part.name for part in parts]
-    return short_digest(processor, repr(asked), order.request.model_dump_json(), *names)
+def all_runs(order: Order) -> list[StoredRun]:
+    return run_campaign(Campaign("all", order, _all_parts, _job_of))

@@ -56,6 +56,16 @@ def _outside_commit(manifest: Path) -> Commit | None:
     return None if manifest.is_relative_to(data_root()) else commit_of(Repository.holding(manifest))
 
 
+def _new_id(now: datetime) -> str:
+    return f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}"
+
+
+def with_entries(run: Run, entries: list[Entry]) -> Run:
+    """A new run, of the same command on the same machine."""
+    now = datetime.now(UTC)
+    return run.model_copy(update={"id": _new_id(now), "created": now, "entries": entries})
+
+
 def new_run(
     workspace: Workspace,
     command: Sequence[str],
@@ -65,7 +75,7 @@ def new_run(
 ) -> Run:
     now = datetime.now(UTC)
     return Run(
-        id=f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03}{secrets.token_hex(2)}",
+        id=_new_id(now),
         created=now,
         kembench=kembench.__version__,
         command=[as_text(word) for word in command],

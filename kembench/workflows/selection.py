@@ -31,6 +31,11 @@ class Selection:
     def catalog(self) -> Catalog:
         return Catalog.load(self.sources, self.target)
 
+    @functools.cached_property
+    def by_id(self) -> dict[str, Plugin]:
+        """Every plug-in, and the twins that --symmetric makes of the selected ones."""
+        return self.catalog.plugins | {plugin.id: plugin for plugin in self.plugins()}
+
     @property
     def named(self) -> set[str]:
         return {word.lower() for word in self.words}

@@ -11,7 +11,7 @@ from conftest import FORMAT_1, ROOT
 
 from kembench.catalog import Catalog
 from kembench.papers.racing import races
-from kembench.workflows import campaign
+from kembench.workflows.parts import every_part
 from tools import container
 
 
@@ -22,13 +22,13 @@ def command(tmp_path, *arguments):
 def test_all_checks_and_times_every_plugin():
     catalog = Catalog.load()
     plugins = [plugin for plugin in catalog.plugins.values() if plugin.available]
-    parts = campaign.every_part(catalog, plugins, races(catalog))
+    parts = every_part(catalog, plugins, races(catalog))
     assert len({part.name for part in parts}) == len(parts)
     for stage in ("kat", "check", "ct", "bench"):
         done = [
             p for part in parts if stage in part.stages and not part.cflags for p in part.plugins
         ]
-        assert set(done) == set(plugins)
+        assert set(done) == {plugin.id for plugin in plugins}
         assert stage == "bench" or len(done) == len(plugins)
 
 
