@@ -5,6 +5,7 @@ recipe gives a runner of the byte protocol, so no stage needs to know which targ
 """
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kembench.host import machine, system
@@ -21,6 +22,10 @@ class Target:
     language: str = "c"
     flags: tuple[str, ...] | None = None  # in place of those of a shared library
     most_cases: int | None = None  # in one comparison, where an emulator is too slow for more
+
+    def __reduce__(self) -> tuple[Callable[[str], "Target"], tuple[str]]:
+        """Targets are compared by identity, which must hold in a cluster's job too."""
+        return _named, (self.name,)
 
     @property
     def architecture(self) -> str:
@@ -70,3 +75,7 @@ OTHER_TARGETS = {name: target for name, target in TARGETS.items() if target is n
 # The STM32F4DISCOVERY of Shen, He, Liang, Wang and Zhao, "OSKR/OKAI", section 7.2.
 BOARD_RAM = 196 * 1024
 BOARD_FLASH = 1024 * 1024
+
+
+def _named(name: str) -> Target:
+    return TARGETS[name]

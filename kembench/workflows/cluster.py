@@ -1,5 +1,6 @@
 """A campaign's parts as Slurm jobs."""
 
+import itertools
 import socket
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from functools import partial
 from kembench.errors import ToolError
 from kembench.host.progress import say
 from kembench.host.slurm import Cluster, Lost, Queue, Task
-from kembench.records import save_run
+from kembench.records import load_run, save_run
 from kembench.records.verdict import Status, Verdict
 from kembench.workflows import provenance
 from kembench.workflows.campaign import Campaign
@@ -84,6 +85,18 @@ def _not_checked(placed: _PlacedPart, lost: Lost, journal: Journal) -> StoredRun
     return run, save_run(run, journal.folder if journal.joined else journal.results)
 
 
+def _in_planned_order(stored: dict[_PlacedPart, StoredRun], placed: Sequence[_PlacedPart]) -> None:
+    """Jobs end in any order, but a report opens with the newest race, which the plan puts last."""
+    for before, each in itertools.pairwise(placed):
+        run, path = stored[each]
+        if run.race and run.created < stored[before][0].created:
+            whole = load_run(path)
+            renewed = provenance.with_entries(whole, whole.entries)
+            journal, partition = each.assignment.journal, each.assignment.partition
+            stored[each] = journal.record(each.part, renewed, partition)
+            path.unlink()
+
+
 def carry_out(campaign: Campaign, cluster: Cluster) -> list[StoredRun]:
     campaign.order.prepare_folders()
     journal = campaign.journal(repr((cluster.partitions, cluster.constraint)))
@@ -111,6 +124,7 @@ def carry_out(campaign: Campaign, cluster: Cluster) -> list[StoredRun]:
         stored[each] = (
             _not_checked(each, outcome, journal) if isinstance(outcome, Lost) else outcome
         )
+    _in_planned_order(stored, placed)
     finished = campaign.finish([stored[each] for each in placed])
     if any(isinstance(outcome, Lost) for outcome in outcomes):
         say("The same command runs only the parts that are not checked.")

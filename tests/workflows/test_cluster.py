@@ -97,7 +97,7 @@ def statuses(result):
 def tables_without_times(out):
     page = next((out / "reports/all").glob("*.md")).read_text()
     rows = [line for line in page.splitlines() if line.startswith("|")]
-    return [re.sub(r"\d[\d,.]*%?|[ -]+", "", row) for row in rows]
+    return [re.sub(r"\d[\d,.]*%?|\\.|[ -]+", "", row) for row in rows]
 
 
 def test_a_campaign_survives_a_killed_job(kembench, slurm, start, toy, tmp_path):
