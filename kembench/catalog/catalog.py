@@ -154,7 +154,8 @@ class Catalog:
         by_scheme: dict[Scheme, dict[str, ImplementationEntry]] = {each: {} for each in declared}
         for table, entry in entries.items():
             for scheme in self._schemes_of(table, entry, declared, path):
-                by_scheme.setdefault(scheme, {})[table] = entry
+                if _suits(entry, scheme, table, path):
+                    by_scheme.setdefault(scheme, {})[table] = entry
 
         for scheme, tables in by_scheme.items():
             if scheme.manifest == path and not scheme.expanded:
@@ -206,6 +207,7 @@ class Catalog:
                 and plugin.origin == ancestor.manifest
                 and not (plugin.library or plugin.imported or plugin.entry.like)
                 and plugin.implementation not in replaced
+                and _suits(plugin.entry, scheme, plugin.implementation, plugin.manifest)
             ):
                 name = plugin.implementation
                 entry = plugin.entry.model_copy(update={"stands_for": None})
@@ -248,6 +250,15 @@ class Catalog:
         if not plugin.runs_on(self.target):
             return self.elsewhere.setdefault(plugin.id, plugin)
         return self.plugins.setdefault(plugin.id, replace(plugin, target=self.target))
+
+
+def _suits(entry: ImplementationEntry, scheme: Scheme, table: str, path: Path) -> bool:
+    """Whether the scheme's parameters have the values that the implementation requires."""
+    for name in entry.requires:
+        if name not in scheme.parameters:
+            cause = f"{scheme.name} has no such parameter.{suggest(name, scheme.parameters)}"
+            raise manifest_error(path, f"implementations.{table}.requires.{name}", cause)
+    return all(scheme.parameters[name] in values for name, values in entry.requires.items())
 
 
 def _label_imports(manifest: Manifest, path: Path, named: list[Plugin]) -> None:

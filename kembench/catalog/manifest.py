@@ -214,6 +214,7 @@ class CodeLabel(TomlTable):
 class ImplementationEntry(CodeLabel):
     name: Name | None = None  # so that several tables can declare implementations of one name
     schemes: list[Caseless[Line]] | None = None
+    requires: dict[Identifier, list[Parameter]] = Field(default_factory=dict)  # of the scheme
     backend: Name | None = None
     choose: dict[Identifier, Parameter] = Field(default_factory=dict)  # for {names} in paths
     target: Caseless[Literal["cortex-m4", "aarch64", "jvm"]] | None = None  # the only one
