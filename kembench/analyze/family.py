@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from kembench.analyze.core_svp import estimate
 from kembench.analyze.figures import Failure, Security
 from kembench.analyze.instance import Instance
 from kembench.analyze.parameters import Parameters
+from kembench.analyze.sparse import estimate
 from kembench.catalog import Scheme
 from kembench.catalog.manifest import Sizes
 from kembench.errors import InputError, suggest

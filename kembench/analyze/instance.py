@@ -28,6 +28,7 @@ class Instance:
     method: Method = "careful"
     secret: Law | None = None
     error: Law | None = None
+    guess_zeros: bool = False  # core-SVP then lets the primal attack bet on zeros of `secret`
 
     @classmethod
     def of(
