@@ -1,1 +1,1 @@
-"""The NTRU family over Z_q[x]/(x^n - x^(n/2) + 1): CTRU, CNTR and NTTRU."""
+"""CTRU and CNTR, with the variants of their paper's appendix C, and NTTRU."""

@@ -16,14 +16,16 @@ void poly_from_wire_order(poly *r, const poly *a);
 
 #else
 
-/* Little-endian fields of Q_BITS, D and F_BITS bits. Values must fit them, and are not reduced on
- * reading. The public key is a list of residues. */
+/* Little-endian fields of PK_BITS, D and F_BITS bits. Values must fit them, and are not reduced on
+ * reading. The public key is a list of residues if KEY_IS_RESIDUES, and else of coefficients. */
 void poly_pack_pk(uint8_t out[PK_BYTES], const poly *a);
 void poly_unpack_pk(poly *a, const uint8_t in[PK_BYTES]);
 void poly_pack_ct(uint8_t out[CT_BYTES], const poly *a);
 void poly_unpack_ct(poly *a, const uint8_t in[CT_BYTES]);
 void poly_pack_sk(uint8_t out[PKE_SK_BYTES], const poly *a);
 void poly_unpack_sk(poly *a, const uint8_t in[PKE_SK_BYTES]);
+
+/* Unless PARAM_ECC_NONE is defined: */
 
 /* The codeword of each nibble, as masks: -1 for a one. */
 void poly_e8_encode(poly *a, const uint8_t m[MESSAGE_BYTES]);

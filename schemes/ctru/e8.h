@@ -2,7 +2,8 @@
 #ifndef CTRU_E8_H
 #define CTRU_E8_H
 
-#include "lanes.h"
+#include "params.h"
+#include "rows.h"
 
 /* The codeword of a nibble, with coordinate j in bit j. */
 #define E8_ROW(nibble, bit, word) ((0U - ((nibble) >> (bit) & 1U)) & (word))
@@ -10,7 +11,8 @@
     (E8_ROW(nibble, 0, 0x55) ^ E8_ROW(nibble, 1, 0x0F) ^ E8_ROW(nibble, 2, 0x3C) ^                 \
      E8_ROW(nibble, 3, 0xF0))
 
-_Static_assert(8 * Q2 <= INT16_MAX, "the cost of a codeword must fit in 16 bits");
+/* The cost of a codeword must fit in 16 bits. */
+_Static_assert(8 * Q2 <= INT16_MAX, "the E8 decoder needs q2 below 4096");
 
 typedef struct {
     lanes cost;

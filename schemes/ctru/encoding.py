@@ -10,8 +10,16 @@ def pack(width: int, values: Array) -> bytes:
     return np.packbits(bits.astype(np.uint8), bitorder="little").tobytes()
 
 
-def unpack(width: int, b: bytes) -> Array:
+def packed_bytes(width: int, count: int) -> int:
+    """Zeros fill the last byte."""
+    return (width * count + 7) // 8
+
+
+def unpack(width: int, b: bytes, count: int | None = None) -> Array:
+    """The first `count` fields, or all."""
     bits = np.unpackbits(np.frombuffer(b, np.uint8), bitorder="little")
+    if count is not None:
+        bits = bits[: width * count]
     return bits.reshape(-1, width).astype(np.int64) @ (1 << np.arange(width, dtype=np.int64))
 
 

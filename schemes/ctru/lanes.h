@@ -1,14 +1,9 @@
-/* The vocabulary of common/simd/lanes.h at the modulus RING_Q, and polynomials as rows of it. */
+/* The vocabulary of common/simd/lanes.h at the modulus RING_Q. */
 #ifndef CTRU_LANES_H
 #define CTRU_LANES_H
 
-#include "common/simd/lanes.h"
 #include "ring.h"
-
-enum { VECTORS = N / LANES };
-
-#define WRITE(a) ((lanes *)(a)->c)
-#define READ(a) ((const lanes *)(a)->c)
+#include "rows.h"
 
 /* Where entry i of a list of residues is kept. The list is cut into LANES runs, each with a lane
  * of its own, so that the later levels of the NTT need no shuffle. */
@@ -37,10 +32,6 @@ static ALWAYS_INLINE lanes lanes_multiply(lanes a, lanes b) {
 /* The sum of a[-i] b[i] for i < count, over R. */
 static ALWAYS_INLINE lanes lanes_convolve(const lanes *a, const lanes *b, int count) {
     return lanes_mod_convolve(a, b, count, RING_Q, RING_Q_INVERSE);
-}
-
-static ALWAYS_INLINE lanes lanes_compress(lanes x, int d, int32_t factor) {
-    return lanes_mod_compress(x, d, RING_Q, factor);
 }
 
 static ALWAYS_INLINE lanes lanes_reduce(lanes x) {

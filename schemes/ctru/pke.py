@@ -7,17 +7,18 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from . import e8
-from .encoding import pack, split, unpack
-from .ring import Array, Ntt, centre, multiply
+from . import binary, e8
+from .encoding import pack, packed_bytes, split, unpack
+from .ring import MONTGOMERY, Array, Ntt, centre, multiply
+from .schoolbook import Schoolbook
+from .variants import Variant
 
-# The public keys of the authors' code are in Montgomery form, and so are ours.
-MONTGOMERY = 2**16
+Arithmetic = Ntt | Schoolbook
 
 
 class Pke(ABC):
-    ntt: Ntt
-    noise_bytes: int  # the coins of one polynomial
+    arithmetic: Arithmetic
+    key_coin_bytes: int
     message_coin_bytes: int
     encrypt_coin_bytes: int
     pk_bytes: int
@@ -40,89 +41,113 @@ class Pke(ABC):
     @abstractmethod
     def decrypt(self, sk: bytes, ct: bytes) -> bytes: ...
 
-    def sample_pair(self, coins: bytes) -> list[Array]:
-        return [self.sample(b) for b in split("the coins", coins, *[self.noise_bytes] * 2)]
 
-    def public_quotient(self, g: Array, f: Array) -> Array | None:
-        """The values that a public key holds for h = g / f."""
-        inverse = self.ntt.invert(self.ntt.forward(f))
-        if inverse is None:
-            return None
-        return self.ntt.multiply(self.ntt.forward(g), MONTGOMERY * inverse)
-
-    def public_product(self, values: Array, r: Array) -> Array:
-        """The transform of h * r, given the values of a public key."""
-        h_hat = values * pow(MONTGOMERY, -1, self.ntt.q)
-        return self.ntt.multiply(h_hat, self.ntt.forward(r))
+def rescale(a: Array, old: int, new: int) -> Array:
+    """round(a * new / old) modulo `new`, with ties rounded up. An odd `old` never gives a tie."""
+    return (a % old * new + old // 2) // old % new
 
 
-class E8Pke(Pke):
-    """What CTRU and CNTR share: everything but the way the message enters the ciphertext."""
+def sample_ternary(coins: bytes, density: int) -> Array:
+    """From a byte each: its low bit is the sign, and the rest is below `density` if nonzero."""
+    fields = unpack(8, coins)
+    return np.where(fields // 2 < density, 1 - 2 * (fields % 2), 0)
 
-    noises: int
 
-    def __init__(self, ntt: Ntt, q2: int, eta: int) -> None:
-        n = ntt.n
-        self.ntt, self.q, self.q2, self.eta = ntt, ntt.q, q2, eta
-        self.pk_width = (self.q - 1).bit_length()
+class CodedPke(Pke):
+    """What CTRU, CNTR and NTRU alone share: all but the way the message enters the ciphertext."""
+
+    adds_error = False
+
+    def __init__(self, arithmetic: Arithmetic, q2: int, eta: int, variant: Variant) -> None:
+        n, q = arithmetic.n, arithmetic.q
+        self.arithmetic, self.variant = arithmetic, variant
+        self.n, self.q, self.q2, self.eta = n, q, q2, eta
+        self.modulus = variant.modulus_of_encryption(q)
+        self.pk_width = ((variant.q1 or q) - 1).bit_length()
         self.sk_width = (4 * eta + 1).bit_length()
         self.ct_width = (q2 - 1).bit_length()
-        self.noise_bytes = eta * n // 4
-        self.message_coin_bytes = n // 16
-        self.encrypt_coin_bytes = self.noises * self.noise_bytes
-        self.pk_bytes = self.pk_width * n // 8
-        self.sk_bytes = self.sk_width * n // 8
-        self.ct_bytes = self.ct_width * n // 8
+        noise_bytes = packed_bytes(2 * eta, n)
+        secret_bytes = n if variant.density else noise_bytes
+        self._key_coins = secret_bytes, noise_bytes, n if variant.mask else 0
+        self._encrypt_coins = secret_bytes, noise_bytes if self.adds_error else 0
+        self.key_coin_bytes = sum(self._key_coins)
+        self.encrypt_coin_bytes = sum(self._encrypt_coins)
+        self.message_coin_bytes = variant.message_bytes(n)
+        self.pk_bytes = packed_bytes(self.pk_width, n)
+        self.sk_bytes = packed_bytes(self.sk_width, n)
+        self.ct_bytes = packed_bytes(self.ct_width, n)
 
     def sample(self, coins: bytes) -> Array:
         """The centred binomial distribution B_eta."""
-        counts = unpack(1, coins).reshape(-1, 2, self.eta).sum(axis=2)
+        counts = unpack(1, coins, 2 * self.eta * self.n).reshape(-1, 2, self.eta).sum(axis=2)
         return np.asarray(counts[:, 0] - counts[:, 1])
+
+    def sample_secret(self, coins: bytes) -> Array:
+        """f' or r."""
+        density = self.variant.density
+        return sample_ternary(coins, density) if density else self.sample(coins)
 
     def message(self, coins: bytes) -> bytes:
         return coins
 
-    def compress(self, a: Array) -> Array:
-        """round(a * q2 / q), which never meets a tie, since q is odd."""
-        return (a % self.q * self.q2 + self.q // 2) // self.q % self.q2
+    def encode(self, m: bytes) -> Array:
+        """Coefficients beyond the last whole run of 16 are zero."""
+        bits = e8.encode(m) if self.variant.ecc == "e8" else binary.encode(m)
+        return np.append(bits, np.zeros(self.n - len(bits), dtype=np.int64))
+
+    def decode(self, v: Array) -> bytes:
+        code = e8 if self.variant.ecc == "e8" else binary
+        return bytes(code.decode(v[: self.n // 16 * 16], self.q2))
 
     def keygen(self, coins: bytes) -> tuple[bytes, bytes] | None:
-        f_prime, g = self.sample_pair(coins)
-        f = 2 * f_prime
+        f_coins, g_coins, x_coins = split("the coins", coins, *self._key_coins)
+        f = 2 * self.sample_secret(f_coins)
         f[0] += 1
-        h = self.public_quotient(g, f)
+        h = self.arithmetic.quotient(self.sample(g_coins), f)
         if h is None:
             return None
-        return pack(self.pk_width, h), pack(self.sk_width, 2 * self.eta + 1 - f)
+        if self.variant.mask:
+            h += sample_ternary(x_coins, self.variant.mask)
+        q1 = self.variant.q1
+        values = rescale(h, self.q, q1) if q1 else self.arithmetic.key_values(h)
+        return pack(self.pk_width, values), pack(self.sk_width, 2 * self.eta + 1 - f)
 
     def times_h(self, pk: bytes, r: Array) -> Array:
-        return self.ntt.inverse(self.public_product(unpack(self.pk_width, pk), r))
+        values, q1 = unpack(self.pk_width, pk, self.n), self.variant.q1
+        if not q1:
+            return self.arithmetic.key_product(values, r)
+        if self.variant.encrypt_modulo == "q1":
+            return multiply(values, r, self.variant.ring) % q1
+        return self.arithmetic.product(rescale(values, q1, self.q), r)
+
+    @abstractmethod
+    def add_message(self, noisy: Array, codeword: Array) -> Array:
+        """The ciphertext, from h r plus any error."""
+
+    def encrypt(self, pk: bytes, m: bytes, coins: bytes) -> bytes:
+        r_coins, e_coins = split("the coins", coins, *self._encrypt_coins)
+        noisy = self.times_h(pk, self.sample_secret(r_coins))
+        if self.adds_error:
+            noisy += self.sample(e_coins)
+        return pack(self.ct_width, self.add_message(noisy, self.encode(m)))
 
     def decrypt(self, sk: bytes, ct: bytes) -> bytes:
-        f = 2 * self.eta + 1 - unpack(self.sk_width, sk)
-        return e8.decode(multiply(unpack(self.ct_width, ct), f), self.q2)
+        f = 2 * self.eta + 1 - unpack(self.sk_width, sk, self.n)
+        return self.decode(multiply(unpack(self.ct_width, ct, self.n), f, self.variant.ring))
 
 
-class Ctru(E8Pke):
-    noises = 2
-
-    def encrypt(self, pk: bytes, m: bytes, coins: bytes) -> bytes:
-        r, e = self.sample_pair(coins)
-        c = self.compress(self.times_h(pk, r) + e + (self.q + 1) // 2 * e8.encode(m))
-        return pack(self.ct_width, c)
+class Ntru(CodedPke):
+    def add_message(self, noisy: Array, codeword: Array) -> Array:
+        return rescale(noisy + (self.modulus + 1) // 2 * codeword, self.modulus, self.q2)
 
 
-class Cntr(E8Pke):
-    noises = 1
+class Ctru(Ntru):
+    adds_error = True
 
-    def __init__(self, ntt: Ntt, q2: int, eta: int) -> None:
-        if q2 % 2:
-            raise ValueError(f"q2 = {q2}, but CNTR needs an even one")
-        super().__init__(ntt, q2, eta)
 
-    def encrypt(self, pk: bytes, m: bytes, coins: bytes) -> bytes:
-        c = self.compress(self.times_h(pk, self.sample(coins))) + self.q2 // 2 * e8.encode(m)
-        return pack(self.ct_width, c % self.q2)
+class Cntr(CodedPke):
+    def add_message(self, noisy: Array, codeword: Array) -> Array:
+        return (rescale(noisy, self.modulus, self.q2) + self.q2 // 2 * codeword) % self.q2
 
 
 def _transpose(a: Array, rows: int, columns: int) -> Array:
@@ -133,11 +158,12 @@ def _transpose(a: Array, rows: int, columns: int) -> Array:
 class Nttru(Pke):
     """Keys and ciphertexts are transforms, stored in the order of 16-lane vector registers."""
 
-    def __init__(self, ntt: Ntt) -> None:
-        if (ntt.n, ntt.q) != (768, 7681):
-            raise ValueError("NTTRU is defined only for n = 768 and q = 7681")
-        self.ntt = ntt
-        self.noise_bytes = self.message_coin_bytes = self.encrypt_coin_bytes = ntt.n // 2
+    def __init__(self, ntt: Arithmetic) -> None:
+        if not isinstance(ntt, Ntt) or (ntt.n, ntt.q) != (768, 7681):
+            raise ValueError("NTTRU is defined only for n = 768 and q = 7681, with an NTT")
+        self.arithmetic = self.ntt = ntt
+        self.key_coin_bytes = ntt.n
+        self.message_coin_bytes = self.encrypt_coin_bytes = ntt.n // 2
         self.pk_bytes = self.sk_bytes = self.ct_bytes = 13 * ntt.n // 8
 
     @staticmethod
@@ -168,15 +194,19 @@ class Nttru(Pke):
         return self.pack_lanes(2, self.sample(coins) + 1)
 
     def keygen(self, coins: bytes) -> tuple[bytes, bytes] | None:
-        f_prime, g = self.sample_pair(coins)
-        f = 3 * f_prime
+        f, g = 3 * self.sample(coins).reshape(2, self.ntt.n)
         f[0] += 1
-        h = self.public_quotient(3 * g, f)
-        return None if h is None else (self.encode(h), self.encode(self.ntt.forward(f)))
+        f_hat = self.ntt.forward(f)
+        inverse = self.ntt.invert(f_hat)
+        if inverse is None:
+            return None
+        h_hat = self.ntt.multiply(self.ntt.forward(g), inverse)
+        return self.encode(MONTGOMERY * h_hat), self.encode(f_hat)
 
     def encrypt(self, pk: bytes, m: bytes, coins: bytes) -> bytes:
         m_hat = self.ntt.forward(self.unpack_lanes(2, m) - 1)
-        return self.encode(self.public_product(self.decode(pk), self.sample(coins)) + m_hat)
+        h_hat = self.decode(pk) * pow(MONTGOMERY, -1, self.ntt.q)
+        return self.encode(self.ntt.multiply(h_hat, self.ntt.forward(self.sample(coins))) + m_hat)
 
     def decrypt(self, sk: bytes, ct: bytes) -> bytes:
         product = self.ntt.inverse(self.ntt.multiply(self.decode(ct), self.decode(sk)))

@@ -2,9 +2,11 @@
  *
  * Inversion finds for each residue a an adjugate, whose product with a is a scalar norm, and then
  * inverts all norms with one exponentiation. It reads every value as being in Montgomery form. */
-#include "residues.h" /* kernel code */
-
 #include "common/ct.h"
+
+#ifndef PARAM_NTT_NONE
+
+#include "residues.h" /* kernel code */
 
 /* k = CORE 2^HALVINGS. */
 #define CORE (RESIDUE_LENGTH % 3 == 0 ? 3 : 1)
@@ -142,3 +144,5 @@ bool poly_invert(poly *r, const poly *a) {
     ct_wipe(tree, sizeof tree);
     return invertible;
 }
+
+#endif

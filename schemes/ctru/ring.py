@@ -1,14 +1,24 @@
-"""Polynomials of Z[x]/(x^n - x^(n/2) + 1), and their residues modulo the factors x^k - omega."""
+"""Products of polynomials, and the residues of Z_q[x]/(x^n - x^(n/2) + 1) modulo x^k - omega."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.int64]
 
+# The public keys of the authors' code are in Montgomery form, and so are ours.
+MONTGOMERY = 2**16
 
-def multiply(a: Array, b: Array) -> Array:
-    """The schoolbook product over Z, with x^n = x^(n/2) - 1 and so x^(3n/2) = -1."""
-    w0, w1, w2, w3 = np.append(np.convolve(a, b), 0).reshape(4, -1)
+
+def multiply(a: Array, b: Array, ring: str = "nttru") -> Array:
+    """The schoolbook product over Z."""
+    low, high = np.append(np.convolve(a, b), 0).reshape(2, -1)
+    if ring == "negacyclic":  # x^n = -1
+        return np.asarray(low - high)
+    if ring == "ntruprime":  # x^n = x + 1
+        return np.asarray(low + high + np.roll(high, 1))
+    # x^n = x^(n/2) - 1, and so x^(3n/2) = -1
+    w0, w1 = np.split(low, 2)
+    w2, w3 = np.split(high, 2)
     return np.concatenate([w0 - w2 - w3, w1 + w2])
 
 
@@ -90,3 +100,19 @@ class Ntt:
             return None
         inverses: Array = -adjugate[:, :, 0] * _power(coefficient, -1, q)[:, None]
         return inverses.ravel() % q
+
+    def product(self, a: Array, b: Array) -> Array:
+        """Of two polynomials, as is the quotient."""
+        return self.inverse(self.multiply(self.forward(a), self.forward(b)))
+
+    def quotient(self, g: Array, f: Array) -> Array | None:
+        inverse = self.invert(self.forward(f))
+        return None if inverse is None else self.inverse(self.multiply(self.forward(g), inverse))
+
+    def key_values(self, h: Array) -> Array:
+        """What a public key holds for h, unless it is compressed."""
+        return self.forward(h) * MONTGOMERY % self.q
+
+    def key_product(self, values: Array, r: Array) -> Array:
+        """h r, given those values."""
+        return self.inverse(self.multiply(values * pow(MONTGOMERY, -1, self.q), self.forward(r)))

@@ -38,7 +38,7 @@ class Transform(ABC):
         return split("the secret key", sk, self.pke.sk_bytes, self.pke.pk_bytes, self.z_bytes)
 
     def pke_keygen(self, seed: bytes) -> tuple[bytes, bytes] | None:
-        return self.pke.keygen(self.expand(seed, 2 * self.pke.noise_bytes))
+        return self.pke.keygen(self.expand(seed, self.pke.key_coin_bytes))
 
     def pke_encrypt(self, pk: bytes, m: bytes, seed: bytes) -> bytes:
         return self.pke.encrypt(pk, m, self.expand(seed, self.pke.encrypt_coin_bytes))

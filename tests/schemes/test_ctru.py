@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import ROOT, available
+from shipped import APPENDIX_C
 
 from kembench.catalog import Catalog
 from kembench.runner import Coins, Model, Runner
@@ -16,7 +17,7 @@ SCHEMES = {name: scheme for name, scheme in CATALOG.schemes.items() if scheme.fa
 ONE_FOR_EACH_Q2 = ["ctru512-q512-eta2", "ctru768", "ctru1024", "ctru768-q3457-eta3"]
 ONE_FOR_EACH_RESIDUE_LENGTH = ["ctru768", "nttru768", "ctru512", "ctru768-unified", "ctru1024"]
 ONE_FOR_EACH_FORMAT = ["ctru768", "cntr512", "ctru1024-q3457-eta3", "cntr768-sha2", "nttru768"]
-E8_SCHEMES = [name for name in SCHEMES if name != "nttru768"]
+E8_SCHEMES = [name for name in SCHEMES if name not in ("nttru768", *APPENDIX_C)]
 
 # The codeword of each nibble, with coordinate j in bit j.
 CODEWORDS = np.unpackbits(

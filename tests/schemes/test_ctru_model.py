@@ -6,6 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from shipped import APPENDIX_C
 
 from kembench.catalog import Catalog
 from kembench.runner import Model as RunnableModel
@@ -78,7 +79,7 @@ def test_stored_digests(name):
 def test_chosen_seeds_need_a_second_attempt(name):
     model, p = load(name)
     seeds = [seed for a in answers_for(SCHEMES[name]) if a.seeds for seed in a.drbg_seeds]
-    assert bool(seeds) == ("-eta" not in name)
+    assert bool(seeds) == ("-eta" not in name and name not in APPENDIX_C)
     for seed in seeds:
         drbg, requests = NistDrbg(seed), []
         model.keypair(

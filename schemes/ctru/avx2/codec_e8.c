@@ -3,7 +3,7 @@
 #include "avx2/transpose.h"
 #include "codec.h"
 #include "common/avx2/fields.h"
-#include "e8.h" /* kernel code */
+#include "lanes.h"
 
 /* With fields of 4 bits or more, only the last two vectors come near the end of a string. */
 enum { BODY = VECTORS - 2, FAR_END = 32 };
@@ -61,15 +61,23 @@ void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]) {
 }
 
 void poly_pack_pk(uint8_t out[PK_BYTES], const poly *a) {
+#if KEY_IS_RESIDUES
     poly list;
     lanes_to_list(WRITE(&list), READ(a), ALPHA);
-    pack(out, &list, Q_BITS);
+    pack(out, &list, PK_BITS);
+#else
+    pack(out, a, PK_BITS);
+#endif
 }
 
 void poly_unpack_pk(poly *a, const uint8_t in[PK_BYTES]) {
+#if KEY_IS_RESIDUES
     poly list;
-    unpack(&list, in, Q_BITS, unchanged);
+    unpack(&list, in, PK_BITS, unchanged);
     list_to_lanes(WRITE(a), READ(&list), ALPHA);
+#else
+    unpack(a, in, PK_BITS, unchanged);
+#endif
 }
 
 void poly_pack_ct(uint8_t out[CT_BYTES], const poly *a) {
@@ -87,6 +95,10 @@ void poly_pack_sk(uint8_t out[PKE_SK_BYTES], const poly *a) {
 void poly_unpack_sk(poly *a, const uint8_t in[PKE_SK_BYTES]) {
     unpack(a, in, F_BITS, unchanged);
 }
+
+#ifndef PARAM_ECC_NONE
+
+#include "e8.h" /* kernel code */
 
 #define CODEWORD(nibble) ((char)E8_CODEWORD((unsigned)(nibble)))
 
@@ -122,3 +134,5 @@ void poly_e8_decode(uint8_t m[MESSAGE_BYTES], const poly *a) {
         _mm_storel_epi64((__m128i *)(m + i), _mm_packus_epi16(bytes, bytes));
     }
 }
+
+#endif

@@ -1,4 +1,4 @@
-/* The product modulo a power of two q2, by the multi-moduli NTT: modulo q, modulo a second prime
+/* The product modulo a power of two, by the multi-moduli NTT: modulo q, modulo a second prime
  * p, and from these two over the integers. This file's ring is the one modulo p. */
 #include "common/modular.h"
 #include "params.h"
@@ -7,30 +7,44 @@
 
 /* A coefficient of c f is a sum of at most 3n/2 products. This holds for any secret key. */
 #define F_LIMIT (F_OFFSET > -F_MIN ? F_OFFSET : -F_MIN)
-#define PRODUCT_LIMIT (3 * PARAM_N / 2 * (PARAM_Q2 / 2) * F_LIMIT)
+#define PRODUCT_LIMIT (3 * PARAM_N / 2 * (PRODUCT_MODULUS / 2) * F_LIMIT)
 /* The recombination below is exact up to this. */
 #define CRT_LIMIT(p) ((p) * (PARAM_Q / 2) - 2 * PRODUCT_BOUND(p))
 
 /* The paper's prime serves every tabled set but CTRU-1024, where only honest keys would fit. */
-#if PRODUCT_LIMIT <= CRT_LIMIT(7681)
+#if PARAM_Q != 7681 && PRODUCT_LIMIT <= CRT_LIMIT(7681)
 #define RING_Q 7681
 #define RING_ZETA 20
-#define P_INVERSE 942
 #else
 #define RING_Q 10753
 #define RING_ZETA 6
-#define P_INVERSE 1819
 #endif
 #define RING_RESIDUES 256
-#define RING_INPUT (Q2 / 2)
+#define RING_INPUT (PRODUCT_MODULUS / 2)
 
 #include "avx2/ntt.h"
 #include "common/ct.h"
 #include "residues.h"
 
 _Static_assert(PRODUCT_LIMIT <= CRT_LIMIT(RING_Q), "the product does not fit the two primes");
-_Static_assert(1 == RING_Q * P_INVERSE % Q, "the multi-moduli NTT is for q = 3457");
-_Static_assert(INVERSE_OUTPUT + 2 * PRODUCT_BOUND(Q) + Q <= INT16_MAX, "recombining overflows");
+
+/* 1/p = p^(q - 2) modulo q, by the 13 bits of the exponent from the top. */
+#define FERMAT_STEP(x, bit) ((x) * (x) % Q * ((Q - 2) >> (bit) & 1 ? RING_Q : 1) % Q)
+#define FERMAT_STEPS(x, bit) FERMAT_STEP(FERMAT_STEP(FERMAT_STEP(x, (bit) + 2), (bit) + 1), bit)
+enum {
+    POWER_12 = FERMAT_STEP(1, 12),
+    POWER_9 = FERMAT_STEPS(POWER_12, 9),
+    POWER_6 = FERMAT_STEPS(POWER_9, 6),
+    POWER_3 = FERMAT_STEPS(POWER_6, 3),
+    P_INVERSE = FERMAT_STEPS(POWER_3, 0),
+
+    /* What is left for the residue modulo p in a difference, which a large q forces to reduce. */
+    ROOM = INT16_MAX - 2 * PRODUCT_BOUND(Q) - Q,
+    RECOMBINE_REDUCES = (int)INVERSE_OUTPUT > ROOM,
+};
+
+_Static_assert(1 == RING_Q * P_INVERSE % Q, "q must be a prime");
+_Static_assert((int)REDUCED <= ROOM, "recombining overflows");
 
 static NEVER_INLINE void second_ntt(poly *r, const poly *a) {
     ntt_forward(WRITE(r), READ(a), ALPHA);
@@ -40,6 +54,7 @@ static NEVER_INLINE void second_ntt(poly *r, const poly *a) {
  * t + (q - 1)/2 is brought into [0, q). */
 static ALWAYS_INLINE lanes recombine(lanes u, lanes v) {
     enum { W = MONTGOMERY(P_INVERSE, Q), HALF_P = Q / 2 * RING_Q };
+    u = lanes_reduce_if(RECOMBINE_REDUCES, u);
     const lanes difference = lanes_add(lanes_sub(v, u), splat(HALF_P % Q));
     const lanes t = lanes_mod_nonnegative(
         lanes_mod_multiply(difference, splat(W), splat(W * (int)INVERSE_MOD_R(Q)), Q), Q);
@@ -54,7 +69,8 @@ void poly_mul_q2(poly *c, const poly *f) {
     } secret;
 
     for (int i = 0; i < VECTORS; i++) { /* centring c halves the product */
-        WRITE(c)[i] = _mm256_srai_epi16(lanes_shift_left(READ(c)[i], 16 - D), 16 - D);
+        const lanes top = lanes_shift_left(READ(c)[i], 16 - PRODUCT_BITS);
+        WRITE(c)[i] = _mm256_srai_epi16(top, 16 - PRODUCT_BITS);
     }
     second_ntt(&secret.f, f);
     second_ntt(&secret.product, c);
@@ -69,7 +85,8 @@ void poly_mul_q2(poly *c, const poly *f) {
     poly_inverse_ntt(c, &secret.product);
 
     for (int i = 0; i < VECTORS; i++) {
-        WRITE(c)[i] = lanes_and(recombine(READ(&secret.mod_p)[i], READ(c)[i]), splat(Q2 - 1));
+        const lanes product = recombine(READ(&secret.mod_p)[i], READ(c)[i]);
+        WRITE(c)[i] = lanes_and(product, splat(PRODUCT_MODULUS - 1));
     }
     ct_wipe(&secret, sizeof secret);
 }

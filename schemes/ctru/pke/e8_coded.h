@@ -1,21 +1,27 @@
-/* All of CTRU and CNTR but the step in which they differ: how h r and the message become c. */
+/* All of CTRU, CNTR and NTRU alone but the step in which they differ: how h r and the message
+ * become c. */
 #ifndef CTRU_PKE_E8_CODED_H
 #define CTRU_PKE_E8_CODED_H
 
 #include "pke.h"
-#include "pke/keys.h" /* kernel code */
+#include "pke/public_key.h" /* kernel code */
 
-/* Replaces h r, at most INVERSE_OUTPUT in magnitude, by c in [0, q2). `codeword` holds masks, and
+#ifdef PARAM_ECC_NONE
+#include "bits.h" /* kernel code */
+#define poly_encode poly_bits_encode
+#define poly_decode poly_bits_decode
+#else
+#define poly_encode poly_e8_encode
+#define poly_decode poly_e8_decode
+#endif
+
+/* Replaces h r, at most KEY_PRODUCT in magnitude, by c in [0, q2). `codeword` holds masks, and
  * `scratch` is wiped afterwards. */
 static void add_message(poly *hr, const poly *codeword, const uint8_t *coins, poly *scratch);
 
-/* round(q2 x / q) modulo q2, for any x. */
+/* To [0, q2), for any x. */
 static ALWAYS_INLINE lanes compress(lanes x) {
-#if PARAM_Q2 == PARAM_Q
-    return lanes_canonical(x);
-#else
-    return lanes_compress(x, D, COMPRESS_FACTOR(D, Q));
-#endif
+    return lanes_round(x, ENCRYPTION_MODULUS, Q2);
 }
 
 /* Between f and its fields, in both directions. */
@@ -28,8 +34,7 @@ static ALWAYS_INLINE void reflect(poly *f) {
 bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
                  const uint8_t coins[KEY_COIN_BYTES]) {
     ntru_keys keys;
-    const bool invertible = derive_keys(&keys, coins, 2, 1);
-    poly_pack_pk(pk, &keys.h);
+    const bool invertible = derive_public_key(pk, &keys, coins);
     reflect(&keys.f);
     poly_pack_sk(sk, &keys.f);
     ct_wipe(&keys, sizeof keys);
@@ -44,22 +49,23 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
                  const uint8_t coins[COIN_BYTES]) {
     struct {
         poly c;
-        poly r;
+        poly scratch;
         poly other;
     } secret;
 
-    poly_sample(&secret.c, coins);
-    poly_unpack_pk(&secret.other, pk);
-    poly_ntt(&secret.r, &secret.c);
-    poly_multiply(&secret.r, &secret.other, &secret.r);
-    poly_inverse_ntt(&secret.c, &secret.r);
-    poly_e8_encode(&secret.other, m);
-    add_message(&secret.c, &secret.other, coins + NOISE_BYTES, &secret.r);
+    sample_secret(&secret.c, coins);
+    times_key(&secret.c, pk, &secret.other, &secret.scratch);
+    poly_encode(&secret.other, m);
+    add_message(&secret.c, &secret.other, coins + SECRET_BYTES, &secret.scratch);
     poly_pack_ct(ct, &secret.c);
     ct_wipe(&secret, sizeof secret);
 }
 
-#if PARAM_Q2 == PARAM_Q
+#if PARAM_Q2 == PARAM_Q && defined(PARAM_NTT_NONE)
+void poly_mul_q2(poly *c, const poly *f) {
+    poly_mul_q(c, f);
+}
+#elif PARAM_Q2 == PARAM_Q
 /* One transform is enough, so the back ends have nothing to add. */
 void poly_mul_q2(poly *c, const poly *f) {
     poly secret[2];
@@ -86,7 +92,12 @@ void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES],
     poly_unpack_sk(&secret.f, sk);
     reflect(&secret.f);
     poly_mul_q2(&secret.c, &secret.f);
-    poly_e8_decode(m, &secret.c);
+#if PRODUCT_MODULUS != PARAM_Q2
+    for (int i = 0; i < VECTORS; i++) {
+        WRITE(&secret.c)[i] = lanes_and(READ(&secret.c)[i], splat(Q2 - 1));
+    }
+#endif
+    poly_decode(m, &secret.c);
     ct_wipe(&secret, sizeof secret);
 }
 

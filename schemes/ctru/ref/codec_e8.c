@@ -2,18 +2,39 @@
 #include "common/simd/ref.h"
 
 #include "codec.h"
+#include "common/ct.h"
 #include "common/fields.h"
-#include "e8.h" /* kernel code */
+
+enum { WHOLE = N / 8 * 8, REST = N - WHOLE }; /* only a prime n leaves a rest */
+
+typedef struct {
+    int16_t fields[8];
+    uint8_t bytes[16];
+} last_group;
 
 static ALWAYS_INLINE void pack(uint8_t *restrict out, const poly *a, int d) {
-    for (int i = 0; i < N; i += 8, out += d) {
+    for (int i = 0; i < WHOLE; i += 8, out += d) {
         fields_pack8(out, a->c + i, d);
+    }
+    if (REST != 0) {
+        last_group last = {0};
+        memcpy(last.fields, a->c + WHOLE, REST * sizeof(int16_t));
+        fields_pack8(last.bytes, last.fields, d);
+        memcpy(out, last.bytes, (size_t)(REST * d + 7) >> 3);
+        ct_wipe(&last, sizeof last);
     }
 }
 
 static ALWAYS_INLINE void unpack(poly *restrict a, const uint8_t *in, int d) {
-    for (int i = 0; i < N; i += 8, in += d) {
+    for (int i = 0; i < WHOLE; i += 8, in += d) {
         fields_unpack8(a->c + i, in, d);
+    }
+    if (REST != 0) {
+        last_group last = {0};
+        memcpy(last.bytes, in, (size_t)(REST * d + 7) >> 3);
+        fields_unpack8(last.fields, last.bytes, d);
+        memcpy(a->c + WHOLE, last.fields, REST * sizeof(int16_t));
+        ct_wipe(&last, sizeof last);
     }
 }
 
@@ -32,11 +53,11 @@ void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]) {
 }
 
 void poly_pack_pk(uint8_t out[PK_BYTES], const poly *a) {
-    pack(out, a, Q_BITS);
+    pack(out, a, PK_BITS);
 }
 
 void poly_unpack_pk(poly *a, const uint8_t in[PK_BYTES]) {
-    unpack(a, in, Q_BITS);
+    unpack(a, in, PK_BITS);
 }
 
 void poly_pack_ct(uint8_t out[CT_BYTES], const poly *a) {
@@ -55,6 +76,10 @@ void poly_unpack_sk(poly *a, const uint8_t in[PKE_SK_BYTES]) {
     unpack(a, in, F_BITS);
 }
 
+#ifndef PARAM_ECC_NONE
+
+#include "e8.h" /* kernel code */
+
 void poly_e8_encode(poly *a, const uint8_t m[MESSAGE_BYTES]) {
     for (int i = 0; i < MESSAGE_BYTES; i++) {
         uint32_t words = 0;
@@ -68,11 +93,14 @@ void poly_e8_encode(poly *a, const uint8_t m[MESSAGE_BYTES]) {
             a->c[16 * i + j] = (int16_t)ct_barrier(0 - (words >> j & 1));
         }
     }
+    memset(a->c + CARRIERS, 0, (N - CARRIERS) * sizeof a->c[0]);
 }
 
 void poly_e8_decode(uint8_t m[MESSAGE_BYTES], const poly *a) {
     memset(m, 0, MESSAGE_BYTES);
-    for (int i = 0; i < N / 8; i++) {
+    for (int i = 0; i < CARRIERS / 8; i++) {
         m[i >> 1] |= (uint8_t)(e8_decode(a->c + 8 * i) << 4 * (i & 1));
     }
 }
+
+#endif
