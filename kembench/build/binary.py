@@ -35,6 +35,7 @@ class Binary:
     dependencies: tuple[Dependency, ...] = ()
     archives: tuple[Path, ...] = ()  # and objects, that were built elsewhere and linked in
     adapter: Path | None = None  # a further library, through which a prebuilt one is called
+    parts: tuple["Binary", ...] = ()  # of a hybrid, each built alone
 
     def arguments(self, library: Path | None = None) -> list[str | int | Path]:
         """The arguments that name it to a harness program."""

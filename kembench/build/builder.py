@@ -71,7 +71,7 @@ class Builder:
         planned: dict[tuple[Plugin, Toolchain], recipes.Libraries] = {}
         prebuilt: dict[Plugin, Path] = {}
         adapters: dict[Plugin, str] = {}
-        for plugin in dict.fromkeys(plugins):
+        for plugin in dict.fromkeys(each for named in plugins for each in (*named.parts, named)):
             if plugin.library:
                 prebuilt[plugin] = plugin.library
                 if plugin.adapter:
@@ -79,8 +79,12 @@ class Builder:
                     adapters[plugin] = recipes.add_adapter(self.graph, plugin, default)
                 continue
             for toolchain in toolchains:
+                located = self._with_located_parts(plugin)
+                if isinstance(located, BuildFailure):
+                    built.outcomes[plugin, toolchain] = located
+                    continue
                 recipe = RECIPES[plugin.target.recipe]
-                libraries = recipe(self.graph, plugin, self._toolchain_of(plugin, toolchain))
+                libraries = recipe(self.graph, located, self._toolchain_of(plugin, toolchain))
                 if not kernels:
                     libraries = replace(libraries, with_kernels=None)
                 planned[plugin, toolchain] = libraries
@@ -99,7 +103,23 @@ class Builder:
         for plugin, library in prebuilt.items():
             outcome = self._prebuilt(plugin, library, adapters.get(plugin), made)
             built.outcomes |= {(plugin, toolchain): outcome for toolchain in toolchains}
+        for (plugin, asked), outcome in built.outcomes.items():
+            if plugin.parts and isinstance(outcome, Binary):
+                parts = (built.outcomes[part, asked] for part in plugin.parts)
+                alone = tuple(part for part in parts if isinstance(part, Binary))
+                built.outcomes[plugin, asked] = replace(outcome, parts=alone)
         return built
+
+    def _with_located_parts(self, plugin: Plugin) -> Plugin | BuildFailure:
+        """The prebuilt parts of a hybrid then name the files that their build commands made."""
+        parts = []
+        for part in plugin.parts:
+            try:
+                made = command.library(self._workspace, part) if part.entry.build else part.library
+            except command.CommandFailed as failure:
+                return BuildFailure(plugin, None, f"{part.id}: {failure}")
+            parts.append(replace(part, library=made))
+        return replace(plugin, parts=tuple(parts)) if parts else plugin
 
     def _toolchain_of(self, plugin: Plugin, asked: Toolchain) -> Toolchain:
         """A reference on this machine, for a job on another target, gets the default compiler."""

@@ -51,10 +51,17 @@ class Made:
 
     def sources_of(self, library: str) -> dict[Path, str]:
         """Each source and header with its digest, apart from the system's."""
-        link = self.graph.steps[library]
-        steps = [self.graph.steps[output] for output in link.needs] or [link]
+        steps = self._first_steps(self.graph.steps[library])
         files = {file for step in steps for file in self.inputs.sources(step)}
         return {Path(file): self.inputs.contents(file).sha256 for file in sorted(files)}
+
+    def _first_steps(self, step: Step) -> list[Step]:
+        """Those that read sources. The parts of a hybrid are linked twice."""
+        if step.rule != "link" or not step.needs:
+            return [step]
+        return [
+            each for output in step.needs for each in self._first_steps(self.graph.steps[output])
+        ]
 
     def archives_of(self, library: str) -> list[Path]:
         """The archives and objects that were linked in, apart from ours and the compiler's."""

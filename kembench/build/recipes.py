@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kembench.build import adapters, outside, replacing
-from kembench.build.graph import Graph
+from kembench.build import adapters, hybrids, outside, replacing
+from kembench.build.graph import Graph, Step
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
 from kembench.catalog.manifest import SIZE_MACROS
@@ -185,8 +185,22 @@ def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[lis
     return objects, compile_source(plugin.kernels) if plugin.kernels else None
 
 
+def _add_parts(graph: Graph, hybrid: Plugin, toolchain: Toolchain) -> hybrids.LinkedParts:
+    links: dict[Plugin, Step] = {}
+    for part in hybrid.parts:
+        if not part.library:
+            links[part] = graph.steps[add_plugin(graph, part, toolchain).face]
+        elif part.adapter:
+            links[part] = graph.steps[add_adapter(graph, part, toolchain)]
+    return hybrids.add_parts(graph, hybrid, toolchain, links)
+
+
 def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
+    parts = _add_parts(graph, plugin, toolchain) if plugin.parts else None
+    if parts:
+        plugin = replace(plugin, include=(parts.include,))
     objects, table = add_objects(graph, plugin, toolchain)
+    objects += parts.objects if parts else []
     exported = [*plugin.symbols]
     if plugin.imported or plugin.entry.randombytes:
         exported.append("randombytes")
@@ -199,6 +213,7 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         f"-Wl,--version-script={script},--gc-sections,-z,noexecstack",
         *(f"-l{name}" for name in plugin.entry.libraries),
         *([] if plugin.built_in else outside.optional_libraries(graph, plugin, objects)),
+        *(parts.link_flags if parts else []),
         # The line tables of discarded functions stay behind, at address 0. Code must lie beyond
         # them, or a finding is reported in the wrong file.
         code_start(0),

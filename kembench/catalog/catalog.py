@@ -8,6 +8,7 @@ from pathlib import Path
 from kembench.catalog import imported
 from kembench.catalog.backends import load_backends
 from kembench.catalog.found import Unreadable
+from kembench.catalog.hybrids import HybridFactory, inherit_waivers
 from kembench.catalog.implementations import PluginFactory
 from kembench.catalog.manifest import (
     FORMAT,
@@ -53,8 +54,9 @@ class Catalog:
         # By manifest, and by imported folder.
         self._brought: dict[Path, list[Plugin]] = {}
         self._unreadable_in: dict[Path, list[Unreadable]] = {}
-        for path in manifests:
-            self._brought[path] = self._read(path)
+        loaded = {path: load_toml(Manifest, path, FORMAT) for path in manifests}
+        for path in sorted(loaded, key=lambda path: bool(loaded[path].hybrids)):  # parts go first
+            self._brought[path] = self._read(path, loaded[path])
 
     @classmethod
     def load(
@@ -93,7 +95,7 @@ class Catalog:
             return self._import(path)
         if manifest not in self._brought:
             self._brought[manifest] = []  # manifests may name each other
-            self._brought[manifest] = self._read(manifest)
+            self._brought[manifest] = self._read(manifest, load_toml(Manifest, manifest, FORMAT))
         return self._brought[manifest]
 
     def _left_out_of(self, path: Path) -> list[Unreadable]:
@@ -115,8 +117,7 @@ class Catalog:
                 self._brought[found.folder] = [self._register(plugin)]
         return [plugin for found in everything for plugin in self._brought[found.folder]]
 
-    def _read(self, path: Path) -> list[Plugin]:
-        manifest = load_toml(Manifest, path, FORMAT)
+    def _read(self, path: Path, manifest: Manifest) -> list[Plugin]:
         known_before = set(self._declared)
         named: list[Plugin] = []
         for name in manifest.paths:
@@ -125,6 +126,9 @@ class Catalog:
             named += self._bring(place)
             self._unreadable_in[path] = self._left_out_of(path) + self._left_out_of(place)
         self._implement(manifest, path, declare_schemes(manifest, path, self.schemes, self.root))
+        hybrids = HybridFactory(self.root, self.backends)
+        for hybrid in hybrids.plugins(manifest, path, self.schemes, self._declared):
+            self._register(hybrid)
 
         added = [plugin for key, plugin in self._declared.items() if key not in known_before]
         self._fill_sets(manifest, path, added)
@@ -144,6 +148,8 @@ class Catalog:
         for pattern in manifest.not_constant_time:
             for plugin in _addressed(pattern, brought, path, "not_constant_time"):
                 plugin.leak_declared_in.append(path)
+        for plugin in added:
+            inherit_waivers(plugin)
         return brought
 
     def _implement(self, manifest: Manifest, path: Path, declared: list[Scheme]) -> None:
@@ -219,7 +225,7 @@ class Catalog:
         if (plugin := self._declared.get(like)) is None:
             hint = suggest(like, self.plugins)
             raise manifest_error(path, key, f"there is no plug-in '{like}'.{hint}")
-        if not plugin.sources or plugin.entry.like:
+        if not plugin.sources or plugin.entry.like or plugin.parts:
             cause = f"{plugin.id} does not list sources of its own in a manifest"
             raise manifest_error(path, key, cause)
         return plugin

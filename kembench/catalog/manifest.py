@@ -270,6 +270,16 @@ class ImplementationEntry(CodeLabel):
         return self
 
 
+class HybridEntry(TomlTable):
+    combiner: Caseless[Literal["concatenate", "sha3", "xwing"]] | None = None
+    title: Line | None = None
+    security: Caseless[Literal["cca", "cpa"]] | None = None
+    implementations: Annotated[
+        dict[Name, Annotated[list[Caseless[Line]], Field(min_length=2, max_length=2)]],
+        Field(min_length=1),
+    ]
+
+
 class Waiver(TomlTable):
     """It accepts the findings of `ct` in a function, or those of one test of `check`."""
 
@@ -301,5 +311,6 @@ class Manifest(TomlTable):
     headline: list[Caseless[Line]] = Field(default_factory=list)
     covering: list[Caseless[Line]] = Field(default_factory=list)
     schemes: dict[Name, dict[str, object]] = Field(default_factory=dict)
+    hybrids: dict[Name, HybridEntry] = Field(default_factory=dict)
     family: FamilyEntry = Field(default_factory=FamilyEntry)
     implementations: dict[Name, ImplementationEntry] = Field(default_factory=dict)

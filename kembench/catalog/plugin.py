@@ -34,6 +34,7 @@ class Scheme:
     answers: tuple[Mapping[str, object], ...] = ()  # those of that folder, as in kat.toml
     problems: list[ProblemEntry] = field(default_factory=list)  # those that a manifest states
     expanded: "Scheme | None" = None  # where sk is a seed: the same scheme with whole keys
+    parts: tuple["Scheme", ...] = ()  # of a hybrid
 
     @property
     def built_in(self) -> bool:
@@ -93,6 +94,7 @@ class Plugin:
     obstacle: str | None = None
     our_keccak: bool = False
     adapter: Adapter | None = None  # of code that does not have the usual three functions
+    parts: tuple["Plugin", ...] = ()  # of a hybrid
     # These lists grow as further manifests are read.
     waivers: list[Waiver] = field(default_factory=list)
     check_waivers: list[CheckWaiver] = field(default_factory=list)
@@ -157,6 +159,9 @@ class Plugin:
 
     def runs_on(self, target: Target) -> bool:
         """Whether it can be selected there. It may still be unavailable."""
+        if self.parts:  # a board has neither threads' own variables nor a loader
+            has_system = target is NATIVE or target.name == "aarch64"
+            return has_system and all(part.runs_on(target) for part in self.parts)
         if target is NATIVE:
             # The listing of an imported tree accounts for each of its folders.
             return self.home is NATIVE or self.imported

@@ -35,6 +35,10 @@ def declare_schemes(
                 hint = suggest(like, [*known, *manifest.schemes])
                 raise manifest_error(path, f"{key}.like", f"there is no scheme '{like}'.{hint}")
 
+        if parent and parent.parts:
+            cause = f"{parent.name} is a hybrid; declare another under [hybrids.{name}]"
+            raise manifest_error(path, f"{key}.like", cause)
+
         entry = validate(SchemeEntry, _merge(parent, stated, path, key), path, key)
         model = parent.model if parent else None
         if named := entry.model or manifest.model:

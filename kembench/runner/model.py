@@ -1,6 +1,7 @@
 """A family's model.py, behind the same interface as a plug-in."""
 
 import contextlib
+import functools
 import importlib
 import sys
 import threading
@@ -12,7 +13,8 @@ from pathlib import Path
 from kembench.catalog import Scheme
 from kembench.errors import KembenchError, ToolError
 from kembench.host.paths import short_digest, shown
-from kembench.runner.calls import Coins, Reply, signature
+from kembench.runner.calls import Callee, Coins, Reply, flip, signature
+from kembench.runner.parts import Part
 from kembench.runner.seed_keys import SeedKeyModel
 
 _ENCRYPTION_METHODS = {"keypair": "keypair", "enc": "encrypt", "dec": "decrypt"}
@@ -55,11 +57,16 @@ def explained(path: Path) -> Iterator[None]:
 class Model:
     name = "the model"
 
-    def __init__(self, scheme: Scheme) -> None:
-        assert scheme.model is not None
-        self.scheme, self._path = scheme, scheme.model
-        with explained(self._path):
-            self._model = import_file(scheme.model).Model(dict(scheme.parameters))
+    def __init__(self, scheme: Scheme, callees: Sequence[Callee] = ()) -> None:
+        """For a hybrid, `callees` take the place of the models of its parts."""
+        path = scheme.root / "schemes" / "hybrid" / "model.py" if callees else scheme.model
+        assert path is not None
+        self.scheme, self._path = scheme, path
+        parts = [Part(callee) for callee in callees]
+        if not callees:
+            parts = [Part(model, model.dec_flipped) for model in map(Model, scheme.parts)]
+        with explained(path):
+            self._model = import_file(path).Model(dict(scheme.parameters), *parts)
         if scheme.expanded:
             self._model = SeedKeyModel(self._model, scheme.sizes.sk)
 
@@ -87,6 +94,21 @@ class Model:
     def rejection_secret(self, sk: bytes, ct: bytes) -> bytes:
         with explained(self._path):
             return bytes(self._model.rejection_secret(sk, ct))
+
+    def dec_flipped(self, sk: bytes, ct: bytes, bit: int) -> bytes | None:
+        """What dec gives for a valid ciphertext with this bit flipped; None for an error."""
+        if self.scheme.parts:
+            with explained(self._path):
+                secret = self._model.dec_flipped(sk, ct, bit)
+            return None if secret is None else bytes(secret)
+        flipped = flip(ct, bit)
+        if self.scheme.entry.rejection == "implicit" and bit not in self._malleable:
+            return self.rejection_secret(sk, flipped)
+        return self.call("dec", {"sk": sk, "ct": flipped}, Coins()).outputs.get("ss")
+
+    @functools.cached_property
+    def _malleable(self) -> frozenset[int]:
+        return self.malleable_bits()
 
     def malleable_bits(self) -> frozenset[int]:
         """The ciphertext bits whose flip may give the valid ciphertext of another secret."""

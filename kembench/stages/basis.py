@@ -26,6 +26,8 @@ def of_plugin(plugin: Plugin) -> dict[str, str]:
     )
     model = model_digest(scheme.model) if scheme.model else ""
     model += repr(sorted(scheme.parameters.items())) if scheme.model else ""
+    for part in scheme.parts if scheme.model else ():
+        model += repr((part.model and model_digest(part.model), sorted(part.parameters.items())))
     waivers = [waiver.model_dump_json(exclude={"reason"}) for waiver in plugin.waivers]
     public = [part.model_dump_json() for part in scheme.entry.public_in_sk]
     rejection = [scheme.entry.rejection, str(scheme.entry.security)]

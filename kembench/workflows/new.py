@@ -108,9 +108,7 @@ def _parent(catalog: Catalog, like: str) -> list[Plugin]:
     if not named:
         hint = suggest(like, catalog.plugins if "/" in like else catalog.schemes)
         raise InputError(f"--like: there is no scheme or plug-in '{like}'.{hint}")
-    if not (
-        with_sources := [plugin for plugin in named if plugin.sources and not plugin.entry.like]
-    ):
+    if not (with_sources := [p for p in named if p.sources and not (p.entry.like or p.parts)]):
         raise InputError(f"--like: {like} does not list sources of its own in a manifest")
     return with_sources
 

@@ -44,6 +44,7 @@ static inline int kembench_randombytes(uint8_t *out, size_t length) {
 def require_exportable(plugin: Plugin) -> None:
     causes = {
         "is no KEM": plugin.scheme.encrypts,
+        "is a hybrid": plugin.parts,
         "is a prebuilt library": plugin.library,
         "is described by `calls`": plugin.adapter,
         "is imported from a folder already": plugin.imported,

@@ -24,6 +24,8 @@ def model_flips(
     malleable = model.malleable_bits()
 
     def secret(bit: int) -> bytes:
+        if model.scheme.parts:  # a hybrid that returns an error gives zeros
+            return model.dec_flipped(keys["sk"], valid, bit) or bytes(model.scheme.lengths["ss"])
         inputs = {"sk": keys["sk"], "ct": flip(valid, bit)}
         if bit in malleable and (opened := model.call("dec", inputs, Coins()).outputs):
             return opened["ss"]

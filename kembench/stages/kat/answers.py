@@ -28,11 +28,12 @@ _DIGEST_NAMES = {
     "nist": "first_record|all_records|rsp_file|rejections",
     "supercop": "small|big",
     "accumulated": r"[1-9]\d{0,5}",
+    "stream": r"[1-9]\d{0,5}",
 }
 
 
 class Answers(TomlTable):
-    method: Caseless[Literal["nist", "supercop", "accumulated"]]
+    method: Caseless[Literal["nist", "supercop", "accumulated", "stream"]]
     origin: Caseless[Literal["official", "authors", "independent", "folder", "model", "self"]]
     source: Line
     explains: Line | None = None  # set on digests that must not match

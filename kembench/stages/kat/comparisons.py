@@ -36,6 +36,7 @@ MODEL_CASES = 40
 IMPLEMENTATION_CASES = 300
 EXCHANGES = 10
 IMPORTED_SHARE = 20  # imported code, which may be slow, is compared for this part of the deadline
+AGAINST_PARTS = "against its parts"
 NOTHING_TO_COMPARE = "no known answer, model or other implementation to compare with"
 
 Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
@@ -175,8 +176,23 @@ class Comparisons:
             compare = functools.partial(_agreement, runner, other, model, seed, cases, seconds)
             name, pair = f"against {other.name}", frozenset((binary, sibling))
             yield name, functools.partial(self._once, name, pair, compare) if sibling else compare
+        if binary.parts and not model:
+            yield AGAINST_PARTS, functools.partial(self._against_parts, binary, runner, seed)
         if binary.kernel_library and binary.toolchain:
             yield "kernels", functools.partial(self._kernels, binary, model, siblings, seed)
+
+    def _against_parts(self, hybrid: Binary, runner: Runner, seed: int) -> Iterator[Verdict]:
+        """Without a model, each part must be right alone, and the hybrid their combination."""
+        for part in hybrid.parts:
+            for verdict in self.run(part, []):
+                yield verdict.model_copy(update={"name": f"{part.plugin.id}: {verdict.name}"})
+        _require_replay(runner)
+        with contextlib.ExitStack() as stack:
+            parts = [stack.enter_context(self._runner(part)) for part in hybrid.parts]
+            combined = Model(runner.scheme, parts)
+            combined.name = "its parts"
+            seconds = self._workspace.deadline / IMPORTED_SHARE
+            yield _agreement(runner, combined, combined, seed, MODEL_CASES, seconds)
 
     def _once(self, name: str, pair: frozenset[Binary], compare: Callable[[], Verdict]) -> Verdict:
         """Agreement is mutual, so a pair that agreed is not run again from the other side."""

@@ -10,9 +10,14 @@ from kembench.runner import Callee
 from kembench.runner.session import Mismatch, Session
 from kembench.stages.kat.answers import ORIGINS, Answers
 from kembench.stages.kat.generators import GENERATORS
-from kembench.stages.kat.methods import Supercop, accumulated_digests, nist_digests
+from kembench.stages.kat.methods import Supercop, accumulated_digests, nist_digests, stream_digests
 
-TITLES = {"nist": "NIST .rsp", "supercop": "SUPERCOP checksums", "accumulated": "accumulated test"}
+TITLES = {
+    "nist": "NIST .rsp",
+    "supercop": "SUPERCOP checksums",
+    "accumulated": "accumulated test",
+    "stream": "SHAKE128 stream",
+}
 
 
 class KnownAnswer:
@@ -63,6 +68,8 @@ class KnownAnswer:
             raise ToolError(f"the method '{self._answers.method}' is for KEMs")
         if self._answers.method == "supercop":
             return self._supercop.digests(session, self._expected)
+        if self._answers.method == "stream":
+            return stream_digests(session, set(map(int, self._expected)))
         return accumulated_digests(session, self._scheme, set(map(int, self._expected)))
 
     def _matching(self, got: dict[str, str]) -> list[Answers]:

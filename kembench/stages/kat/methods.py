@@ -157,3 +157,19 @@ def accumulated_digests(
         if case + 1 in counts:
             digests[str(case + 1)] = accumulator.hexdigest(32)
     return digests
+
+
+def stream_digests(session: Session, counts: Collection[int]) -> dict[str, str]:
+    """As the X-Wing draft makes its vectors: all coins come from SHAKE128 of nothing, in turn.
+
+    sk is left out, since the libraries of a hybrid do not agree on its form.
+    """
+    stream = XOFHash(SHAKE128(1 << 40))
+    accumulator, digests = hashlib.sha256(), {}
+    for case in range(max(counts)):
+        session.record = f"case {case}"
+        trip = session.round_trip(Coins(more=stream.squeeze), Coins(more=stream.squeeze))
+        accumulator.update(trip["pk"] + trip["ct"] + trip["ss"])
+        if case + 1 in counts:
+            digests[str(case + 1)] = accumulator.hexdigest()
+    return digests

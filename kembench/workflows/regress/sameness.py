@@ -33,6 +33,8 @@ def answers_differ(base: Plugin, head: Plugin) -> bool:
 def _source_key(plugin: Plugin, scan: MacroScan) -> object:
     """Equal for two built-in plug-ins only if they must compile to the same code."""
     root = plugin.scheme.root
+    if plugin.parts:  # its own sources include a generated header
+        return plugin
     if plugin.library or plugin.replaced or not plugin.manifest.is_relative_to(root / "schemes"):
         return plugin
     read = {}

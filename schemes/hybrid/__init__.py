@@ -1,0 +1,1 @@
+"""Hybrids of two KEMs."""
