@@ -5,7 +5,12 @@ from conftest import available
 from kembench.catalog import Catalog
 
 CATALOG = Catalog.load()
-OURS = {name: plugin for name, plugin in CATALOG.plugins.items() if not plugin.entry.libraries}
+# The yardsticks and the hybrids are no lattice families, and have tests of their own.
+OURS = {
+    name: plugin
+    for name, plugin in CATALOG.plugins.items()
+    if not plugin.entry.libraries and plugin.scheme.family not in ("openssl", "hybrid")
+}
 FAMILIES = sorted({plugin.scheme.family for plugin in OURS.values()})
 # The variants of the CTRU paper, for which there is no outside code.
 APPENDIX_C = [
