@@ -7,6 +7,7 @@
 #include <string.h>
 #include <time.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "coins.h"
 #include "counter.h"
@@ -15,6 +16,7 @@
 enum {
     STACK_BYTES = 8 << 20, /* Linux's default limit */
     STACK_TRIALS = 4,
+    SIGNAL_STACK_BYTES = 1 << 18,
     MAX_SAMPLES = 1 << 16,
     SAMPLE_NANOSECONDS = 97003, /* a prime, so that it does not beat with the operations */
 };
@@ -135,9 +137,20 @@ static void take_sample(int signal, siginfo_t *info, void *context) {
     }
 }
 
+/* The kernel puts some kilobytes on the stack for each signal. A goroutine's stack has no room for
+ * them, and the heap lies beside it. Go keeps a signal stack that it finds. */
+static void set_signal_stack(void) {
+    const stack_t stack = {.ss_sp = allocate(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+    if (sigaltstack(&stack, NULL) != 0) {
+        die("cannot set a stack for signals");
+    }
+}
+
 static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) {
-    struct sigaction action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGPROF};
+    struct sigaction action = {.sa_sigaction = take_sample,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF};
+    event._sigev_un._tid = gettid(); /* and no thread of the plug-in's run time */
     const struct itimerspec period = {{0, SAMPLE_NANOSECONDS}, {0, SAMPLE_NANOSECONDS}};
     timer_t timer;
     if (sigaction(SIGPROF, &action, NULL) != 0 ||
@@ -174,6 +187,7 @@ int main(int argc, char **argv) {
     const uint64_t seed = take_number(&args);
     const uint64_t milliseconds = take_number(&args);
     counter_open("clock"); /* the share of hashing differs between kinds of core */
+    set_signal_stack();
     subject = plugin_load(&args);
     data = buffers_allocate(subject.bytes, SPARE_BYTES);
 
