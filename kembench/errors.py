@@ -1,7 +1,7 @@
 """The errors that reach a user as a message, without a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class KembenchError(Exception):
@@ -19,10 +19,13 @@ class ToolError(KembenchError):
 class PluginFault(KembenchError):
     """A plug-in crashed, hung or outgrew its memory: a finding about that plug-in."""
 
-    def __init__(self, message: str, *, culprit: str = "", hung: bool = False) -> None:
+    def __init__(
+        self, message: str, *, culprit: str = "", hung: bool = False, output: Sequence[str] = ()
+    ) -> None:
         super().__init__(message)
         self.culprit = culprit
         self.hung = hung
+        self.output = output  # the last lines that it printed
 
 
 class Refused(KembenchError):

@@ -18,6 +18,7 @@ from typing import IO
 from kembench.errors import PluginFault, ToolError
 from kembench.host import cores
 from kembench.host.files import MIB
+from kembench.host.last_words import last_words
 
 Command = Sequence[str | int | Path]
 
@@ -54,16 +55,23 @@ class Finished:
 
     def require_success(self, *, quoting: bool = True) -> None:
         """Raises ToolError if a harness program gave up, PluginFault if the plug-in ended it."""
-        last_line = "".join(self.output.strip().splitlines()[-1:])[:300]
-        if self.status == EXIT_HARNESS and not self.limit:
-            raise ToolError(last_line)
         if self.limit:
-            raise PluginFault(self.limit, hung=self.hung)
-        said = f" ({last_line})" if last_line and quoting else ""
+            raise self.fault(self.limit)
+        if self.status == 0:
+            return
+        if self.status == EXIT_HARNESS:
+            raise ToolError("".join(self.output.strip().splitlines()[-1:])[:300])
+        cause, _ = last_words(self.output)
+        said = f" ({cause})" if cause and quoting else ""
         if self.status < 0:
-            raise PluginFault(f"crashed: {signal.strsignal(-self.status)}{said}")
-        if self.status > 0:
-            raise PluginFault(f"exited with status {self.status}{said}")
+            raise self.fault(f"crashed: {signal.strsignal(-self.status)}{said}")
+        raise self.fault(f"exited with status {self.status}{said}")
+
+    def fault(self, message: str) -> PluginFault:
+        """With what the process printed last, unless the message has all of that."""
+        _, lines = last_words(self.output)
+        is_quoted = len(lines) == 1 and lines[0] in message
+        return PluginFault(message, hung=self.hung, output=() if is_quoted else lines)
 
 
 class Child:

@@ -40,7 +40,7 @@ class Footprint(Record):
     code_bytes: int | None  # None where the code is in a system library
     hash_share: float | None  # None where the library has no symbols to tell by
     instructions: dict[str, int] | None = None  # None where valgrind cannot count them exactly
-    stack_measured: bool = True  # not on the JVM, where stack_bytes holds zeros
+    stack_measured: bool = True  # not on the JVM or in Go, where stack_bytes holds zeros
     ram_bytes: int | None = None  # on a board: deepest stack, data, heap, and one of each buffer
 
     @property

@@ -43,7 +43,9 @@ class Verdict(BaseModel):
     def of_error(cls, name: str, error: PluginFault | ToolError) -> "Verdict":
         status = Status.FAIL if isinstance(error, PluginFault) else Status.NOT_CHECKED
         hung = isinstance(error, PluginFault) and error.hung
-        return cls(name=name, status=status, summary=str(error), hung=hung)
+        output = error.output if isinstance(error, PluginFault) else ()
+        details = [f"it printed: {line}" for line in output]
+        return cls(name=name, status=status, summary=str(error), details=details, hung=hung)
 
 
 def combine(statuses: Iterable[Status]) -> Status:

@@ -54,13 +54,14 @@ def _table(series: Series, cpu: str, unit: str) -> Table:
         before: int | None = None
         for point in points.values():
             assert point.entry.bench is not None
-            count, stack = point.instructions, max(point.entry.bench.footprint.stack_bytes.values())
+            count = point.instructions
+            stack = max(point.entry.bench.footprint.known_stack.values(), default=None)
             change = 100 * (count / before - 1) if count and before else None
             cells = [
                 Cell(f"{point.time:,.0f}", point.time),
                 Cell(f"{count:,}" if count else ABSENT, count),
                 Cell(ABSENT if change is None else f"{change:+.2f} %", change),
-                Cell(f"{stack:,}", stack),
+                Cell(ABSENT if stack is None else f"{stack:,}", stack),
             ]
             statuses = status_cells(table, [point.entry])
             table.add([point.commit, point.day, *cells, *statuses], label)

@@ -154,12 +154,14 @@ class Runner:
 
     def _fail(self) -> NoReturn:
         self._running = False
+        finished, how = self._child.finish(), "ended the process"
         try:
-            self._child.finish().require_success()
-        except PluginFault as fault:
-            cause = f"{self._doing} {fault}"
-            raise PluginFault(cause, culprit=self.name, hung=fault.hung) from None
-        raise PluginFault(f"{self._doing} ended the process", culprit=self.name)
+            finished.require_success()
+        except PluginFault as ending:
+            how = str(ending)
+        fault = finished.fault(f"{self._doing} {how}")
+        fault.culprit = self.name
+        raise fault
 
 
 def _integers(field: bytes) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ from kembench.host.workspace import Workspace
 from kembench.records.measurements import OPERATIONS
 from kembench.runner import tracer
 from kembench.runner.dispatch import why_valgrind_differs
+from kembench.runner.runtime import has_go_runtime
 from kembench.stages.bench.profile import Profile
 
 PROGRAM = "count"
@@ -38,6 +39,8 @@ def count(
     """The mean of each operation over the same few inputs. None where it would not be exact."""
     replayable = all(profile.footprint.coin_bytes[op] for op in ("keypair", "enc"))
     if not replayable or profile.round_trip_seconds >= _SLOWEST_TRIP:
+        return None
+    if has_go_runtime(binary):  # the collector runs when it pleases
         return None
     counters = {PROGRAM: _by_callgrind, tracer.COUNT: _on_this_cpu}
     if why_valgrind_differs(workspace.children, binary):

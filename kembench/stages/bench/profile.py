@@ -9,6 +9,7 @@ from kembench.errors import PluginFault
 from kembench.host.children import Command
 from kembench.host.workspace import Workspace
 from kembench.records.measurements import Footprint
+from kembench.runner.runtime import has_go_runtime
 from kembench.stages.bench import elf
 
 SAMPLING_MILLISECONDS = 300
@@ -31,11 +32,12 @@ def profile(
         out = Path(folder, "profile.json")
         seed = workspace.seed_for("profile")
         command = [*emulator, program, out, seed, milliseconds, *binary.arguments()]
-        workspace.children.run(command, workspace.deadline).require_success()
+        finished = workspace.children.run(command, workspace.deadline)
+        finished.require_success()
         try:
             result = json.loads(out.read_text())
         except (OSError, ValueError):
-            raise PluginFault("ended the process") from None
+            raise finished.fault("ended the process") from None
     if "fault" in result:
         raise PluginFault(result["fault"])
     patterns = binary.plugin.entry.hash_symbols or elf.HASH_SYMBOLS
@@ -47,4 +49,7 @@ def profile(
         code_bytes=elf.code_bytes(binary.library) if whole else None,
         hash_share=elf.hash_share(binary.library, result["samples"], patterns) if whole else None,
     )
+    if has_go_runtime(binary):  # its stacks are its own, and most of its code is the run time's
+        footprint.stack_bytes = dict.fromkeys(footprint.stack_bytes, 0)
+        footprint.stack_measured, footprint.code_bytes = False, None
     return Profile(footprint, result["round_trip_seconds"])

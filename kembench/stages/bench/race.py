@@ -71,7 +71,7 @@ class RaceRunner:
         try:
             finished.require_success()
             if not out.exists():
-                raise PluginFault("ended the process")
+                raise finished.fault("ended the process")
         except (PluginFault, ToolError) as error:
             (position,) = struct.unpack("<I", track.read_bytes())
             if position == _NOBODY:

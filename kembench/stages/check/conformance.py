@@ -109,4 +109,4 @@ class Trial:
         what = f"{operation} {meaning or sanitizers.read_report(finished.output) or how}".strip()
         if offset:
             what += f", in {locate(workspace.children, self.binary.library, offset)}"
-        return PluginFault(f"{circumstance}, {what}" if circumstance else what, hung=finished.hung)
+        return finished.fault(f"{circumstance}, {what}" if circumstance else what)

@@ -6,11 +6,13 @@ from kembench.build import Binary
 from kembench.catalog import Catalog, Plugin
 from kembench.records.request import Request
 from kembench.records.verdict import Verdict
+from kembench.runner.runtime import has_go_runtime
 from kembench.stages.check.extent import DIFFERENTIAL, includes
 from kembench.stages.check.suite import PROGRAMS, Suite, reference_of
 from kembench.stages.protocol import Context, Needs, StageResult
 
 _TOO_SLOW = "too slow"  # as harness/conformance/entropy.cc says it
+_PART_FOR_GO = "all but the tests of globals, stacks and allocations, which cannot judge Go"
 
 
 class CheckStage:
@@ -32,6 +34,8 @@ class CheckStage:
             if unfinished := [each.name for each in found if each.summary.startswith(_TOO_SLOW)]:
                 names = "', '".join(unfinished)
                 result.partial[place] = f"the code is too slow for '{names}' within --deadline"
+            elif has_go_runtime(binaries[place]):
+                result.partial[place] = _PART_FOR_GO
         if self._request.only:
             result.partial = dict.fromkeys(binaries, f"only the test '{self._request.only}'")
         return result

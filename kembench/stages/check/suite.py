@@ -13,6 +13,7 @@ from kembench.errors import InputError, PluginFault, ToolError, suggest
 from kembench.records.properties import PROPERTIES, SETS_UP
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
+from kembench.runner.runtime import BEYOND_GO, has_go_runtime
 from kembench.stages.check import fuzz, sanitizers, waivers
 from kembench.stages.check.conformance import Test, Trial, list_tests, rejection_of
 from kembench.stages.check.extent import DIFFERENTIAL, FUZZING, MEMCHECK, SANITIZERS, includes
@@ -25,7 +26,8 @@ from kembench.stages.protocol import Context
 PROGRAMS = ("conformance", "runner", "residue")
 
 _FLIPS = "every bit flipped"
-_SANITIZED = ("round trips", "misaligned buffers", "changed bytes", "hostile inputs")
+_HOSTILE = "hostile inputs"
+_SANITIZED = ("round trips", "misaligned buffers", "changed bytes", _HOSTILE)
 _KERNELS = Test("Kernels", "RangeEnds")
 _DIFFERENTIAL_SHARE = 1 / 120  # of the deadline
 
@@ -37,6 +39,15 @@ def _as_verdict(name: str, result: Outcome | Verdict) -> Verdict:
     if isinstance(result, Verdict):
         return result
     return Verdict(name=name, status=result[0], summary=result[1])
+
+
+def _within_go(tests: Iterator[tuple[str, Work]]) -> Iterator[tuple[str, Work]]:
+    for name, work in tests:
+        if name in BEYOND_GO:
+            status, why = Status.NOT_APPLICABLE, BEYOND_GO[name]
+            yield name, functools.partial(Verdict, name=name, status=status, summary=why)
+        else:
+            yield name, work
 
 
 def reference_of(catalog: Catalog, plugin: Plugin) -> Plugin | None:
@@ -102,7 +113,8 @@ class Suite:
         standard = standard_of(workspace, self._programs["runner"], binary, schemes)
         subject = held_to(binary, standard) if standard else binary
         with contextlib.closing(PropertyTests(workspace, self._programs, subject, seed)) as tests:
-            verdicts = self._run_each(self._work(binary, subject, tests, seed))
+            work = self._work(binary, subject, tests, seed)
+            verdicts = self._run_each(_within_go(work) if has_go_runtime(binary) else work)
         for verdict in verdicts:
             waivers.waive(binary.plugin, verdict)
             if verdict.name == DIFFERENTIAL:
@@ -149,6 +161,10 @@ class Suite:
 
     def _test(self, binary: Binary, test: Test, seed: int) -> Outcome:
         workspace, scheme = self._workspace, binary.plugin.scheme
+        if test.suite == "Rejection" and test.name != _HOSTILE and rejection_of(scheme) == "none":
+            rejecting = [p for p in binary.parts if rejection_of(p.plugin.scheme) != "none"]
+            if rejecting:
+                return self._test_parts(rejecting, test, seed)
         allowance, flips = self._patience * workspace.deadline, None
         modelled = scheme.model and not scheme.encrypts and rejection_of(scheme) != "none"
         if test.name == _FLIPS and modelled:
@@ -156,6 +172,12 @@ class Suite:
         program = [self._programs["conformance"]]
         trial = Trial(program, binary, [test], allowance, flips=flips)
         return trial.run(workspace, seed)
+
+    def _test_parts(self, parts: Sequence[Binary], test: Test, seed: int) -> Outcome:
+        """A concatenation rejects nothing as a whole, but its parts must do as they claim."""
+        outcomes = [(part, *self._test(part, test, seed)) for part in dict.fromkeys(parts)]
+        part, status, summary = max(outcomes, key=lambda each: list(Status).index(each[1]))
+        return status, f"in its part {part.plugin.id}, {summary}"
 
     def _differential(self, binary: Binary, test: Test, seed: int) -> Outcome:
         other = reference_of(self._catalog, binary.plugin)

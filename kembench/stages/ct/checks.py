@@ -12,6 +12,7 @@ from kembench.records.verdict import Status, Verdict
 from kembench.runner import tracer
 from kembench.runner.counter import choose_counter
 from kembench.runner.dispatch import why_valgrind_differs
+from kembench.runner.runtime import BEYOND_GO, has_go_runtime
 from kembench.stages.ct import dudect, taint, trace
 from kembench.stages.ct.trace_cache import TraceCache
 from kembench.stages.protocol import Context
@@ -37,12 +38,17 @@ class ConstantTimeChecks:
 
     def leaks(self, binaries: Sequence[Binary], loops: int = taint.LOOPS) -> list[list[Verdict]]:
         """The verdict of the taint check, and that of the trace where valgrind cannot vouch."""
-        taints = dict(zip(binaries, self.taint(binaries, loops), strict=True))
+        in_go = [binary for binary in binaries if has_go_runtime(binary)]
+        others = [binary for binary in binaries if binary not in in_go]
+        taints = dict(zip(others, self.taint(others, loops), strict=True))
         reasons = {binary: self._why_trace(binary, taints[binary]) for binary in taints}
         traces = self.trace([binary for binary in taints if reasons[binary]])
+        for binary in in_go:
+            why = BEYOND_GO[taint.NAME]
+            taints[binary] = Verdict(name=taint.NAME, status=Status.NOT_APPLICABLE, summary=why)
         return [
             _together(taints[binary], traces[binary], reason)
-            if (reason := reasons[binary])
+            if (reason := reasons.get(binary))
             else [taints[binary]]
             for binary in binaries
         ]

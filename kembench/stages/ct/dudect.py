@@ -116,10 +116,11 @@ class Dudect:
                 *(*self._program, out, self._counter.name, seed),
                 *(samples, least, _BUDGET_MS, test, *binary.arguments()),
             ]
-            self._workspace.children.run(command, seconds).require_success()
+            finished = self._workspace.children.run(command, seconds)
+            finished.require_success()
             pairs = np.fromfile(out, dtype="<u4").reshape(-1, 2)
         if len(pairs) < least:
-            raise PluginFault("ended the process")
+            raise finished.fault("ended the process")
         classes, times = pairs.T
         return measure(classes, times, margin_of(self._counter))
 

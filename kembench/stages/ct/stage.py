@@ -7,6 +7,7 @@ from kembench.catalog import Catalog, Plugin
 from kembench.errors import ToolError
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
+from kembench.runner.runtime import has_go_runtime
 from kembench.stages.ct import taint, trace
 from kembench.stages.ct.checks import PROGRAMS, ConstantTimeChecks, control_plugins
 from kembench.stages.protocol import Context, Needs, StageResult
@@ -30,6 +31,8 @@ class CtStage:
             binaries, leaks, self._dudect(checks, subjects), strict=True
         ):
             result.verdicts[place] = [*examined, *timed]
+            if has_go_runtime(binaries[place]):
+                result.partial[place] = "only dudect, as the taint check cannot judge Go"
         if not self._request.dudect:
             result.partial = dict.fromkeys(binaries, "only the taint check, without dudect")
         return result

@@ -77,6 +77,9 @@ def _changes(base: Mapping[str, int], head: Mapping[str, int]) -> str:
 
 
 def stack(base: Footprint, head: Footprint, threshold: float) -> Verdict:
+    if not (base.stack_measured and head.stack_measured):
+        summary = "the code runs on stacks of its own, which are not measured"
+        return Verdict(name=STACK, status=Status.NOT_APPLICABLE, summary=summary)
     before, after = base.stack_bytes, head.stack_bytes
     grown = [
         op

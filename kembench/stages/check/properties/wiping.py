@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from kembench.build import Binary
 from kembench.catalog import Scheme
-from kembench.errors import PluginFault
 from kembench.host.children import Command
 from kembench.host.workspace import Workspace
 from kembench.records.properties import WIPES_SECRETS
@@ -100,10 +99,11 @@ def wipes_secrets(workspace: Workspace, program: Path, binary: Binary, seed: int
     with workspace.children.new_folder() as folder:
         file = Path(folder) / "residue"
         command: Command = [program, seed, file, *binary.arguments()]
-        run_harness(workspace, command, workspace.deadline).require_success(quoting=False)
+        finished = run_harness(workspace, command, workspace.deadline)
+        finished.require_success(quoting=False)
         calls = _read(file.read_bytes())
     if len(calls) < 2 * len(_PATHS):
-        raise PluginFault("a call ended the process")
+        raise finished.fault("a call ended the process")
     left = list(_leftovers(binary.plugin.scheme, calls[: len(_PATHS)], calls[len(_PATHS) :]))
     if not left:
         observation = "no call leaves its coins, secret parts of sk or the secret on the stack"
