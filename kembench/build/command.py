@@ -1,7 +1,8 @@
 """A manifest's own build command. It runs in a copy, so that the user's folder is only read.
 
 It runs anew, from nothing, for each kembench command. What it reads is unknown: a makefile may lack
-a dependency, and may use any header, library or program of the machine.
+a dependency, and may use any header, library or program of the machine. Only the crates of a
+plain cargo command are kept, since what they read is known.
 """
 
 import os
@@ -10,6 +11,7 @@ import shutil
 import weakref
 from pathlib import Path
 
+from kembench.build import cargo
 from kembench.catalog import Plugin
 from kembench.errors import InputError
 from kembench.host.files import MIB
@@ -100,8 +102,9 @@ def _run(workspace: Workspace, root: Path, folder: Path, command: str) -> Path:
     variables = []
     if workspace.checked_out_from and root.is_relative_to(workspace.revisions):
         variables = _redirected_variables(workspace.checked_out_from, copy)
-    shell = ["env", "-C", str(copy / folder.relative_to(root)), *variables, "sh", "-c", command]
-    with workspace.phase(f"Running `{command}`", None):
+    place = copy / folder.relative_to(root)
+    with workspace.phase(f"Running `{command}`", None), cargo.cached(command, place, copy) as cache:
+        shell = ["env", "-C", str(place), *variables, *cache, "sh", "-c", command]
         finished = workspace.children.run(shell, _SECONDS)
     if finished.status != 0:
         how = finished.limit or f"exited with status {finished.status}"
