@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from kembench.errors import KembenchError, ToolError
-from kembench.host import system
+from kembench.host import system, toolchains
 from kembench.host.paths import cache_root, can_write
 from tools import apt
 from tools.environment import DEVELOPMENT_LOCK, ROOT, RUN_LOCK, Environment, variables
@@ -59,12 +59,14 @@ def _steps(command: str, arguments: Sequence[str], environment: Environment) -> 
     target, testing = target_of(list(arguments)), command == "test"
     packages = system.packages_for(command, target, arguments)
     downloads = []
-    # Without JMH or the current gcc, their tests are skipped.
+    # Without JMH, the current gcc, Rust or Go, their tests are skipped.
     if (testing or (command, target) == ("bench", "jvm")) and system.jmh_is_missing():
         packages.append(system.MAVEN)
         downloads.append(SetupStep(system.jmh_command(), may_fail=testing))
     if testing and system.current_gcc_is_missing() and shutil.which("micromamba"):
         downloads.append(SetupStep(system.current_gcc_command(), may_fail=True))
+    if testing and shutil.which("micromamba"):
+        downloads += [SetupStep(words, may_fail=True) for words in toolchains.install_commands()]
     if testing and not can_write(cache_root()):
         downloads = []
 

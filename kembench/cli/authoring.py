@@ -14,7 +14,7 @@ from kembench.cli.settings import parse_overrides
 from kembench.errors import InputError
 from kembench.host.outputs import require_free, write_new_folder
 from kembench.host.paths import shown
-from kembench.workflows import export, new
+from kembench.workflows import export, languages, new
 from kembench.workflows.selection import Selection
 
 
@@ -29,6 +29,11 @@ from kembench.workflows.selection import Selection
     help="A source file to replace. It may be repeated.",
 )
 @click.option("--family", is_flag=True, help="Start from a small NTRU-style KEM.")
+@click.option(
+    "--language",
+    type=click.Choice(languages.LANGUAGES, case_sensitive=False),
+    help="Start from a wrapper for code in this language.",
+)
 @options.settings
 @options.sources
 @options.destination
@@ -37,6 +42,7 @@ def new_folder(
     like: str | None,
     kernels: Sequence[str],
     family: bool,
+    language: str | None,
     settings: Sequence[str],
     sources: Sequence[Path],
     destination: options.Destination,
@@ -48,6 +54,7 @@ def new_folder(
       kembench new mine --like kyber768 --set dv=5
       kembench new faster --like mlkem768/ref --kernel ntt
       kembench new toy --family
+      kembench new crate --language rust
     """
     if len(words) != 1:
         raise InputError("new takes one name, as in: new mine --like kyber768 --set dv=5")
@@ -56,10 +63,15 @@ def new_folder(
         raise InputError(f"'{folder.name}' should be up to 64 of a-z, 0-9, '.', '_', '+', '-'")
     require_free(folder)
     changes, parent = parse_overrides(settings), (like or "").strip().lower() or None
-    if family == bool(parent) or (family and kernels):
+    if language and (family or parent or kernels or changes):
+        raise InputError("--language cannot go with --like, --family, --kernel or --set")
+    if not language and (family == bool(parent) or (family and kernels)):
         raise InputError("new takes either --like SCHEME or --family; --kernel goes with --like")
 
-    files, ids = new.start(name, Catalog.load(sources), parent, kernels, changes)
+    if language:
+        files, ids = languages.start(name, Catalog.load(sources), language)
+    else:
+        files, ids = new.start(name, Catalog.load(sources), parent, kernels, changes)
     write_new_folder(folder, files)
     if destination.json:
         print_json({"folder": str(folder.resolve()), "files": [*files], "plugins": ids})
