@@ -1,8 +1,8 @@
 """How the parts of a hybrid get into its library.
 
 A part with sources becomes one object, in which only its three functions are visible, under new
-names. So two parts may share any symbol, and every check sees all of the code. So does the adapter of
-a prebuilt part, whose library is opened when the hybrid is loaded.
+names. So two parts may share any symbol, and every check sees all of the code. The adapter of a
+prebuilt part is linked in likewise, and its library is opened when the hybrid is loaded.
 """
 
 import os

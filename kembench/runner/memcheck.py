@@ -228,5 +228,7 @@ class _Stacks:
             function = nameless(*address).function if address else f"address {frame.findtext('ip')}"
         if (file := frame.findtext("file")) is None:
             return Place(function)
+        if file.endswith(".rs"):  # the generic arguments of one name may fill a screen
+            function = function[0] + function[1:].partition("<")[0]
         path = posixpath.normpath(posixpath.join(frame.findtext("dir", ""), file))
         return Place(function, path, int(frame.findtext("line", "0")))
