@@ -1,9 +1,8 @@
-/* The Salsa20 parts of SUPERCOP's checksums, which are too slow in Python.
+/* checksum: the Salsa20 parts of SUPERCOP's checksums, which are too slow in Python.
  *
- * checksum draws N      prints the first N results of myrandom().
- * checksum absorb FILE  absorbs each string of FILE (a 32-bit length, then the bytes), and prints
- *                       the checksum after each. */
-#include <inttypes.h>
+ * A request on standard input is three 32-bit words: its kind, a length, and a number. ABSORB is
+ * followed by that many bytes, and answered with the checksum so far. TEST_DATA and CANARY are
+ * answered with that many bytes of the stream of that number. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +10,7 @@
 #include "support.h"
 
 enum { KEY = 32, INPUT = 16, BLOCK = 64 };
+enum { ABSORB, TEST_DATA, CANARY };
 
 static uint32_t rotate(uint32_t x, int n) {
     return x << n | x >> (32 - n);
@@ -23,8 +23,8 @@ static void quarter_round(uint32_t x[16], int a, int b, int c, int d) {
     x[a] ^= rotate(x[d] + x[c], 18);
 }
 
-/* The first KEY bytes of a Salsa20 block; `out` may be `key`. */
-static void salsa20(uint8_t out[KEY], const uint8_t key[KEY], const uint8_t input[INPUT]) {
+/* `out` may be `key`. */
+static void salsa20(uint8_t out[BLOCK], const uint8_t key[KEY], const uint8_t input[INPUT]) {
     uint32_t start[16];
     uint32_t x[16];
     for (size_t i = 0; i < 4; i++) {
@@ -45,20 +45,21 @@ static void salsa20(uint8_t out[KEY], const uint8_t key[KEY], const uint8_t inpu
     for (int i = 0; i < 16; i++) {
         x[i] += start[i];
     }
-    memcpy(out, x, KEY);
+    memcpy(out, x, BLOCK);
 }
 
-static void print_draws(uint64_t count) {
-    for (uint64_t n = 0; n < count; n++) {
-        uint8_t input[INPUT] = {0};
-        uint8_t block[KEY];
-        store_le64(input, n);
-        salsa20(block, (const uint8_t *)"generate inputs for test vectors", input);
-        printf("%" PRIu64 "\n", load_le64(block));
+static void write_stream(const char *key, uint64_t number, size_t length) {
+    uint8_t input[INPUT];
+    uint8_t block[BLOCK];
+    store_le64(input, number);
+    for (size_t at = 0; at < length; at += BLOCK) {
+        store_le64(input + 8, at / BLOCK);
+        salsa20(block, (const uint8_t *)key, input);
+        fwrite(block, 1, length - at < BLOCK ? length - at : BLOCK, stdout);
     }
 }
 
-static void absorb(uint8_t state[KEY], const uint8_t *bytes, size_t length) {
+static void absorb(uint8_t state[BLOCK], const uint8_t *bytes, size_t length) {
     uint8_t last[INPUT] = {0};
     for (; length >= INPUT; length -= INPUT, bytes += INPUT) {
         salsa20(state, state, bytes);
@@ -69,31 +70,30 @@ static void absorb(uint8_t state[KEY], const uint8_t *bytes, size_t length) {
     salsa20(state, state, last);
 }
 
-static void print_checksums(FILE *strings) {
-    uint8_t state[KEY] = {0};
-    uint32_t length;
-    while (fread(&length, sizeof length, 1, strings) == 1) {
-        uint8_t *bytes = allocate(length);
-        if (fread(bytes, 1, length, strings) != length) {
-            die("a string was cut short");
-        }
-        absorb(state, bytes, length);
-        free(bytes);
-        for (int i = 0; i < KEY; i++) {
-            printf("%02x", state[i]);
-        }
-        putchar('\n');
-        fflush(stdout); /* the driver waits for it */
+static void absorb_input(uint8_t state[BLOCK], size_t length) {
+    uint8_t *bytes = allocate(length);
+    if (fread(bytes, 1, length, stdin) != length) {
+        die("a string was cut short");
     }
+    absorb(state, bytes, length);
+    free(bytes);
+    fwrite(state, 1, KEY, stdout);
 }
 
-int main(int argc, char **argv) {
-    (void)argc;
-    arguments args = {argv + 1};
-    if (strcmp(take_text(&args), "draws") == 0) {
-        print_draws(take_number(&args));
-    } else {
-        print_checksums(open_file(take_text(&args), "rb"));
+int main(void) {
+    uint8_t state[BLOCK] = {0};
+    struct {
+        uint32_t kind, length, number;
+    } request;
+    while (fread(&request, sizeof request, 1, stdin) == 1) {
+        if (request.kind == ABSORB) {
+            absorb_input(state, request.length);
+        } else if (request.kind == TEST_DATA) {
+            write_stream("generate inputs for test vectors", request.number, request.length);
+        } else {
+            write_stream("generate pad to catch overwrites", request.number, request.length);
+        }
+        fflush(stdout); /* the driver waits for it */
     }
     return 0;
 }

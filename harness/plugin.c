@@ -83,7 +83,8 @@ plugin plugin_load(arguments *args) {
         adapter_path = take_text(args);
         kind = take_text(args);
     }
-    const int encrypts = strcmp(kind, "encrypt") == 0;
+    p.any_length = strcmp(kind, "encrypt-any-length") == 0;
+    const bool encrypts = p.any_length || strcmp(kind, "encrypt") == 0;
     void *library = open_library(take_text(args), &map);
     p.base = map->l_addr;
     find_function((void *)&p.keypair, library, map, take_text(args));
@@ -103,6 +104,18 @@ plugin plugin_load(arguments *args) {
     start_adapter(&p, adapter, library);
     return p;
 }
+
+/* Not on the stack or the heap, whose use is measured. */
+static int open_with_room(const plugin *p, const buffers *b, unsigned long long *length) {
+    static _Thread_local uint8_t room[1 << 16];
+    if (p->bytes[CT] > sizeof room) {
+        die("a ciphertext of %zu bytes is too long", p->bytes[CT]);
+    }
+    memcpy(room, b->of[SS], p->bytes[SS]);
+    const int status = p->open(room, length, b->of[CT], p->bytes[CT], b->of[SK]);
+    memcpy(b->of[SS], room, p->bytes[SS]);
+    return status;
+}
 #endif
 
 const char *field_name(const plugin *p, field f) {
@@ -116,6 +129,10 @@ int encryption_as_kem(const plugin *p, operation op, const buffers *b) {
     if (op == ENC) {
         randombytes(b->of[SS], p->bytes[SS]);
         status = p->encrypt(b->of[CT], &length, b->of[SS], p->bytes[SS], b->of[PK]);
+#ifdef __linux__
+    } else if (p->any_length) {
+        status = open_with_room(p, b, &length);
+#endif
     } else {
         status = p->open(b->of[SS], &length, b->of[CT], p->bytes[CT], b->of[SK]);
     }

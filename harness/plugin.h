@@ -2,6 +2,8 @@
 #ifndef KEMBENCH_PLUGIN_H
 #define KEMBENCH_PLUGIN_H
 
+#include <stdbool.h>
+
 #include "adapters/prepared.h"
 #include "common/kernels.h"
 #include "support.h"
@@ -27,6 +29,9 @@ typedef struct {
     int (*dec)(unsigned char *ss, const unsigned char *ct, const unsigned char *sk);
     encrypt_function *encrypt;
     encrypt_function *open;
+    /* As in SUPERCOP: no message is too long, encrypt need not work in place, and open may write
+     * as many bytes as the ciphertext has. */
+    bool any_length;
     size_t bytes[FIELDS];
     const kembench_prepared_keys *prepared; /* NULL if it takes both keys as bytes only */
     const kembench_kernel *kernels;

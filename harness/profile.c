@@ -25,6 +25,10 @@ static plugin subject;
 static buffers data;
 static operation current;
 
+static void renew_deadline(void) {
+    fputs("kembench alive\n", stderr);
+}
+
 static void call_subject(void) {
     plugin_call(&subject, current, &data);
 }
@@ -69,6 +73,7 @@ static void measure_stack(FILE *out, uint64_t seed) {
     for (current = KEYPAIR; current < OPERATIONS; current++) {
         size_t peak = floor;
         for (uint64_t trial = 0; trial < STACK_TRIALS; trial++) {
+            renew_deadline();
             coins_seed(seed + trial);
             const size_t used = stack_used(stack, trial % 2 ? 0xA5 : 0x5A);
             peak = used > peak ? used : peak;
@@ -85,6 +90,7 @@ static size_t extent(operation op, field f, uint64_t seed) {
     for (int paint = 0; paint <= 0xFF; paint += 0xFF) {
         size_t length = subject.bytes[f] + SPARE_BYTES;
         memset(data.of[f], paint, length);
+        renew_deadline();
         coins_seed(seed);
         plugin_call(&subject, op, &data);
         while (length > 0 && data.of[f][length - 1] == paint) {
@@ -112,6 +118,7 @@ static bool sizes_hold(FILE *out, uint64_t seed) {
 }
 
 static bool round_trip_holds(FILE *out, uint64_t seed) {
+    renew_deadline();
     coins_seed(seed);
     const char *fault = plugin_round_trip(&subject, &data);
     if (fault != NULL) {
@@ -194,6 +201,7 @@ int main(int argc, char **argv) {
     if (sizes_hold(out, seed) && round_trip_holds(out, seed)) {
         fputs("{", out);
         measure_stack(out, seed);
+        renew_deadline();
         sample_round_trips(out, seed, milliseconds);
         fputs("}\n", out);
     }

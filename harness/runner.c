@@ -133,8 +133,12 @@ static void serve_encryption(const plugin *p, const buffers *b, const message *r
     const bool opens = request->code == DEC;
     const field key = opens ? SK : PK;
     const span in = request->fields[2];
-    const size_t room = p->bytes[CT] + in.length + SPARE_BYTES;
+    const span before = request->fields[3];
+    const size_t room = p->bytes[CT] + in.length + before.length + SPARE_BYTES;
     uint8_t *out = allocate(room);
+    if (before.length > 0) {
+        memcpy(out, before.bytes, before.length);
+    }
     unsigned long long length = 0;
     copy_field(b->of[key], p->bytes[key], request, 1);
     const int32_t status =
@@ -160,6 +164,11 @@ static void serve_operation(const plugin *p, const buffers *b, const message *re
             copy_field(b->of[f], p->bytes[f], request, next++);
         } else {
             memset(b->of[f], 0, p->bytes[f]);
+        }
+    }
+    for (int f = 0; f < FIELDS && next < request->count; f++) { /* outputs, filled beforehand */
+        if (WRITES[op] >> f & 1) {
+            copy_field(b->of[f], p->bytes[f], request, next++);
         }
     }
     const int32_t status = plugin_call(p, op, b);

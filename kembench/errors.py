@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable, Sequence
 
+# After a missed deadline, where it is not known how long a call should take
+MAY_BE_SLOW = "It may only be slow; give it a longer --deadline"
+
 
 class KembenchError(Exception):
     """The base of every error that kembench raises on purpose."""

@@ -9,8 +9,9 @@ from conftest import ROOT, rsp_text
 from kembench.catalog import Catalog
 from kembench.runner import Model
 from kembench.runner.session import Session
+from kembench.stages.kat.checksums import Supercop
 from kembench.stages.kat.generators import nist_seeds
-from kembench.stages.kat.methods import Supercop, nist_digests, nist_records
+from kembench.stages.kat.methods import nist_digests, nist_records
 
 FOREIGN = ROOT / "tests" / "foreign"
 KEM, FIPS202, FIPS202_H = ((FOREIGN / n).read_text() for n in ("kem.c", "fips202.c", "fips202.h"))

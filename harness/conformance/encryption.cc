@@ -24,6 +24,10 @@ Crypted crypt(encrypt_function *function, Bytes in, const Bytes &key, size_t roo
     return {status, written, out.damage(room)};
 }
 
+size_t room_for_message(const Bytes &ct) {
+    return std::max(subject.bytes[SS], subject.any_length ? ct.size() : 0);
+}
+
 TEST(Encryption, MessageLengths) {
     const size_t longest = subject.bytes[SS];
     summarise("0 to " + std::to_string(longest) + " bytes, in place too");
@@ -35,10 +39,12 @@ TEST(Encryption, MessageLengths) {
         for (const bool in_place : {false, true}) {
             const std::string what =
                 "a message of " + std::to_string(length) + " bytes" + (in_place ? " in place" : "");
-            const Crypted ct = crypt(subject.encrypt, m, values[PK], subject.bytes[CT], in_place);
+            const Crypted ct = crypt(subject.encrypt, m, values[PK], subject.bytes[CT],
+                                     in_place && !subject.any_length);
             REQUIRE(ct.status == 0) << "enc refuses " << what;
             REQUIRE(ct.damage.empty()) << "enc " << ct.damage << " ct, for " << what;
-            const Crypted back = crypt(subject.open, ct.out, values[SK], longest, in_place);
+            const Crypted back =
+                crypt(subject.open, ct.out, values[SK], room_for_message(ct.out), in_place);
             REQUIRE(back.damage.empty()) << "dec " << back.damage << " m, for " << what;
             REQUIRE(back.status == 0 && back.out == m) << "dec does not recover " << what;
         }
@@ -46,9 +52,15 @@ TEST(Encryption, MessageLengths) {
 }
 
 TEST(Encryption, WrongLengths) {
-    summarise("a message that is too long, and a shortened or extended ciphertext, are refused");
+    summarise(
+        subject.any_length
+            ? "a shortened or extended ciphertext is refused"
+            : "a message that is too long, and a shortened or extended ciphertext, are refused");
     const Values values = exchange(seed);
     for (const size_t excess : {1U, 256U, 65536U}) {
+        if (subject.any_length) {
+            break;
+        }
         const Bytes m(subject.bytes[SS] + excess);
         const Crypted ct = crypt(subject.encrypt, m, values[PK], subject.bytes[CT] + excess, false);
         REQUIRE(ct.status != 0) << "enc accepts a message of " << m.size() << " bytes";
@@ -56,7 +68,7 @@ TEST(Encryption, WrongLengths) {
     for (const size_t length : {size_t{0}, subject.bytes[CT] - 1, subject.bytes[CT] + 1}) {
         Bytes ct = values[CT];
         ct.resize(length);
-        const Crypted back = crypt(subject.open, ct, values[SK], subject.bytes[SS], false);
+        const Crypted back = crypt(subject.open, ct, values[SK], room_for_message(ct), false);
         REQUIRE(back.status != 0 || rejection == "none")
             << "dec accepts a ciphertext of " << length << " bytes";
         REQUIRE(back.damage.empty()) << "dec " << back.damage << " m";

@@ -66,13 +66,15 @@ std::string clobbered(operation op, Values &v) {
     unsigned long long length = 0;
     uint8_t *const pk = v[PK].data(), *const sk = v[SK].data();
     uint8_t *const ct = v[CT].data(), *const ss = v[SS].data();
+    Bytes room(v[CT].size());
+    uint8_t *const opened = subject.any_length ? room.data() : ss;
     const bool is_kem = subject.encrypt == nullptr;
     const std::array<uintptr_t, 6> calls[] = {
         words(subject.keypair, pk, sk),
         is_kem ? words(subject.enc, ct, ss, pk)
                : words(subject.encrypt, ct, &length, ss, v[SS].size(), pk),
         is_kem ? words(subject.dec, ss, ct, sk)
-               : words(subject.open, ss, &length, ct, v[CT].size(), sk)};
+               : words(subject.open, opened, &length, ct, v[CT].size(), sk)};
     std::array<uint64_t, 7> before{};
     uint64_t random = seed;
     std::generate(before.begin(), before.end(), [&] { return next_random(&random); });

@@ -4,11 +4,11 @@ import functools
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kembench.build import command, cross, dependencies, java, ninja, recipes
+from kembench.build import ciphertext_length, command, cross, dependencies, java, ninja, recipes
 from kembench.build.binary import Binary, BuildFailure
 from kembench.build.graph import Graph
 from kembench.build.toolchain import DEFAULT_COMPILER, Toolchain
@@ -39,14 +39,18 @@ class Built:
 
 
 def in_order(
-    built: Built, plugins: Sequence[Plugin], toolchains: Sequence[Toolchain]
+    built: Built,
+    plugins: Sequence[Plugin],
+    toolchains: Sequence[Toolchain],
+    chosen: Mapping[Plugin, Toolchain] | None = None,
 ) -> list[tuple[str, Binary | BuildFailure]]:
     """Each selected build under a label of its own. A prebuilt library is the same for all."""
     seen: Counter[str] = Counter()
     labelled = []
     for plugin in plugins:
-        for toolchain in toolchains[:1] if plugin.library else toolchains:
-            swept = len(toolchains) > 1 and not plugin.library
+        used = [chosen[plugin]] if chosen else toolchains
+        for toolchain in used[:1] if plugin.library else used:
+            swept = (chosen or len(toolchains) > 1) and not plugin.library
             label = f"{plugin.id} ({toolchain.label})" if swept else plugin.id
             seen[label] += 1
             label += f" (copy {seen[label] - 1})" if seen[label] > 1 else ""
@@ -58,6 +62,7 @@ class Builder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.graph = Graph(workspace.root)
+        self._programs: dict[str, Path] = {}
 
     def build(
         self,
@@ -99,6 +104,9 @@ class Builder:
             built.programs[name] = self.graph.root / target
         for (plugin, asked), libraries in planned.items():
             outcome = self._outcome(plugin, self._toolchain_of(plugin, asked), libraries, made)
+            if isinstance(outcome, Binary) and ciphertext_length.is_unknown(outcome):
+                program = self._program(ciphertext_length.PROGRAM)
+                ciphertext_length.measure(self._workspace, program, outcome)
             built.outcomes[plugin, asked] = self._with_dependencies(outcome)
         for plugin, library in prebuilt.items():
             outcome = self._prebuilt(plugin, library, adapters.get(plugin), made)
@@ -196,10 +204,11 @@ class Builder:
     def _with_dependencies(self, outcome: Binary | BuildFailure) -> Binary | BuildFailure:
         if isinstance(outcome, BuildFailure) or not dependencies.may_have_any(outcome):
             return outcome
-        return replace(
-            outcome, dependencies=dependencies.find(self._workspace, self._lister, outcome)
-        )
+        lister = self._program(dependencies.PROGRAM)
+        return replace(outcome, dependencies=dependencies.find(self._workspace, lister, outcome))
 
-    @functools.cached_property
-    def _lister(self) -> Path:
-        return self.build([], [], [dependencies.PROGRAM]).programs[dependencies.PROGRAM]
+    def _program(self, name: str) -> Path:
+        """One that the build itself needs, and only for some plug-ins."""
+        if name not in self._programs:
+            self._programs |= self.build([], [], [name]).programs
+        return self._programs[name]

@@ -23,7 +23,7 @@ rule run
 
 @dataclass(frozen=True)
 class Step:
-    rule: Literal["compile", "precompile", "link"]
+    rule: Literal["compile", "precompile", "archive", "link"]
     output: str  # relative to the build folder
     inputs: tuple[str, ...]
     command: tuple[str, ...]
@@ -82,6 +82,11 @@ class Graph:
             )
         shortcut = ("-isystem", folder, "-include", "preloaded.h")
         self.steps[output] = replace(self.steps[output], shortcut=shortcut, needs=(compiled,))
+
+    def archive(self, output: str, objects: Sequence[str]) -> str:
+        command = ("ar", "rcsD", output, *objects)
+        self.steps[output] = Step("archive", output, tuple(objects), command, tuple(objects))
+        return output
 
     def link(
         self,

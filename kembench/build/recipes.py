@@ -72,6 +72,7 @@ PROGRAMS = {
     "calibrate": Program(("harness/calibrate.c", "harness/support.c", "harness/counter.c")),
     "profile": Program(("harness/profile.c", *_TIMED)),
     "dependencies": Program(("harness/dependencies.c", *_LOADER, "harness/coins.c")),
+    "ciphertext-length": Program(("harness/ciphertext_length.c", *_LOADER, "harness/coins.c")),
     "count": Program(("harness/count.c", *_LOADER, "harness/coins.c")),
     "trace": Program(
         (*(f"ctcheck/trace/{name}.c" for name in ("trace", "lockstep", "published")), *_TRACER),
@@ -102,7 +103,8 @@ class Libraries:
 
 def arguments(plugin: Plugin, library: Path) -> list[str | int | Path]:
     """The arguments that name a plug-in to a harness program."""
-    return [plugin.scheme.entry.kind, library, *plugin.symbols, *plugin.scheme.lengths.values()]
+    kind = "encrypt-any-length" if plugin.scheme.takes_any_length else plugin.scheme.entry.kind
+    return [kind, library, *plugin.symbols, *plugin.scheme.lengths.values()]
 
 
 def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
@@ -112,7 +114,8 @@ def code_flags(plugin: Plugin, toolchain: Toolchain) -> list[str]:
 
 
 def size_definitions(plugin: Plugin) -> list[str]:
-    return [f"-D{SIZE_MACROS[field]}={size}" for field, size in plugin.scheme.lengths.items()]
+    lengths = plugin.scheme.declared_lengths
+    return [f"-D{SIZE_MACROS[field]}={size}" for field, size in lengths.items()]
 
 
 def definitions(plugin: Plugin) -> list[str]:
@@ -221,6 +224,9 @@ def add_plugin(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> Libraries:
         "-Wl,-z,noseparate-code",
     ]
     stem = folder_of(plugin, toolchain)
+    if plugin.build_plan and plugin.build_plan.archived:
+        objects = [graph.archive(f"{stem}/plugin.a", objects)]
+        flags += [f"-Wl,-u,{symbol}" for symbol in plugin.symbols]
     face = graph.link(toolchain, f"{stem}/plugin.so", objects, flags)
     if table is None:
         return Libraries(face, None)

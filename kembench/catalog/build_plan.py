@@ -23,3 +23,4 @@ class BuildPlan:
     common: tuple[str, ...] = ()  # files of schemes/common/
     libraries: tuple[str, ...] = ()  # linked only if the code does call them
     with_our_fips202: "BuildPlan | None" = None  # where the whole interface can be exchanged
+    archived: bool = False  # only the files that are needed are linked, as from an archive

@@ -35,6 +35,7 @@ class Scheme:
     problems: list[ProblemEntry] = field(default_factory=list)  # those that a manifest states
     expanded: "Scheme | None" = None  # where sk is a seed: the same scheme with whole keys
     parts: tuple["Scheme", ...] = ()  # of a hybrid
+    measured_sizes: dict[str, int] = field(default_factory=dict)  # what only a build can tell
 
     @property
     def built_in(self) -> bool:
@@ -46,7 +47,8 @@ class Scheme:
 
     @property
     def sizes(self) -> Sizes:
-        return self.entry.sizes
+        sizes = self.entry.sizes
+        return sizes.model_copy(update=self.measured_sizes) if self.measured_sizes else sizes
 
     @property
     def lengths(self) -> dict[str, int]:
@@ -54,8 +56,18 @@ class Scheme:
         return self.sizes.model_dump(exclude_none=True)
 
     @property
+    def declared_lengths(self) -> dict[str, int]:
+        """The same before and after a build."""
+        return self.entry.sizes.model_dump(exclude_none=True)
+
+    @property
     def encrypts(self) -> bool:
         return self.entry.kind == "encrypt"
+
+    @property
+    def takes_any_length(self) -> bool:
+        """As SUPERCOP's encryption does. Then sizes.m is only the message that is measured."""
+        return self.encrypts and self.home is not None
 
     @property
     def parameters(self) -> Mapping[str, int | str]:

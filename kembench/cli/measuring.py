@@ -12,8 +12,10 @@ from kembench.cli.group import COMMANDS, MAIN_JOB, MainJob
 from kembench.cli.jobs import JobOptions, job_options
 from kembench.cli.options import MOST_SECONDS, PATH, Destination, Number
 from kembench.cli.slurm import cluster_options
+from kembench.errors import InputError
 from kembench.records.request import Request
 from kembench.stages.registry import STAGES
+from kembench.workflows.best import best_run
 from kembench.workflows.journal import StoredRun
 from kembench.workflows.measuring import all_runs, one_run, stage_runs, table_runs
 from kembench.workflows.order import Order
@@ -213,11 +215,21 @@ def ct(
 
 
 @click.command("bench")
+@click.option(
+    "--best",
+    is_flag=True,
+    help="Race each plug-in's fastest build that passes kat, and run ct on it.",
+)
+@options.per_scheme
+@click.option("--no-dudect", is_flag=True, help="With --best, run the taint check alone.")
 @options.race
 @options.tables
 @job_options(options.target)
 @options.destination_with_junit
 def bench(
+    best: bool,
+    per_scheme: bool,
+    no_dudect: bool,
     processes: int | None,
     no_kernels: bool,
     tables: Sequence[str],
@@ -233,10 +245,17 @@ def bench(
       kembench bench mlkem768/avx2 kyber768/avx2
       kembench bench mlkem768/ref --cc gcc --cc clang-19
       kembench bench --table nev-2
+      kembench bench --best --per-scheme --from supercop/crypto_kem/sntrup761
     """
-    order = job.order(Request(processes=processes, kernels=not no_kernels), destination, HEADLINE)
+    if tables and (best or per_scheme):
+        raise InputError("--table has rows and flags of its own; leave out --best and --per-scheme")
+    if no_dudect and not best:
+        raise InputError("--no-dudect needs --best")
+    request = Request(processes=processes, kernels=not no_kernels, best=best, dudect=not no_dudect)
+    order = job.order(request, destination, HEADLINE)
     if tables:
         return _fill_tables(order, ["bench"], tables, destination)
-    stored = one_run(order, ["bench"], order.selection.plugins(repeats=True))
-    presenting.show_stage([stored], destination)
+    plugins = order.selection.plugins(repeats=True)
+    stored = best_run(order, plugins) if best else one_run(order, ["bench"], plugins)
+    presenting.show_stage([stored], destination, per_scheme=per_scheme)
     return _status(order, [stored])

@@ -176,6 +176,9 @@ tables = click.option(
     shell_complete=_complete_table,
     help="A table's name or file. It may be repeated.",
 )
+per_scheme = click.option(
+    "--per-scheme", is_flag=True, help="Show only the fastest implementation of each scheme."
+)
 settings = click.option(
     "--set",
     "settings",

@@ -9,7 +9,7 @@ from kembench.cli.options import Destination
 from kembench.host.files import write_atomically
 from kembench.host.paths import Output, shown
 from kembench.records import run_files
-from kembench.report import document
+from kembench.report import best, document
 from kembench.report.archive import Archive
 from kembench.report.formats import junit, markdown, summary
 from kembench.report.formats.terminal import Terminal
@@ -41,13 +41,17 @@ def _where(stored: StoredRun) -> str:
     return f"Run: {shown(path)} (seed {run.seed})"
 
 
-def _write_page(stored: StoredRun, output: Output) -> tuple[document.Report, Path]:
+def _write_page(
+    stored: StoredRun, output: Output, *, per_scheme: bool = False
+) -> tuple[document.Report, Path]:
     """Markdown alone, which is quick."""
     run, path = stored
     if run.race:
         digests = {entry.binary_sha256 for entry in run.entries if entry.binary_sha256}
         others = (file for file in run_files([output.results]) if file != path)
         run = Archive.load(others, digests).with_checks(run)
+        if per_scheme:
+            run = best.best_of_each_scheme(run)
     report, page = document.of_runs([run], "kembench run"), output.reports / f"{run.id}.md"
     write_atomically(page, markdown.render(report))
     return report, page
@@ -59,11 +63,13 @@ def _deliver(made: reporting.ComposedReport, output: Output, terminal: Terminal)
     terminal.line(f"Report: {shown(page)}")
 
 
-def show_stage(stored: Sequence[StoredRun], destination: Destination) -> None:
+def show_stage(
+    stored: Sequence[StoredRun], destination: Destination, *, per_scheme: bool = False
+) -> None:
     """There is one run for each kind of CPU."""
     terminal = _begin(stored, destination, problems_only=any(run.race for run, _ in stored))
     for each in stored:
-        report, page = _write_page(each, destination.output)
+        report, page = _write_page(each, destination.output, per_scheme=per_scheme)
         for line in ("", _where(each), f"Report: {shown(page)}"):
             terminal.line(line)
         terminal.tables(report.tables[::-1])

@@ -18,11 +18,28 @@ from kembench.report.formats.terminal import Terminal
 from kembench.workflows import reporting
 from kembench.workflows.present import Present
 
-FORMATS = ("terminal", "markdown", "latex", "tabular", "macros", "csv", "json", "gbench")
+FORMATS = (
+    "terminal",
+    "markdown",
+    "latex",
+    "tabular",
+    "macros",
+    "csv",
+    "json",
+    "gbench",
+    "supercop",
+)
 
 
 def _print(made: reporting.ComposedReport, form: str) -> None:
-    from kembench.report.formats import frames, google_benchmark, latex, latex_macros, markdown
+    from kembench.report.formats import (
+        frames,
+        google_benchmark,
+        latex,
+        latex_macros,
+        markdown,
+        supercop,
+    )
 
     report = made.report
     is_single = len(report.tables) == 1 or made.shown[-1].name == "comparison"
@@ -30,8 +47,8 @@ def _print(made: reporting.ComposedReport, form: str) -> None:
         raise InputError(
             f"--format {form} prints one table; each has a file in the report's folder"
         )
-    if form == "gbench" and made.timed is None:
-        raise InputError("--format gbench needs a run with timings")
+    if form in ("gbench", "supercop") and not (made.timed and made.timed.race):
+        raise InputError(f"--format {form} needs a run with timings")
     writers = {
         "markdown": lambda: markdown.render(report),
         "latex": lambda: "\n".join(map(latex.render_table, report.tables)),
@@ -40,6 +57,7 @@ def _print(made: reporting.ComposedReport, form: str) -> None:
         "csv": lambda: frames.csv(made.shown[-1]),
         "json": lambda: frames.json_text(report),
         "gbench": lambda: google_benchmark.render(made.timed) if made.timed else "",
+        "supercop": lambda: supercop.render(made.timed) if made.timed else "",
     }
     sys.stdout.write(writers[form]())
 
@@ -91,6 +109,7 @@ def _compose(
     help="Leave these out of the tables. It may be repeated.",
 )
 @click.option("--history", is_flag=True, help="Chart the stored runs over commits.")
+@options.per_scheme
 @options.sources
 @options.destination_with_junit
 def report(
@@ -99,6 +118,7 @@ def report(
     form: str,
     omitted: Sequence[str],
     history: bool,
+    per_scheme: bool,
     sources: Sequence[Path],
     destination: options.Destination,
 ) -> int:
@@ -110,8 +130,12 @@ def report(
       kembench report --table nev-2 --format latex
       kembench report results/20261225-151730-9531e62.json
     """
+    if per_scheme and (history or tables):
+        raise InputError("--per-scheme shows one run; leave out --table and --history")
     output = destination.output
     made, runs = _compose(words, tables, Catalog.load(sources), output.results, history=history)
+    if per_scheme:
+        made = reporting.of_best_implementations(made)
     made = made.without(omitted)
     if destination.junit:
         write_atomically(destination.junit, junit.render(*runs))

@@ -19,6 +19,7 @@ from kembench.errors import PluginFault, ToolError
 from kembench.host import cores
 from kembench.host.files import MIB
 from kembench.host.last_words import last_words
+from kembench.host.waiting import RunQueueTime
 
 Command = Sequence[str | int | Path]
 
@@ -82,11 +83,19 @@ class Child:
         self._limit = ""
         self._hung = False
         self._deadline = self._seconds = self._next_check = 0.0
+        self._queued = RunQueueTime(process.pid)
+        self._ran_before, self._kept_waiting = 0.0, False
         self.on_output: Callable[[bytes], None] | None = None
 
     def allow(self, seconds: float) -> None:
+        """From now on, not counting the time that it waits for a CPU on a busy machine."""
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds
+        self._ran_before, self._kept_waiting = self._queued.ran, False
+
+    def was_kept_waiting(self) -> None:
+        """For the driver's answer. While that goes on, only its time on a CPU counts."""
+        self._kept_waiting = True
 
     def wait_until(self, stream: IO[bytes], event: int) -> bool:
         """Waits for `stream` to be ready, keeping the log drained. False if the child has ended."""
@@ -132,9 +141,15 @@ class Child:
     def _over_limit(self) -> bool:
         now = time.monotonic()
         if not self._limit and now > self._deadline:
+            self._deadline += self._queued.of_family()
+            if self._kept_waiting and self._queued.ran:
+                unused = self._seconds - (self._queued.ran - self._ran_before)
+                self._deadline, self._kept_waiting = max(self._deadline, now + unused), False
+        if not self._limit and now > self._deadline:
             self._limit, self._hung = f"did not finish within {self._seconds:g} s", True
         if not self._limit and now > self._next_check:
             self._next_check = now + _POLL_SECONDS / 2
+            self._deadline += self._queued.of_main_thread()
             if self._resident_bytes() > MEMORY_CAP:
                 self._limit = f"used more than {MEMORY_CAP // MIB} MiB of memory"
         return bool(self._limit)

@@ -100,7 +100,7 @@ _NEEDS = {
     "test": _MAIN_JOB | _TARGETS | {"test", "clang", "fuzz", "trace"},
     "lint": _MAIN_JOB | {"cortex-m4", "aarch64", "jvm", "clang", "lint", "trace"},
 }
-_NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}}
+_NEEDS_OF_OPTIONS = {"--fuzz": {"clang", "fuzz"}, "--sanitize": {"ct"}, "--best": {"ct"}}
 
 
 def packages_for(command: str, target: str = "", arguments: Iterable[str] = ()) -> list[Package]:

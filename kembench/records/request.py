@@ -45,3 +45,4 @@ class Request(Record):
     processes: int | None = None
     most_processes: int | None = None  # in each pass, where their number is not given
     kernels: bool = True
+    best: bool = False

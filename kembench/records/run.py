@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from kembench.host.targets import NATIVE
+from kembench.records.choice import TriedBuild
 from kembench.records.measurements import Measurements, Race
 from kembench.records.record import Record
 from kembench.records.request import Request
@@ -96,6 +97,7 @@ class Entry(Record):
     partial: dict[str, str] = Field(default_factory=dict)
     verdicts: dict[str, list[Verdict]]  # by stage; "build" and "bench" hold only problems
     bench: Measurements | None = None
+    tried: list[TriedBuild] = Field(default_factory=list)  # by `bench --best`, this one included
 
     # By stage, in a report: the other run that a verdict comes from, and what else to know.
     origins: dict[str, str] = Field(default={}, exclude=True)

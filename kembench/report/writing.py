@@ -16,6 +16,7 @@ from kembench.report.formats import (
     latex,
     latex_macros,
     markdown,
+    supercop,
 )
 from kembench.report.formats.charts import Chart
 
@@ -50,6 +51,7 @@ def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart]
     }
     if timed and timed.race:
         files["benchmark.json"] = google_benchmark.render(timed)
+        files["supercop.data"] = supercop.render(timed)
     for table in report.tables:
         files[f"tables/{table.name}.csv"] = frames.csv(table)
         files[f"tables/{table.name}.tex"] = latex.render_table(table)

@@ -12,6 +12,8 @@ _SIGNATURES = {
     "kem": {"keypair": ("", "pk sk"), "enc": ("pk", "ct ss"), "dec": ("sk ct", "ss")},
     "encrypt": {"keypair": ("", "pk sk"), "enc": ("pk m", "ct"), "dec": ("sk ct", "m")},
 }
+# An input named after an output, as in "sk_before", is what that buffer holds before the call.
+BEFORE = "_before"
 
 
 def signature(scheme: Scheme, operation: str) -> tuple[list[str], list[str]]:

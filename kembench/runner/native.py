@@ -3,20 +3,22 @@
 import os
 import select
 import struct
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
 from kembench.build import Binary
-from kembench.errors import PluginFault
+from kembench.errors import MAY_BE_SLOW, PluginFault, ToolError
 from kembench.host.files import MIB
 from kembench.host.workspace import Workspace
-from kembench.runner.calls import Coins, Reply, signature
+from kembench.runner.calls import BEFORE, Coins, Reply, signature
 
 _REQUESTS = {"keypair": 0, "enc": 1, "dec": 2, "list kernels": 3, "run kernel": 4, "coins": 5}
 _MORE_COINS = 1
 _MAX_COINS = 64 * MIB
+_VARIATION = 10  # a key generation that retries may take this many times as long as any before
 _WORD = struct.Struct("<I")
 
 
@@ -54,6 +56,8 @@ class Runner:
             assert program is not None
             self._command = [program, *binary.arguments(library)]
         self._doing = "loading"
+        self._imported = binary.plugin.imported
+        self._slowest: dict[str, float] = {}  # seconds, for each operation that has returned
         self._received = bytearray()
         self._running = False
 
@@ -84,7 +88,9 @@ class Runner:
 
     def call(self, operation: str, inputs: Mapping[str, bytes], coins: Coins) -> Reply:
         reads, writes = signature(self.scheme, operation)
-        self._begin(operation, [coins.ahead, *(inputs[field] for field in reads)])
+        before = [inputs[field + BEFORE] for field in writes if field + BEFORE in inputs]
+        self._begin(operation, [coins.ahead, *(inputs[field] for field in reads), *before])
+        start = time.monotonic()
         code, fields = self._receive()
         while code == _MORE_COINS:
             (count,) = _WORD.unpack(fields[0])
@@ -93,7 +99,9 @@ class Runner:
                 cause = f"{operation} drew more than {_MAX_COINS // MIB} MiB of coins"
                 raise PluginFault(cause, culprit=self.name)
             self._send("coins", [coins.more(count)])
+            self._child.was_kept_waiting()
             code, fields = self._receive()
+        self._slowest[operation] = max(self._slowest.get(operation, 0), time.monotonic() - start)
         status, draws = _integers(fields[0])[0], _integers(fields[1])
         outputs = dict(zip(writes, fields[2:], strict=True))
         return Reply(status, outputs, draws, coins.served[: sum(draws)])
@@ -118,7 +126,8 @@ class Runner:
     def _begin(self, request: str, fields: Sequence[bytes]) -> None:
         self.start()
         self._doing = request
-        self._child.allow(self._workspace.deadline)
+        patience = round(_VARIATION * self._slowest.get(request, 0))
+        self._child.allow(max(self._workspace.deadline, patience))
         self._send(request, fields)
 
     def _send(self, request: str, fields: Sequence[bytes]) -> None:
@@ -159,6 +168,8 @@ class Runner:
             finished.require_success()
         except PluginFault as ending:
             how = str(ending)
+        if finished.hung and self._imported and self._doing not in self._slowest:
+            raise ToolError(f"{self._doing} {how}. {MAY_BE_SLOW}")
         fault = finished.fault(f"{self._doing} {how}")
         fault.culprit = self.name
         raise fault

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kembench.runner.calls import Callee, Coins, Reply
+from kembench.runner.native import Runner
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ class Session:
         self.record = "record 0"
         self.other_pattern: str | None = None  # the first place where the twin drew otherwise
 
+    def start_afresh(self) -> None:
+        """Imported code may keep state, and its stored answers are those of a new process."""
+        for callee in (self.callee, self.twin):
+            if isinstance(callee, Runner) and callee.scheme.home:
+                callee.close()
+
     def call(self, operation: str, coins: Coins | None = None, **inputs: bytes) -> Reply:
         reply = self.callee.call(operation, inputs, coins or Coins())
         if self.twin is not None:
@@ -88,8 +95,10 @@ class Session:
         plaintext = {"m": message} if self.callee.scheme.encrypts else {}
         return {**plaintext, **self.succeed("enc", coins, pk=pk, **plaintext)}
 
-    def receive(self, sk: bytes, sent: Mapping[str, bytes], coins: Coins | None = None) -> None:
-        for field, received in self.succeed("dec", coins, sk=sk, ct=sent["ct"]).items():
+    def receive(
+        self, sk: bytes, sent: Mapping[str, bytes], coins: Coins | None = None, **before: bytes
+    ) -> None:
+        for field, received in self.succeed("dec", coins, sk=sk, ct=sent["ct"], **before).items():
             if problem := first_difference(field, received, sent[field], "enc"):
                 raise Mismatch(f"{self.record}, dec: {problem}")
 

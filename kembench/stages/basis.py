@@ -22,7 +22,7 @@ _FILE_NAME = re.compile(rb"""["']([\w./-]{1,200}\.\w+)["']""")
 def of_plugin(plugin: Plugin) -> dict[str, str]:
     scheme = plugin.scheme
     interface = repr(
-        (scheme.entry.kind, scheme.lengths, plugin.symbols, *adapters.identity(plugin))
+        (scheme.entry.kind, scheme.declared_lengths, plugin.symbols, *adapters.identity(plugin))
     )
     model = model_digest(scheme.model) if scheme.model else ""
     model += repr(sorted(scheme.parameters.items())) if scheme.model else ""

@@ -41,6 +41,7 @@ class Order:
     def prepare(self) -> None:
         """Fails now, and not after the work, if a tool or a folder is missing."""
         costly = {"--fuzz": self.request.fuzz, "--sanitize": self.request.sanitize}
+        costly["--best"] = self.request.best
         flags = [flag for flag, given in costly.items() if given]
         system.require(system.packages_for(self.name, self.selection.target.name, flags))
         self.prepare_folders()

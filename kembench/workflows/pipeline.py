@@ -1,10 +1,10 @@
 """One job: build the selection, pass it through the stages, and return the run."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from kembench.build import Binary, Builder, BuildFailure, Toolchain
-from kembench.build.builder import in_order
+from kembench.build.builder import Built, in_order
 from kembench.catalog import Plugin
 from kembench.errors import ToolError
 from kembench.host.workspace import Workspace
@@ -25,6 +25,7 @@ class Job:
     toolchains: Sequence[Toolchain]
     request: Request
     insisted: Collection[str] = ()  # plug-ins that also get the stages they ask to be left out of
+    chosen: Mapping[Plugin, Toolchain] | None = None  # one of the toolchains for each, not all
 
     def wants(self, plugin: Plugin, stage: Stage) -> bool:
         return stage.name not in plugin.entry.left_out_of or plugin.id in self.insisted
@@ -46,17 +47,36 @@ class BuiltJob:
         return ours == theirs
 
 
-def build(workspace: Workspace, job: Job) -> BuiltJob:
-    """Builds the plug-ins and all that the stages need, in one go."""
-    needs = [stage.needs(job.plugins) for stage in job.stages]
-    builder = Builder(workspace)
-    built = builder.build(
-        [*job.plugins, *(plugin for each in needs for plugin in each.plugins)],
-        job.toolchains,
+def _build_with(
+    builder: Builder, job: Job, plugins: Sequence[Plugin], toolchains: Sequence[Toolchain]
+) -> Built:
+    needs = [stage.needs(plugins) for stage in job.stages]
+    return builder.build(
+        [*plugins, *(plugin for each in needs for plugin in each.plugins)],
+        toolchains,
         [program for each in needs for program in each.programs],
         kernels=any(each.kernels for each in needs),
     )
-    labelled = in_order(built, job.plugins, job.toolchains)
+
+
+def _build_chosen(builder: Builder, job: Job, chosen: Mapping[Plugin, Toolchain]) -> Built:
+    built = Built()
+    for toolchain in dict.fromkeys([job.toolchains[0], *chosen.values()]):
+        plugins = [plugin for plugin in job.plugins if chosen[plugin] == toolchain]
+        part = _build_with(builder, job, plugins, [toolchain])
+        built.outcomes |= part.outcomes
+        built.programs |= part.programs
+    return built
+
+
+def build(workspace: Workspace, job: Job) -> BuiltJob:
+    """Builds the plug-ins and all that the stages need, in one go."""
+    builder = Builder(workspace)
+    if job.chosen:
+        built = _build_chosen(builder, job, job.chosen)
+    else:
+        built = _build_with(builder, job, job.plugins, job.toolchains)
+    labelled = in_order(built, job.plugins, job.toolchains, job.chosen)
     return BuiltJob(
         job,
         Context(workspace, builder, built, job.toolchains[0]),

@@ -12,7 +12,7 @@ from kembench.papers.definition import Definition
 from kembench.papers.library import NamedDefinition, is_shipped, load_definitions, with_rows
 from kembench.papers.subjects import Subjects
 from kembench.records import Run, run_files
-from kembench.report import document
+from kembench.report import best, document
 from kembench.report.archive import Archive, machine_of, read_outlines
 from kembench.report.figures import Figures
 from kembench.report.tables import overview, regressions, trimming
@@ -178,6 +178,15 @@ def of_named_runs(named: Sequence[Run], files: Sequence[Path]) -> ComposedReport
     archive = Archive.load(dict.fromkeys(files), mentions)
     report = document.of_runs(list(map(archive.with_checks, named)), "kembench: report")
     return _with_samples(named[0].id, report, archive, report.tables[::-1])
+
+
+def of_best_implementations(made: ComposedReport) -> ComposedReport:
+    """Of the run that this report features."""
+    if made.timed is None or made.timed.race is None:
+        raise InputError("--per-scheme needs a run with timings")
+    cut = best.best_of_each_scheme(made.timed)
+    report = document.of_runs([cut], "kembench: the best implementation of each scheme")
+    return ComposedReport(f"{cut.id}-per-scheme", report, cut, report.tables[::-1])
 
 
 def of_history(archive: Archive, catalog: Catalog, selectors: Sequence[str]) -> ComposedReport:

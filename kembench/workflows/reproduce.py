@@ -5,6 +5,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from kembench.build import Toolchain
 from kembench.catalog import Catalog, Plugin
 from kembench.catalog.relinking import restore_twins
 from kembench.errors import InputError
@@ -47,8 +48,17 @@ def repeat(run: Run, path: Path, order: Order) -> Run:
     fully_checked = {e.id for e in run.entries if checks and set(checks) <= e.verdicts.keys()}
     with order.workspace() as workspace:
         job = job_for(order, [*checks, "bench"] if run.race else checks, plugins, workspace)
+        if run.request.best:
+            job = replace(job, chosen=_winners(run, job))
         built = pipeline.build(workspace, replace(job, insisted=fully_checked))
         return pipeline.run(built, order.command_line)
+
+
+def _winners(run: Run, job: pipeline.Job) -> dict[Plugin, Toolchain]:
+    """The builds that `bench --best` chose. Other compilers or flags give way to the first."""
+    by_label = {toolchain.label: toolchain for toolchain in job.toolchains}
+    labels = {entry.id: entry.compiler.label for entry in run.entries if entry.compiler}
+    return {p: by_label.get(labels.get(p.id, ""), job.toolchains[0]) for p in job.plugins}
 
 
 def _request(run: Run, given: Request) -> Request:
@@ -65,6 +75,7 @@ def _request(run: Run, given: Request) -> Request:
         samples=max(samples, default=given.samples),
         processes=run.race.schedule.processes if run.race else None,
         kernels=bool(run.race and run.race.kernel_schedule),
+        best=run.request.best,
     )
 
 
@@ -90,7 +101,8 @@ def _with_builds(run: Run, path: Path, order: Order) -> Order:
 
 def _plugins(run: Run, path: Path, catalog: Catalog) -> list[Plugin]:
     first = next((entry.compiler.label for entry in run.entries if entry.compiler), None)
-    ids = [e.id for e in run.entries if e.compiler is None or e.compiler.label == first]
+    once = [e for e in run.entries if e.compiler is None or e.compiler.label == first]
+    ids = [entry.id for entry in (run.entries if run.request.best else once)]
     if unknown := [id for id in ids if id not in catalog.plugins]:
         raise InputError(f"{shown(path)}: there is no plug-in {unknown[0]}; bring it with --from")
     plugins = [catalog.plugins[id] for id in ids]

@@ -8,8 +8,8 @@ from conftest import available
 from kembench.catalog import Catalog
 from kembench.runner import Coins, Runner
 from kembench.stages.kat.answers import answers_for
+from kembench.stages.kat.checksums import Supercop
 from kembench.stages.kat.known import KnownAnswer
-from kembench.stages.kat.methods import Supercop
 
 LEVELS = (512, 768, 1024)
 CATALOG = Catalog.load()

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from kembench.runner.calls import Reply
 from kembench.runner.session import Session
+from kembench.stages.kat.checksums import Supercop
 from kembench.stages.kat.generators import KnownRandomBytes, NistDrbg, draw_as, nist_seeds
-from kembench.stages.kat.methods import Supercop
 
 
 def test_nist_seeds():
@@ -42,7 +42,7 @@ def test_a_dec_that_draws_coins_moves_supercops_generator_on(workspace, build):
         fields = {"keypair": ("pk", "sk"), "enc": ("ct", "ss"), "dec": ("ss",)}[operation]
         return Reply(0, dict.fromkeys(fields, bytes(4)), (5,), coins.served)
 
-    callee = SimpleNamespace(call=call, scheme=SimpleNamespace(encrypts=False))
+    callee = SimpleNamespace(call=call, scheme=SimpleNamespace(encrypts=False, home=None))
     supercop = Supercop(workspace.children, build([], "checksum")[1]["checksum"])
     supercop.digests(Session(callee), ["small"])
     stream = KnownRandomBytes()
@@ -51,9 +51,13 @@ def test_a_dec_that_draws_coins_moves_supercops_generator_on(workspace, build):
 
 def test_supercop_salsa20(workspace, build):
     supercop = Supercop(workspace.children, build([], "checksum")[1]["checksum"])
-    assert supercop.myrandom[:2] == [0x634A59E1A855CD89, 0x047AB62B62A85B25]
-    assert supercop.absorb([b""])[0].startswith("fdf67b6f45959d953bcf5b4fb1a2c244")
-    assert supercop.absorb([bytes(range(20))])[0].startswith("9e9b5bff7206b78b3ca44b061f6231d2")
+    with supercop.salsa() as salsa:
+        assert [salsa.myrandom(), salsa.myrandom()] == [0x634A59E1A855CD89, 0x047AB62B62A85B25]
+        salsa.absorb(b"")
+        assert salsa.checksum.startswith("fdf67b6f45959d953bcf5b4fb1a2c244")
+    with supercop.salsa() as salsa:
+        salsa.absorb(bytes(range(20)))
+        assert salsa.checksum.startswith("9e9b5bff7206b78b3ca44b061f6231d2")
 
 
 def test_clean_code_passes(passes, toy):

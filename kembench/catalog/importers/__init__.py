@@ -18,7 +18,8 @@ from kembench.host.targets import Target
 def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreadable]]:
     """The KEM implementations in and below a folder, and what could not be read there."""
     # A link within a tree keeps its place there; one from outside leads into the tree.
-    top = Path(os.path.abspath(path)) if "crypto_kem" in path.absolute().parts else path.resolve()
+    in_tree = supercop.OPERATIONS.keys() & path.absolute().parts
+    top = Path(os.path.abspath(path)) if in_tree else path.resolve()
     unreadable: list[Unreadable] = []
 
     def leave_out(folder: Path, message: str) -> Unreadable:
@@ -39,8 +40,8 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
             return leave_out(folder, str(error))
         return found
 
-    start = top / "crypto_kem" if (top / "crypto_kem").is_dir() else top
-    folders = [folder for folder, _ in walk(start, note) if os.path.lexists(folder / "api.h")]
+    walked = (folder for start in _starts(top) for folder, _ in walk(start, note))
+    folders = [folder for folder in walked if os.path.lexists(folder / "api.h")]
     folders = [folder for folder in folders if not _is_signature(folder)]
     with ThreadPoolExecutor(machine.cores()) as pool:  # some need the compiler for their sizes
         outcomes = list(pool.map(attempt, folders))
@@ -53,6 +54,12 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
         f"{shown(path)}: there is no scheme.toml in this folder, and no api.h of a KEM in or "
         "below it, as SUPERCOP, PQClean and NIST packages have. For other code, write a scheme.toml"
     )
+
+
+def _starts(top: Path) -> list[Path]:
+    """A tree holds many other operations. Encryption is imported from SUPERCOP's alone."""
+    names = ["crypto_kem"] if nist.package_of(top / "crypto_encrypt") else supercop.OPERATIONS
+    return [top / name for name in names if (top / name).is_dir()] or [top]
 
 
 def _is_signature(folder: Path) -> bool:

@@ -23,6 +23,9 @@ _SIGNS = [
     *(sign for architecture in ARCHITECTURES.values() for sign in architecture.vector_signs),
     *(sign for feature in FEATURES.values() for sign in feature.signs),
 ]
+# Code that is named for SSE gets no AVX: its row would say the wrong thing, if it compiled at all.
+_SSE_NAME = re.compile(r"(?<![a-z])s?sse")
+_BEFORE_AVX = {"ssse3", "sse4.1", "sse4.2", "popcnt", "aes", "pclmul"}
 _LIBRARIES = {"openssl/": "crypto", "gmp": "gmp", "NTL/": "ntl"}
 # What the headers of harness/imports/include/ need from schemes/common/.
 _COMMON = {
@@ -129,11 +132,13 @@ class Survey:
         for feature, known in FEATURES.items():
             if known.in_names and known.in_names in name.lower():
                 demanded.add(feature)
-        wanted = set()
+        wanted = set[str]()
         if architecture := ARCHITECTURES.get(target.architecture):
             is_vector = self.signs.intersection(architecture.vector_signs)
             if is_vector or demanded.intersection(target.features):
                 wanted = {f for f in target.features if self._wants(f)}
+            if is_vector and not demanded and _SSE_NAME.search(name.lower()):
+                wanted = _BEFORE_AVX.intersection(target.features)
         return [feature for feature in FEATURES if feature in demanded | wanted]
 
     def _wants(self, feature: str) -> bool:

@@ -1,8 +1,8 @@
-"""SUPERCOP's layout: crypto_kem/PRIMITIVE/IMPLEMENTATION/, with subroutines from the same tree."""
+"""SUPERCOP's layout: crypto_OPERATION/PRIMITIVE/IMPLEMENTATION/, with subroutines from its tree."""
 
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.catalog.build_plan import BuildPlan, SourceGroup
@@ -32,11 +32,19 @@ from kembench.host.paths import shown
 from kembench.host.targets import Target
 
 CHECKSUMS = {"small": "checksumsmall", "big": "checksumbig"}
+OPERATIONS = {"crypto_kem": "kem", "crypto_encrypt": "encrypt"}  # those that are imported
+MESSAGE_BYTES = 59  # that encryption is measured on, as in SUPERCOP's tables
 GOALS = ("goal-constbranch", "goal-constindex")
 
 _SUBROUTINE = re.compile(r"crypto_([a-z]+)_([a-z0-9]+)(?:_publicinputs)?\.h")
 _INTEGERS = re.compile(r"crypto_(u?int\d+)\.h")
 _OUTSIDE_LIBRARY = re.compile(r"(cryptopp|libkeccak\.a\.headers|openssl|NTL)/|gmp|s2n")
+# Code may name this header of XKCP only to have the library linked, and declare what it calls.
+_FOUR_WAY_HEADER = "libkeccak.a.headers/KeccakP-1600-times4-SnP.h"
+_FOUR_WAY_KECCAK = SourceGroup(
+    (OUR_HEADERS.parent / "permutations.c",),
+    ("-Dour_keccak_x4=KeccakP1600times4_PermuteAll_24rounds", "-Dour_keccak=our_single_keccak"),
+)
 # SUPERCOP times all implementations of a subroutine. This order of names stands in for that.
 _PREFERRED = (
     *("avx2", "avx", "avx2useint32", "blocksplusavx", "dolbeau-aesenc-int"),
@@ -51,7 +59,7 @@ def has_checksums(folder: Path) -> bool:
 
 def _primitive_of(folder: Path) -> Path | None:
     return next(
-        (up for up in folder.parents if up.parent.name == "crypto_kem" or has_checksums(up)), None
+        (up for up in folder.parents if up.parent.name in OPERATIONS or has_checksums(up)), None
     )
 
 
@@ -59,7 +67,7 @@ def recognises(folder: Path) -> bool:
     if _primitive_of(folder) or has_checksums(folder):
         return True
     survey = Survey.of(folder)
-    return "crypto_kem.h" in survey.foreign or any(
+    return any(f"{name}.h" in survey.foreign for name in OPERATIONS) or any(
         "CRYPTO_NAMESPACE" in text and not re.search(r"define\s+CRYPTO_NAMESPACE", text)
         for text in ["\n".join(map(text_of, survey.files))]
     )
@@ -144,10 +152,10 @@ def _cryptoint(tree: Path | None) -> Path | None:
 
 
 class _Linker:
-    """Chooses an implementation of each subroutine that a KEM includes, and of theirs in turn."""
+    """Chooses an implementation of each subroutine that `top` includes, and of theirs in turn."""
 
-    def __init__(self, kem: Implementation, tree: Path | None, architecture: str) -> None:
-        self._kem, self._tree, self._architecture = kem, tree, architecture
+    def __init__(self, top: Implementation, tree: Path | None, architecture: str) -> None:
+        self._top, self._tree, self._architecture = top, tree, architecture
         self._chosen: dict[tuple[str, ...], Implementation | None] = {}
 
     def _rank(self, candidate: Implementation) -> tuple[bool, bool, int, str]:
@@ -161,7 +169,7 @@ class _Linker:
         return (
             not candidate.obstacle
             and (not candidate.architectures or self._architecture in candidate.architectures)
-            and set(candidate.features) <= set(self._kem.features)
+            and set(candidate.features) <= set(self._top.features)
             and all(machine.has_header(h) or (OUR_HEADERS / h).is_file() for h in headers)
         )
 
@@ -174,14 +182,14 @@ class _Linker:
             candidates = []
             for folder in api_folders(home):
                 name = implementation_name(folder.relative_to(home).parts)
-                candidates.append(Implementation(*key, name, folder, self._kem.target))
+                candidates.append(Implementation(*key, name, folder, self._top.target))
             self._chosen[key] = min(filter(self._fits, candidates), key=self._rank, default=None)
         return self._chosen[key]
 
     def plan(self) -> BuildPlan:
-        kem = self._kem
-        self._chosen[kem.operation, kem.primitive] = kem
-        members, units, unmet = [kem], [], set[str]()
+        top = self._top
+        self._chosen[top.operation, top.primitive] = top
+        members, units, unmet = [top], [], set[str]()
         for member in members:  # it grows
             headers: dict[str, str] = {}
             for header in member.survey.foreign:
@@ -198,12 +206,15 @@ class _Linker:
             units.append(SourceGroup(tuple(blockers), include=(integers,)))
 
         common = common_for(unmet)
+        if _FOUR_WAY_HEADER in unmet and "avx2" in top.features:
+            units.append(_FOUR_WAY_KECCAK)
+            common = tuple(dict.fromkeys([*common, "keccak_f1600.c", "avx2/keccak_f1600_x4.c"]))
         symmetric = ("hash", "hashblocks", "xof", "stream", "rng", "aead")
         borrowed = [m.path for m in members if m.operation in symmetric]
         borrowed += [f"kembench's {Path(file).stem}" for file in common]
         libraries = dict.fromkeys(name for m in members for name in m.survey.libraries)
         words = ", ".join(["its own code", *borrowed])
-        return BuildPlan(tuple(units), words, common, tuple(libraries))
+        return BuildPlan(tuple(units), words, common, tuple(libraries), archived=True)
 
 
 def _answers(primitive: Path) -> list[dict[str, object]]:
@@ -218,37 +229,55 @@ def _answers(primitive: Path) -> list[dict[str, object]]:
     return [dict(answers)] if digests else []
 
 
-def _sizes(kem: Implementation, tree: Path | None) -> dict[str, int]:
-    if sizes := plain_sizes(kem.folder):
+def _sizes(code: Implementation, tree: Path | None) -> dict[str, int]:
+    if code.operation == "kem" and (sizes := plain_sizes(code.folder)):
         return sizes
-    target = target_for(kem.architectures, kem.target)
-    return ask_compiler(kem.folder, kem.unit(tree, {}), target, ["api.h"]).sizes
+    target, unit = target_for(code.architectures, code.target), code.unit(tree, {})
+    if code.operation == "kem":
+        return ask_compiler(code.folder, unit, target, ["api.h"]).sizes
+    # Here CRYPTO_BYTES bounds what a ciphertext adds to its message. A build tells the true length.
+    unit = replace(unit, flags=(*unit.flags, "-DCRYPTO_CIPHERTEXTBYTES=0"))
+    sizes = ask_compiler(code.folder, unit, target, ["api.h"]).sizes
+    expansion = sizes.pop("ss")
+    return sizes | {"ct": MESSAGE_BYTES + expansion, "m": MESSAGE_BYTES}
+
+
+def _operation(folder: Path, home: Path) -> str:
+    if home.parent.name in OPERATIONS:
+        return OPERATIONS[home.parent.name]
+    headers = Survey.of(folder).foreign
+    return "encrypt" if "crypto_encrypt.h" in headers and "crypto_kem.h" not in headers else "kem"
 
 
 def read(folder: Path, top: Path, target: Target) -> FolderContents:
     within_one = folder.parent == top or IMPLEMENTATION_WORD.fullmatch(folder.name)
     lone = folder.parent if within_one and not has_checksums(folder) else folder
     home = _primitive_of(folder) or lone
-    tree = home.parent.parent if home.parent.name == "crypto_kem" else None
+    tree = home.parent.parent if home.parent.name in OPERATIONS else None
     name = implementation_name(folder.relative_to(home).parts)
-    kem = Implementation("kem", plain(home.name), name, folder, target)
+    code = Implementation(_operation(folder, home), plain(home.name), name, folder, target)
+    symbols = (code.prefix + suffix for suffix in generated.FUNCTIONS[code.operation])
 
     goals = [kind for kind in ("cca2", "cpa") if (home / f"goal-ind{kind}").exists()]
     return FolderContents(
         layout="supercop",
         folder=folder,
         home=home,
-        scheme=kem.primitive,
+        scheme=code.primitive,
         implementation=name,
-        scheme_keys={"sizes": _sizes(kem, tree), "security": goals[0][:3] if goals else None},
-        implementation_keys={
-            "features": kem.features,
-            # Without the goal files nobody has declared a leak, so that one is a finding.
-            "constant_time": True if kem.claims_constant_time else None,
-            "symbols": {op: f"{kem.prefix}_{op}" for op in ("keypair", "enc", "dec")},
+        scheme_keys={
+            "kind": code.operation,
+            "sizes": _sizes(code, tree),
+            "security": goals[0][:3] if goals else None,
         },
-        planner=lambda architecture: _Linker(kem, tree, architecture).plan(),
-        architectures=kem.architectures,
+        implementation_keys={
+            "features": code.features,
+            # Without the goal files nobody has declared a leak, so that one is a finding.
+            "constant_time": True if code.claims_constant_time else None,
+            "symbols": dict(zip(("keypair", "enc", "dec"), symbols, strict=True)),
+        },
+        planner=lambda architecture: _Linker(code, tree, architecture).plan(),
+        architectures=code.architectures,
         answers=_answers(home),
-        obstacle=kem.obstacle,
+        obstacle=code.obstacle,
     )

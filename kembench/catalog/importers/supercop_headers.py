@@ -13,6 +13,11 @@ FUNCTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "core": {"": ("int", _OUT, _IN, _IN, _IN)},
     "decode": {"": ("void", "void *", _IN)},
     "encode": {"": ("void", _OUT, "const void *")},
+    "encrypt": {
+        "_keypair": ("int", _OUT, _OUT),
+        "": ("int", _OUT, f"{_LENGTH} *", _IN, _LENGTH, _IN),
+        "_open": ("int", _OUT, f"{_LENGTH} *", _IN, _LENGTH, _IN),
+    },
     "hash": {"": ("int", _OUT, _IN, _LENGTH)},
     "hashblocks": {"": ("int", _OUT, _IN, _LENGTH)},
     "kem": {
@@ -20,8 +25,16 @@ FUNCTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "_enc": ("int", _OUT, _OUT, _IN),
         "_dec": ("int", _OUT, _IN, _IN),
     },
+    "onetimeauth": {
+        "": ("int", _OUT, _IN, _LENGTH, _IN),
+        "_verify": ("int", _IN, _IN, _LENGTH, _IN),
+    },
     "rng": {"": ("int", _OUT, _OUT, _IN)},
     "scalarmult": {"": ("int", _OUT, _IN, _IN), "_base": ("int", _OUT, _IN)},
+    "secretbox": {
+        "": ("int", _OUT, _IN, _LENGTH, _IN, _IN),
+        "_open": ("int", _OUT, _IN, _LENGTH, _IN, _IN),
+    },
     "sort": {"": ("void", "void *", "long long")},
     "stream": {
         "": ("int", _OUT, _LENGTH, _IN, _IN),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kembench.host.targets import BOARD_FLASH, BOARD_RAM
 from kembench.records import STAGES, Entry, Run
 from kembench.records.measurements import OPERATIONS, Measurements, Ratio, Timing
-from kembench.report import fairness, ranking
+from kembench.report import best, fairness, ranking
 from kembench.report.tables import floor, properties
 from kembench.report.tables.statuses import label_with_finding, status_cells, status_word
 from kembench.report.tables.table import ABSENT, Cell, Table
@@ -191,6 +191,7 @@ def all_tables(run: Run) -> list[Table]:
     sizes = on_board if any(bench.footprint.ram_bytes for _, bench in _timed(run)) else footprint
     found = [comparison(run), sizes(run), spread(run), *kernels(run)]
     found += filter(None, [floor.table(run)])
+    found += best.tried_builds(run)
     for table in found:
         table.caption = [*fairness.conditions(run), table.aside(fairness.origin(run))]
         table.facts = fairness.facts(run)

@@ -113,6 +113,7 @@ class _Series:
     subject: str
     schedule: Schedule
     binaries: dict[int, Binary]
+    round_trip_seconds: float = 0  # of all plug-ins together
     samples: SamplesByPlugin = field(default_factory=dict)
     processes: int = 0
 
@@ -153,9 +154,10 @@ class PairedRace:
         schedule = plan([each.round_trip_seconds for each in profiles.values()], processes)
         if most and not processes:
             schedule.processes = min(schedule.processes, most)
+        seconds = sum(each.round_trip_seconds for each in profiles.values())
         working = {i: binaries[i] for i in profiles}
         offering = {i: each for i, each in working.items() if kernels and each.kernel_library}
-        operation_series = _Series("operations", schedule, working)
+        operation_series = _Series("operations", schedule, working, seconds)
         kernel_series = _Series("kernels", KERNEL_SCHEDULE, offering)
         passes = 1 if processes else MOST_PASSES
         self._race(operation_series, kernel_series, passes, profiles, result)
@@ -227,6 +229,7 @@ class PairedRace:
                     series.processes,
                     folder,
                     series.samples,
+                    series.round_trip_seconds,
                 )
                 break
             except FailureInRace as failure:

@@ -1,24 +1,41 @@
 """The pass before the race: whether a plug-in works at all, and its footprint."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.build import Binary
-from kembench.errors import PluginFault
-from kembench.host.children import Command
+from kembench.errors import MAY_BE_SLOW, PluginFault, ToolError
+from kembench.host.children import Command, Finished
 from kembench.host.workspace import Workspace
 from kembench.records.measurements import Footprint
 from kembench.runner.runtime import has_go_runtime
 from kembench.stages.bench import elf
 
 SAMPLING_MILLISECONDS = 300
+_ALIVE = "kembench alive\n"  # as in harness/profile.c
 
 
 @dataclass(frozen=True)
 class Profile:
     footprint: Footprint
     round_trip_seconds: float  # rough: it only sizes the race
+
+
+def _run(workspace: Workspace, command: Command, binary: Binary) -> Finished:
+    """The deadline holds for each call, since slow code could not make them all within it."""
+    child = workspace.children.start(command)
+
+    def renew(chunk: bytes) -> None:
+        if _ALIVE.encode() in chunk:
+            child.allow(workspace.deadline)
+
+    child.allow(workspace.deadline)
+    child.on_output = renew
+    finished = child.finish()
+    if finished.hung and binary.plugin.imported:
+        raise ToolError(f"a call {finished.limit}. {MAY_BE_SLOW}")
+    return replace(finished, output=finished.output.replace(_ALIVE, ""))
 
 
 def profile(
@@ -32,7 +49,7 @@ def profile(
         out = Path(folder, "profile.json")
         seed = workspace.seed_for("profile")
         command = [*emulator, program, out, seed, milliseconds, *binary.arguments()]
-        finished = workspace.children.run(command, workspace.deadline)
+        finished = _run(workspace, command, binary)
         finished.require_success()
         try:
             result = json.loads(out.read_text())

@@ -19,6 +19,7 @@ from kembench.records.statistics import BLOCKS
 SamplesByPlugin = dict[int, dict[str, list[Samples]]]
 
 BLOCK_SECONDS = 0.25  # a shorter race may fall wholly into one burst of a neighbour's work
+_VARIATION = 10  # of a key generation that retries
 _NOBODY = 0xFFFFFFFF
 
 
@@ -47,11 +48,13 @@ class RaceRunner:
         process: int,
         race_folder: Path,
         results: SamplesByPlugin,
+        round_trip_seconds: float = 0,
     ) -> None:
         """Adds one process's samples to `results`. `subject` is "operations" or "kernels".
 
         The caller keeps `race_folder` until the race ends. Otherwise the next copies of the
-        libraries would get the same physical pages.
+        libraries would get the same physical pages. `round_trip_seconds` is an estimate for all
+        plug-ins together, which keeps slow code from counting as hung.
         """
         seed = self._workspace.seed_for("race", subject, process)
         folder = Path(tempfile.mkdtemp(dir=race_folder))
@@ -67,7 +70,9 @@ class RaceRunner:
         for plugin in order:
             command += copies.binaries[plugin].arguments()
 
-        finished = self._workspace.children.run(command, self._workspace.deadline * len(binaries))
+        expected = round_trip_seconds * schedule.rounds * (schedule.block + 1)
+        seconds = max(self._workspace.deadline * len(binaries), round(_VARIATION * expected))
+        finished = self._workspace.children.run(command, seconds)
         try:
             finished.require_success()
             if not out.exists():

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from kembench.build import Binary
-from kembench.errors import PluginFault, ToolError
+from kembench.errors import MAY_BE_SLOW, PluginFault, ToolError
 from kembench.host.children import Command
 from kembench.host.prefixes import with_variables
 from kembench.host.workspace import Workspace
@@ -117,6 +117,8 @@ class Dudect:
                 *(samples, least, _BUDGET_MS, test, *binary.arguments()),
             ]
             finished = self._workspace.children.run(command, seconds)
+            if finished.hung:  # `kat` and `check` time single calls, and so can tell
+                raise ToolError(f"{least:,} calls {finished.limit}. {MAY_BE_SLOW}")
             finished.require_success()
             pairs = np.fromfile(out, dtype="<u4").reshape(-1, 2)
         if len(pairs) < least:

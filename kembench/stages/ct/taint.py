@@ -69,7 +69,7 @@ class Taint:
         try:
             plan, log = self._examine(binary)
         except PluginFault as fault:
-            if fault.hung or not self._runs_without_valgrind(binary):
+            if not self._runs_without_valgrind(binary):
                 raise
             raise ToolError(f"under valgrind, but not without it, it {fault}") from None
         what = "branch or address"

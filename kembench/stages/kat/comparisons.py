@@ -24,10 +24,11 @@ from kembench.runner.session import Mismatch, Session, disagreement
 from kembench.stages.kat import identity, recording
 from kembench.stages.kat.answers import answer_file, answers_for
 from kembench.stages.kat.cases import VectorFile, run_file
+from kembench.stages.kat.checksums import Supercop
 from kembench.stages.kat.generators import nist_seeds
 from kembench.stages.kat.kernels import compare_kernels
 from kembench.stages.kat.known import KnownAnswer
-from kembench.stages.kat.methods import Supercop, nist_records, rsp_file
+from kembench.stages.kat.methods import nist_records, rsp_file
 from kembench.stages.kat.vectors import read_vectors
 
 PROGRAMS = ("runner", "checksum")
@@ -38,6 +39,7 @@ EXCHANGES = 10
 IMPORTED_SHARE = 20  # imported code, which may be slow, is compared for this part of the deadline
 AGAINST_PARTS = "against its parts"
 NOTHING_TO_COMPARE = "no known answer, model or other implementation to compare with"
+_NO_REPLAY = "keypair does not call the loader's randombytes, so it cannot be replayed"
 
 Check = tuple[str, Callable[[], Verdict | Iterator[Verdict]]]
 
@@ -157,8 +159,14 @@ class Comparisons:
             references.append(model)
         answers = answers_for(scheme.expanded or scheme)
         candidates = lookalikes(scheme, self._schemes)
-        if references or answers or candidates or binary.plugin.vector_files:
-            _require_replay(runner)
+        further = references or candidates or binary.plugin.vector_files
+        if (further or answers) and not _draws_coins(runner):
+            # A generator of its own with a fixed seed still gives the checksums that came with it.
+            known = self._known(scheme, runner, []) if scheme.home else iter(())
+            yield from ((name, functools.partial(_only_a_pass, check)) for name, check in known)
+            if further or not scheme.home:
+                raise ToolError(_NO_REPLAY)
+            return
 
         most = binary.plugin.target.most_cases
         if scheme.expanded:
@@ -239,9 +247,24 @@ def _is_of_a_recorded_answer(verdict: Verdict) -> bool:
     return isinstance(verdict.evidence, Digests) and verdict.evidence.origin == "self"
 
 
+def _draws_coins(runner: Runner) -> bool:
+    draws = runner.call("keypair", {}, Coins()).draws
+    Session(runner).start_afresh()
+    return bool(draws)
+
+
 def _require_replay(runner: Runner) -> None:
-    if not runner.call("keypair", {}, Coins()).draws:
-        raise ToolError("keypair does not call the loader's randombytes, so it cannot be replayed")
+    if not _draws_coins(runner):
+        raise ToolError(_NO_REPLAY)
+
+
+def _only_a_pass(check: Callable[[], Verdict | Iterator[Verdict]]) -> Verdict:
+    """With coins that are not ours, other bytes prove nothing."""
+    verdict = check()
+    if not isinstance(verdict, Verdict) or verdict.status is not Status.PASS:
+        raise ToolError(_NO_REPLAY)
+    verdict.details.append("it has a generator of its own, with a fixed seed")
+    return verdict
 
 
 def _files_of(binary: Binary, runner: Runner) -> Iterator[Check]:

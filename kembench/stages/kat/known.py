@@ -9,8 +9,9 @@ from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee
 from kembench.runner.session import Mismatch, Session
 from kembench.stages.kat.answers import ORIGINS, Answers
+from kembench.stages.kat.checksums import Supercop
 from kembench.stages.kat.generators import GENERATORS
-from kembench.stages.kat.methods import Supercop, accumulated_digests, nist_digests, stream_digests
+from kembench.stages.kat.methods import accumulated_digests, nist_digests, stream_digests
 
 TITLES = {
     "nist": "NIST .rsp",
@@ -62,9 +63,10 @@ class KnownAnswer:
 
     def _compute(self, session: Session) -> dict[str, str]:
         if self._answers.method == "nist":
+            session.start_afresh()
             seeds, generator = self._answers.drbg_seeds, GENERATORS[self._answers.generator]
             return nist_digests(session, self._scheme, seeds, self._expected, generator)
-        if self._scheme.encrypts:
+        if self._scheme.encrypts and not self._scheme.takes_any_length:
             raise ToolError(f"the method '{self._answers.method}' is for KEMs")
         if self._answers.method == "supercop":
             return self._supercop.digests(session, self._expected)

@@ -1,24 +1,15 @@
-"""The procedures that turn a KEM into digests: NIST's, SUPERCOP's and the accumulated test."""
+"""The procedures that turn a KEM into digests: NIST's, and the accumulated test."""
 
 import base64
-import functools
 import hashlib
-import struct
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 
 from cryptography.hazmat.primitives.hashes import SHAKE128, XOFHash
 
 from kembench.catalog import Scheme
-from kembench.errors import ToolError
-from kembench.host.children import Children
 from kembench.runner import Coins, flip
 from kembench.runner.session import Session
-from kembench.stages.kat.generators import Generator, KnownRandomBytes, NistDrbg
-
-SUPERCOP_LOOPS = {"small": 8, "big": 64}
-_VALID_DECS = 4
-_DAMAGES = 3
+from kembench.stages.kat.generators import Generator, NistDrbg
 
 
 def _message(count: int, records: int, longest: int) -> bytes:
@@ -80,64 +71,6 @@ def nist_digests(
     if "rejections" in names:
         hashes["rejections"] = rejections
     return {name: each.hexdigest() for name, each in hashes.items()}
-
-
-class Supercop:
-    """The checksums of SUPERCOP's try.c, with harness/checksum.c doing the Salsa20."""
-
-    def __init__(self, children: Children, program: Path) -> None:
-        self._children, self._program = children, program
-
-    @functools.cached_property
-    def myrandom(self) -> list[int]:
-        count = 2 * _DAMAGES * SUPERCOP_LOOPS["big"]
-        return list(map(int, self._children.output_of([self._program, "draws", count]).split()))
-
-    def absorb(self, strings: Iterable[bytes]) -> list[str]:
-        """The checksum after each string. They go through a pipe, as they may fill gigabytes."""
-        child = self._children.start([self._program, "absorb", "/dev/stdin"], interactive=True)
-        feed, checksums = child.process.stdin, child.process.stdout
-        assert feed is not None
-        assert checksums is not None
-        states = []
-        try:
-            for string in strings:
-                rest = memoryview(struct.pack("<I", len(string)) + string)
-                while rest:
-                    rest = rest[feed.write(rest) :]
-                states.append(checksums.readline().decode().strip())
-        except BrokenPipeError:
-            states.append("")
-        finally:
-            child.kill()
-        if not all(states):
-            raise ToolError("the program that computes SUPERCOP's checksums has died")
-        return states
-
-    def digests(self, session: Session, names: Collection[str] = SUPERCOP_LOOPS) -> dict[str, str]:
-        loops, per_loop = max(SUPERCOP_LOOPS[name] for name in names), 5 + _DAMAGES
-        states = self.absorb(self._strings(session, loops))
-        return {name: states[SUPERCOP_LOOPS[name] * per_loop - 1] for name in names}
-
-    def _strings(self, session: Session, loops: int) -> Iterator[bytes]:
-        randombytes, draws = KnownRandomBytes(), iter(self.myrandom)
-        for loop in range(loops):
-            session.record = f"loop {loop}"
-            trip = dict(session.succeed("keypair", Coins(more=randombytes)))
-            trip |= session.send(trip["pk"], Coins(more=randombytes), b"")
-            for _ in range(_VALID_DECS):  # they move the generator on only if dec draws coins
-                coins = Coins(more=randombytes)
-                session.receive(trip["sk"], trip, coins)
-                if not coins.served:
-                    break
-            yield from [*trip.values(), trip["ss"]]
-            ct = bytearray(trip["ct"])
-            session.record = f"loop {loop}, damaged ciphertext"
-            for _ in range(_DAMAGES):
-                amount, position = next(draws), next(draws)  # in this order, unlike try.c's text
-                ct[position % len(ct)] = (ct[position % len(ct)] + 1 + amount % 255) % 256
-                reply = session.call("dec", Coins(more=randombytes), sk=trip["sk"], ct=bytes(ct))
-                yield reply.outputs["ss"] if reply.status == 0 else bytes(ct)
 
 
 def accumulated_digests(

@@ -11,8 +11,9 @@ from kembench.records.verdict import Status, Verdict
 from kembench.runner import Callee
 from kembench.runner.session import Session
 from kembench.stages.kat.answers import FORMAT, answer_file, answers_for
+from kembench.stages.kat.checksums import Supercop
 from kembench.stages.kat.generators import nist_seeds
-from kembench.stages.kat.methods import Supercop, nist_digests
+from kembench.stages.kat.methods import nist_digests
 
 NAME = "record"
 
