@@ -57,7 +57,7 @@ class Made:
 
     def _first_steps(self, step: Step) -> list[Step]:
         """Those that read sources. The parts of a hybrid are linked twice."""
-        if step.rule != "link" or not step.needs:
+        if step.rule not in ("link", "archive") or not step.needs:
             return [step]
         return [
             each for output in step.needs for each in self._first_steps(self.graph.steps[output])
