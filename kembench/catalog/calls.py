@@ -66,6 +66,7 @@ class Adapter:
     steps: Mapping[str, Sequence[Call]]  # only those that have calls
     object_bytes: Mapping[str, int] = field(default_factory=dict)  # "pk", "sk": if not a pointer
     helper: Path | None = None  # a C file of ours that has the functions, and calls the library
+    shares_library: bool = False  # with other algorithms, so the file's size says nothing
 
     def names_in(self, step: str) -> set[str]:
         return {name for call in self.steps.get(step, ()) for name in call.names}

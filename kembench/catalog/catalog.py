@@ -91,6 +91,8 @@ class Catalog:
 
     def _bring(self, path: Path) -> list[Plugin]:
         """The plug-ins of a manifest or a folder. Each is read once, however often it is named."""
+        if is_library(path):
+            return self._import_library(path.resolve())
         if (manifest := find_manifest(path)) is None:
             return self._import(path)
         if manifest not in self._brought:
@@ -100,6 +102,14 @@ class Catalog:
 
     def _left_out_of(self, path: Path) -> list[Unreadable]:
         return self._unreadable_in.get(find_manifest(path) or path, [])
+
+    def _import_library(self, path: Path) -> list[Plugin]:
+        from kembench.catalog.importers import libraries
+
+        if path not in self._brought:
+            found = libraries.read(path, self.schemes, self._declared, self.root)
+            self._brought[path] = [self._register(plugin) for plugin in found]
+        return self._brought[path]
 
     def _import(self, path: Path) -> list[Plugin]:
         from kembench.catalog import importers  # a listing of built-in families need not wait
@@ -305,11 +315,15 @@ def homes(plugins: Iterable[Plugin]) -> str:
     return " or ".join(sorted({plugin.home.name for plugin in plugins}))
 
 
+def is_library(path: Path) -> bool:
+    return ".so" in path.suffixes and not path.is_dir()
+
+
 def find_manifest(path: Path) -> Path | None:
-    """None for a folder in some other layout."""
+    """None for a library, and for a folder in some other layout."""
+    if is_library(path):
+        return None
     if not path.is_dir():
-        if ".so" in path.suffixes:
-            raise InputError(f"{shown(path)}: --from takes a manifest that names this library")
         if path.name.lower() in ("api.h", "meta.yml"):
             raise InputError(f"{shown(path)}: --from takes the folder that holds this file")
         return path.resolve()

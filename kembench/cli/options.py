@@ -107,7 +107,7 @@ sources = click.option(
     "sources",
     type=PATH,
     multiple=True,
-    help="Add a manifest, or a SUPERCOP, PQClean or NIST folder.",
+    help="Add a manifest, a SUPERCOP, PQClean or NIST folder, liboqs or libcrypto.",
 )
 symmetric = click.option(
     "--symmetric",

@@ -13,6 +13,7 @@ from kembench.report import best, document
 from kembench.report.archive import Archive
 from kembench.report.formats import junit, markdown, summary
 from kembench.report.formats.terminal import Terminal
+from kembench.report.tables import prepared
 from kembench.report.tables.matrix import grid
 from kembench.stages.ct.matrix import LEVELS
 from kembench.workflows import reporting
@@ -89,7 +90,8 @@ def show_headline(stored: StoredRun, destination: Destination) -> None:
     terminal, run = _begin([stored], destination), stored[0]
     terminal.line(_where(stored))
     report = document.of_runs([run], "kembench: headline report")
-    made = reporting.ComposedReport("headline", report, run, report.tables[1::-1])
+    tables = [table for table in report.tables if table.name == prepared.NAME]
+    made = reporting.ComposedReport("headline", report, run, [*tables, *report.tables[1::-1]])
     _deliver(made, destination.output, terminal)
     _end([stored], destination)
 

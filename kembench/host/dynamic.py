@@ -1,12 +1,14 @@
 """What a shared library asks of the loader."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.dynamic import DynamicSegment
 from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
 
 _OF_THE_LANGUAGE = ("libc.", "libm.", "libstdc++.", "libgcc_s.", "ld-linux")
 _OF_THE_SANITIZERS = ("libasan.", "libubsan.")
@@ -35,6 +37,21 @@ def dynamic_names(library: Path) -> DynamicNames:
     except (ELFError, OSError):
         pass
     return DynamicNames()
+
+
+def exported_among(library: Path, names: Iterable[str]) -> set[str]:
+    """Those that it defines itself. Empty for a file that is no shared library."""
+    try:
+        with library.open("rb") as file:
+            table = ELFFile(file).get_section_by_name(".dynsym")
+            if not isinstance(table, SymbolTableSection):
+                return set()
+            strings = table.stringtable.data()  # parsing every symbol of libcrypto takes long
+            mentioned = {name for name in names if f"{name}\0".encode() in strings}
+            symbols = table.iter_symbols() if mentioned else ()
+            return {s.name for s in symbols if s["st_shndx"] != "SHN_UNDEF"} & mentioned
+    except (ELFError, OSError):
+        return set()
 
 
 def _names(segment: DynamicSegment) -> DynamicNames:

@@ -33,7 +33,8 @@ def _measured(entry: Entry) -> Iterator[FrameRow]:
     common = bench.footprint.model_dump(include={"code_bytes", "hash_share"})
     trip = {"kind": "round_trip", "operation": "round_trip", "median": bench.round_trip}
     yield common | trip | _ratio(bench.ratio) | {"stack_bytes": max(stack.values(), default=None)}
-    for kind, timings in (("operation", bench.operations), ("kernel", bench.kernels)):
+    kinds = {"operation": bench.operations, "prepared": bench.prepared, "kernel": bench.kernels}
+    for kind, timings in kinds.items():
         for name, timing in timings.items():
             figures = timing.model_dump(include={"median", "q1", "q3", "mean"})
             own_stack = stack.get(name) if kind == "operation" else None

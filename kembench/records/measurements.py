@@ -2,11 +2,12 @@
 
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from kembench.records.record import Record
 
 OPERATIONS = ("keypair", "enc", "dec")
+PARSING = {"enc": "parse_pk", "dec": "parse_sk"}  # what prepares each operation's key
 
 
 class Ratio(Record):
@@ -60,6 +61,9 @@ class Measurements(Record):
     ratio: Ratio | None  # None when the baseline could not be timed
     operations: dict[str, Timing]
     kernels: dict[str, Timing]
+    # Where a library parses keys: that, and enc and dec without it. Ratios are to the
+    # baseline's enc and dec from bytes.
+    prepared: dict[str, Timing] = Field(default_factory=dict)
     footprint: Footprint
     permutations: dict[str, Permutations] | None = None
 

@@ -77,6 +77,7 @@ class Entry(Record):
     parameters: dict[str, bool | int | str]
     pk_bytes: int
     sk_bytes: int
+    sk_is_seed: bool = False
     ct_bytes: int
     ss_bytes: int | None  # of a KEM
     m_bytes: int | None  # the message that an encryption scheme is timed on, its longest

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kembench.catalog import Catalog
-from kembench.catalog.catalog import find_manifest
+from kembench.catalog.catalog import find_manifest, is_library
 from kembench.errors import KembenchError
 from kembench.records import Entry, Run
 from kembench.stages import basis
@@ -28,8 +28,9 @@ class Present:
 
 def _manifests(sources: tuple[Path, ...]) -> Catalog | None:
     try:
-        places = (source for source in sources if source.exists())
+        places = [source for source in sources if source.exists()]
         manifests = [manifest for manifest in map(find_manifest, places) if manifest]
+        manifests += filter(is_library, places)
         return Catalog.load(manifests) if manifests else None
     except (KembenchError, OSError):
         return None

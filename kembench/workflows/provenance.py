@@ -107,6 +107,7 @@ def describe(plugin: Plugin, toolchain: Toolchain | None, label: str) -> Entry:
         parameters=dict(scheme.parameters),
         pk_bytes=scheme.sizes.pk,
         sk_bytes=scheme.sizes.sk,
+        sk_is_seed=scheme.expanded is not None,
         ct_bytes=scheme.sizes.ct,
         ss_bytes=scheme.sizes.ss,
         m_bytes=scheme.sizes.m,

@@ -26,6 +26,7 @@ from kembench.stages.bench import instructions, permutations
 from kembench.stages.bench.profile import Profile, profile
 from kembench.stages.bench.race import (
     BLOCK_SECONDS,
+    PREPARED,
     FailureInRace,
     RaceRunner,
     SamplesByPlugin,
@@ -71,7 +72,12 @@ class BenchResult:
             self.measurements[i] = Measurements(
                 round_trip=round(sum(timings[op].median for op in OPERATIONS), 1),
                 ratio=ratio,
-                operations=timings,
+                operations={op: timings[op] for op in OPERATIONS},
+                prepared={
+                    name.removeprefix(PREPARED): timing
+                    for name, timing in timings.items()
+                    if name.startswith(PREPARED)
+                },
                 kernels=_timings(kernels, i, drift),
                 footprint=footprints[i],
             )
@@ -251,6 +257,6 @@ class PairedRace:
 def _timings(samples: SamplesByPlugin, plugin: int, drift: float) -> dict[str, Timing]:
     baseline = samples.get(0, {})
     return {
-        name: statistics.timing(timed, baseline.get(name), drift)
+        name: statistics.timing(timed, baseline.get(name.removeprefix(PREPARED)), drift)
         for name, timed in samples.get(plugin, {}).items()
     }

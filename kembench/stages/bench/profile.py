@@ -60,6 +60,8 @@ def profile(
     patterns = binary.plugin.entry.hash_symbols or elf.HASH_SYMBOLS
     # Where a library does part of the work, the figures would be a wrapper's.
     whole = not binary.plugin.entry.libraries and not binary.dependencies
+    if binary.plugin.adapter and binary.plugin.adapter.shares_library:
+        whole = False
     footprint = Footprint(
         stack_bytes={op: values["stack"] for op, values in result["operations"].items()},
         coin_bytes={op: values["coins"] for op, values in result["operations"].items()},

@@ -2,17 +2,20 @@
 
 import json
 import random
+import shutil
 import struct
 import tempfile
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from kembench.build import Binary
 from kembench.build.dependencies import side_by_side
 from kembench.errors import PluginFault, ToolError
+from kembench.host.files import MIB
 from kembench.host.workspace import Workspace
-from kembench.records.measurements import Samples, Schedule
+from kembench.records.measurements import PARSING, Samples, Schedule
 from kembench.records.statistics import BLOCKS
 
 # For each plug-in, by its number, and each operation or kernel: one Samples for each process.
@@ -20,7 +23,9 @@ SamplesByPlugin = dict[int, dict[str, list[Samples]]]
 
 BLOCK_SECONDS = 0.25  # a shorter race may fall wholly into one burst of a neighbour's work
 _VARIATION = 10  # of a key generation that retries
+_MOST_KEPT = 512 * MIB  # of copies; a libcrypto has 7 MiB, and a race up to 400 processes
 _NOBODY = 0xFFFFFFFF
+PREPARED = "prepared "  # before the names of the times of a plug-in that parses its keys
 
 
 class FailureInRace(Exception):
@@ -39,6 +44,13 @@ def in_blocks(processes: range, block_seconds: float = BLOCK_SECONDS) -> Iterato
 class RaceRunner:
     def __init__(self, workspace: Workspace, program: Path, counter: str) -> None:
         self._workspace, self._program, self._counter = workspace, program, counter
+        self._kept: deque[tuple[Path, int]] = deque()  # folders of copies, with their bytes
+
+    def _keep(self, folder: Path, size: int) -> None:
+        while self._kept and size + sum(size for _, size in self._kept) > _MOST_KEPT:
+            oldest, _ = self._kept.popleft()
+            shutil.rmtree(oldest, ignore_errors=True)
+        self._kept.append((folder, size))
 
     def run_process(
         self,
@@ -65,6 +77,7 @@ class RaceRunner:
             binaries = {i: binary.with_kernels() for i, binary in binaries.items()}
         # Loading one path twice would give the same code, so each plugin gets its own copy.
         copies = side_by_side(binaries, folder)
+        self._keep(folder, sum(each.library.stat().st_size for each in binaries.values()))
         command = [*copies.prefix, self._program, out, track, self._counter, seed]
         command += [schedule.rounds, schedule.block, subject]
         for plugin in order:
@@ -81,7 +94,7 @@ class RaceRunner:
             (position,) = struct.unpack("<I", track.read_bytes())
             if position == _NOBODY:
                 raise ToolError(f"the timing harness failed: {error}") from None
-            raise FailureInRace(order[position], error) from None
+            raise FailureInRace(order[position % len(order)], error) from None
 
         output = json.loads(out.read_text())
         for comparison in output["comparisons"]:
@@ -89,5 +102,13 @@ class RaceRunner:
                 samples = Samples(
                     batch=comparison["batch"], overhead=output["overhead"], readings=readings
                 )
-                timed = results.setdefault(order[int(position)], {})
-                timed.setdefault(comparison["name"], []).append(samples)
+                form, place = divmod(int(position), len(order))
+                timed = results.setdefault(order[place], {})
+                timed.setdefault(_name_of(comparison["name"], form), []).append(samples)
+
+
+def _name_of(operation: str, form: int) -> str:
+    """`form` is a Form of harness/bench.cc."""
+    if form == 0:
+        return operation
+    return PREPARED + (operation if form == 1 else PARSING[operation])

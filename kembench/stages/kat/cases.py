@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kembench.catalog import Plugin, Scheme
@@ -31,6 +31,22 @@ class VectorCase:
     valid: bool = True
     refused: bool = False  # dec must return an error
     wrong_length: bool = False  # of coins, whose length no manifest states
+    optional: bool = False  # the file's authors refuse this key, but the standard need not
+
+    def without_whole_key(self) -> "VectorCase | None":
+        """For a scheme's seed form. None if dec needs a key whose seed the case does not give."""
+        if "sk" not in self.fields:
+            return self
+        if "seed" not in self.fields and "keypair_coins" not in self.fields:
+            return None
+        fields = {name: value for name, value in self.fields.items() if name != "sk"}
+        if "keypair_coins" in fields:
+            fields["sk"] = fields["keypair_coins"]
+        return replace(self, fields=fields)
+
+    def has_whole_key_of(self, seed_form: Scheme) -> bool:
+        whole = seed_form.expanded
+        return whole is not None and "sk" in self.fields and self.fits(whole)
 
     def fits(self, scheme: Scheme) -> bool:
         if self.wrong_length or self.flip >= 8 * scheme.sizes.ct:
@@ -55,12 +71,17 @@ class VectorFile:
         self.groups.setdefault(parameter_set, []).append(case)
 
     def named_for(self, scheme: Scheme) -> list[VectorCase]:
-        names = {_plain(scheme.name), _plain(scheme.title)}
+        forms = filter(None, (scheme, scheme.expanded))
+        names = {_plain(name) for form in forms for name in (form.name, form.title)}
         return [c for name, cases in self.groups.items() if _plain(name) in names for c in cases]
 
     def sized_for(self, scheme: Scheme) -> list[VectorCase]:
-        fitting = (cases for cases in self.groups.values() if any(c.fits(scheme) for c in cases))
-        return [case for cases in fitting for case in cases]
+        return [
+            case
+            for cases in self.groups.values()
+            if any(each.fits(scheme) or each.has_whole_key_of(scheme) for each in cases)
+            for case in cases
+        ]
 
 
 def _plain(name: str | None) -> str:
@@ -160,34 +181,36 @@ def _run(session: Session, case: VectorCase, scheme: Scheme) -> None:
 
 
 def _tally(name: str, cases: Sequence[VectorCase], callee: Callee, scheme: Scheme) -> Verdict:
-    counts: Counter[str] = Counter()
-    failures = []
-    for case in cases:
-        # A case that the file calls valid has no business having a wrong length.
-        if not case.fits(scheme) and case.valid:
+    idle: Counter[str] = Counter()  # by cause
+    passed, failures = 0, []
+    for given in cases:
+        case = given.without_whole_key() if given.has_whole_key_of(scheme) else given
+        if case is None:
+            idle["the secret key is not given as a seed"] += 1
+        elif not case.fits(scheme) and case.valid:  # a valid case must have the right lengths
             failures.append(f"{case.label}: its lengths are not those of {scheme.name}")
         elif not case.fits(scheme):
-            counts["not applicable"] += 1
+            idle["wrong length for a C interface"] += 1
+        elif case.optional:
+            idle["the standard allows the key"] += 1
         else:
             try:
                 _run(Session(callee), case, scheme)
-                counts["passed"] += 1
+                passed += 1
             except Mismatch as mismatch:
                 failures.append(str(mismatch))
-    summary = f"{counts['passed']} passed"
+    summary = f"{passed} passed"
     if failures:
         summary = f"{len(failures)} failed, {summary}"
-    if counts["not applicable"]:
-        summary += f", {counts['not applicable']} not applicable (wrong length for a C interface)"
-    status = Status.FAIL if failures else Status.PASS if counts["passed"] else Status.NOT_APPLICABLE
+    for cause, count in idle.items():
+        summary += f", {count} not applicable ({cause})"
+    status = Status.FAIL if failures else Status.PASS if passed else Status.NOT_APPLICABLE
     return Verdict(
         name=name,
         status=status,
         summary=summary,
         details=failures[:_SHOWN_FAILURES],
-        evidence=Tally(
-            passed=counts["passed"], failed=len(failures), not_applicable=counts["not applicable"]
-        ),
+        evidence=Tally(passed=passed, failed=len(failures), not_applicable=idle.total()),
     )
 
 

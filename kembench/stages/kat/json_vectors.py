@@ -1,5 +1,6 @@
 """Readers of the JSON formats for ML-KEM: NIST's ACVP, and Wycheproof."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,13 +33,16 @@ _KINDS: dict[str, tuple[str, str, str | None]] = {
 def read_json_vectors(text: str, path: Path, limit: int) -> VectorFile:
     document = _document(text, path)
     answers: dict[str, Json] = {}
-    # ACVP keeps the answers to prompt.json in a file beside it.
-    if "prompt" in path.name.lower():
-        beside = path.with_name(path.name.lower().replace("prompt", "expectedResults"))
-        results = _document(read_text(beside, limit, errors="replace"), beside)
-        answers = {str(test.get("tcid")): test for _, test in _tests(results, beside)}
-
     file = VectorFile(path)
+    # ACVP keeps the questions in one file, and the answers in another beside it.
+    if "expectedresults" in path.name.lower():
+        answers = _answers(document, path)
+        path = _beside(path, "expectedResults", "prompt")
+        document = _document(read_text(path, limit, errors="replace"), path)
+    elif "prompt" in path.name.lower():
+        beside = _beside(path, "prompt", "expectedResults")
+        answers = _answers(_document(read_text(beside, limit, errors="replace"), beside), beside)
+
     for group, test in _tests(document, path):
         label = f"tcId {test.get('tcid')}"
         kind = group.get("function") or group.get("type") or document.get("mode")
@@ -48,6 +52,20 @@ def read_json_vectors(text: str, path: Path, limit: int) -> VectorFile:
         case = _case(label, str(kind).lower(), values, f"{shown(path)}: {label}")
         file.add(str(group.get("parameterset", "")) or None, case)
     return file
+
+
+def _beside(path: Path, word: str, other: str) -> Path:
+    """The file whose name has `other` for `word`, in any letter case."""
+    name = re.sub(word, other, path.name, flags=re.IGNORECASE)
+    for file in (path.with_name(name), *sorted(path.parent.iterdir())):
+        if file.name.lower() == name.lower() and file.exists():
+            return file
+    half = "questions" if other == "prompt" else "answers"
+    raise InputError(f"{shown(path)}: its {half} are in {name}, which is not beside it")
+
+
+def _answers(results: Json, path: Path) -> dict[str, Json]:
+    return {str(test.get("tcid")): test for _, test in _tests(results, path)}
 
 
 def _lowered(table: object, place: str) -> Json:
@@ -92,10 +110,13 @@ def _case(label: str, kind: str, values: Json, place: str) -> VectorCase:
     inputs, answers, key = _KINDS[kind]
     valid = _is_valid(kind, values, place)
     # Since the revision FIPS203-tr1, a decapsulation key may be given as its seed.
-    seeded = kind == "decapsulation" and "dk" not in values and ("d" in values or "seed" in values)
+    has_seed = "d" in values or "seed" in values or str(values.get("keyformat")).lower() == "seed"
+    seeded = kind == "decapsulation" and has_seed
+    if seeded and "d" not in values and "seed" not in values and "dk" in values:
+        values = values | {"seed": values["dk"]}
     if seeded:
         inputs = "seed c"
-    if kind == "keygen" or (seeded and "seed" not in values):
+    if (kind == "keygen" or seeded) and "seed" not in values:
         d_z = (parse_hex(values.get(name), f"{place}: {name}") for name in "dz")
         values = values | {"seed": b"".join(d_z).hex()}
     names = inputs.split() + (answers.split() if valid else [])

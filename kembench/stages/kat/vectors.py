@@ -7,6 +7,7 @@ from kembench.catalog import Plugin
 from kembench.errors import InputError
 from kembench.host.files import MIB, read_text
 from kembench.host.paths import shown
+from kembench.stages.kat.boringssl_vectors import is_boringssl, read_boringssl_vectors
 from kembench.stages.kat.cases import VectorFile
 from kembench.stages.kat.json_vectors import read_json_vectors
 from kembench.stages.kat.text_vectors import read_text_vectors
@@ -16,8 +17,12 @@ LIMIT = 64 * MIB
 
 def read_vectors(path: Path) -> VectorFile:
     text = read_text(path, LIMIT, errors="replace")
-    is_json = text.lstrip().startswith(("{", "["))
-    file = read_json_vectors(text, path, LIMIT) if is_json else read_text_vectors(text, path)
+    if is_boringssl(text):
+        file = read_boringssl_vectors(text, path)
+    elif text.lstrip().startswith(("{", "[")):
+        file = read_json_vectors(text, path, LIMIT)
+    else:
+        file = read_text_vectors(text, path)
     if not file.groups:
         raise InputError(f"{shown(path)}: holds no test case")
     return file
