@@ -24,6 +24,7 @@ enum { MOST_STOPS = 1 << 15, MOST_RELEASES = 1 << 12 };
 /* A breakpoint, which is removed when it is first reached. */
 typedef struct {
     uint8_t *address;
+    operation op;
     uint8_t code;
     bool is_set;
     bool is_erratic; /* what was found there did not recur */
@@ -44,6 +45,8 @@ static release releases[MOST_RELEASES];
 static size_t release_count;
 
 static size_t pk_bytes;
+static size_t sk_bytes;
+static uint8_t *secret_keys;
 static uint8_t *public_keys; /* one after the other */
 static bool *varies;         /* for each byte of pk, whether it differs between keys */
 static uint8_t *undefined;   /* room for memcheck's bits of one pk */
@@ -152,29 +155,38 @@ static void on_breakpoint(int number, siginfo_t *info, void *context) {
 }
 
 /* Code that aligns its frames must find the stack alike from whichever depth it is called. */
-static NEVER_INLINE int on_aligned_stack(keypair_function *keypair, size_t key) {
+static NEVER_INLINE int on_aligned_stack(keyed_function *function, size_t key) {
     _Alignas(256) uint8_t marker = 0;
     stack_top = &marker;
-    const int status = keypair(key);
+    const int status = function(key);
     stack_top = NULL;
     return status;
 }
 
-int published_keypair(keypair_function *keypair, size_t key) {
-    if (phase == OFF) {
-        return keypair(key);
+static bool has_stops(operation op) {
+    for (size_t i = 0; i < stop_count; i++) {
+        if (stops[i].op == op) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int published_call(operation op, keyed_function *function, size_t key) {
+    if (phase == OFF || !has_stops(op)) {
+        return function(key);
     }
     copies_look_for(public_keys + key * pk_bytes, pk_bytes);
     for (size_t i = 0; phase == DISCOVERING && i < stop_count; i++) {
-        set_stop(&stops[i], stops[i].address != NULL);
+        set_stop(&stops[i], stops[i].op == op && stops[i].address != NULL);
     }
     for (size_t i = 0; i < release_count; i++) {
-        set_stop(releases[i].where, true);
-        releases[i].recurred = false;
+        set_stop(releases[i].where, releases[i].where->op == op);
+        releases[i].recurred = releases[i].where->op != op;
     }
     const struct sigaction action = {.sa_sigaction = on_breakpoint, .sa_flags = SA_SIGINFO};
     sigaction(SIGTRAP, &action, &other_handler);
-    const int status = on_aligned_stack(keypair, key);
+    const int status = on_aligned_stack(function, key);
     sigaction(SIGTRAP, &other_handler, NULL);
     for (size_t i = 0; i < stop_count; i++) {
         set_stop(&stops[i], false);
@@ -198,8 +210,10 @@ static bool keep_recurring_releases(void) {
 
 static void read_stops(const char *path) {
     FILE *file = open_file(path, "r");
-    while (stop_count < MOST_STOPS && read_address(file, &stops[stop_count].address)) {
-        stop_count++;
+    int op = 0;
+    while (stop_count < MOST_STOPS && fscanf(file, "%d ", &op) == 1 &&
+           read_address(file, &stops[stop_count].address)) {
+        stops[stop_count++].op = (operation)op;
     }
     fclose(file);
 }
@@ -211,14 +225,14 @@ static void copy_untainted(uint8_t *values, const uint8_t *output, size_t length
 
 /* A byte follows from pk if it has taint without the releases and none with them. One that never
  * had any may be a secret that memcheck lost track of, as may one that the coins do not decide. */
-static void find_determined(keypair_function *keypair, size_t key, const uint8_t *sk, size_t length,
+static void find_determined(keyed_function *keypair, size_t key, const uint8_t *sk, size_t length,
                             bool *determined) {
     uint8_t *room = allocate(4 * length);
     uint8_t *plain = room;
     uint8_t *plain_taint = room + length;
     uint8_t *released = room + 2 * length;
     uint8_t *released_taint = room + 3 * length;
-    published_keypair(keypair, key);
+    published_call(KEYPAIR, keypair, key);
     (void)VALGRIND_GET_VBITS(sk, released_taint, length);
     copy_untainted(released, sk, length);
     keypair(key);
@@ -231,11 +245,30 @@ static void find_determined(keypair_function *keypair, size_t key, const uint8_t
     free(room);
 }
 
-void published_survey(const char *path, keypair_function *keypair, size_t keys,
+/* A release may fail to recur because not every key reaches its stop. Another round then finds the
+ * value at a later one. */
+static void find_releases(operation op, keyed_function *function, size_t keys, uint8_t *sk) {
+    bool is_settled = false;
+    for (int round = 0; round < MOST_ROUNDS && !is_settled; round++) {
+        is_settled = true;
+        for (size_t key = 0; key < keys; key++) {
+            phase = key == 0 ? DISCOVERING : CONFIRMING;
+            if (op == DEC) {
+                memcpy(sk, secret_keys + key * sk_bytes, sk_bytes);
+            }
+            published_call(op, function, key);
+            is_settled &= keep_recurring_releases();
+        }
+    }
+}
+
+void published_survey(const char *path, keyed_function *keypair, keyed_function *dec, size_t keys,
                       const plugin *subject, const buffers *data, bool *determined) {
     keys = keys > SURVEYED_KEYS ? keys : SURVEYED_KEYS;
     pk_bytes = subject->bytes[PK];
     public_keys = allocate(keys * pk_bytes);
+    sk_bytes = subject->bytes[SK];
+    secret_keys = allocate(keys * sk_bytes);
     varies = (bool *)allocate(pk_bytes);
     undefined = allocate(pk_bytes);
     /* All keys come first, so that no run finds what an earlier one left of its own key. */
@@ -243,21 +276,15 @@ void published_survey(const char *path, keypair_function *keypair, size_t keys,
         uint8_t *pk = public_keys + key * pk_bytes;
         keypair(key);
         copy_untainted(pk, data->of[PK], pk_bytes);
+        copy_untainted(secret_keys + key * sk_bytes, data->of[SK], sk_bytes);
         for (size_t i = 0; i < pk_bytes; i++) {
             varies[i] |= pk[i] != public_keys[i];
         }
     }
     read_stops(path);
-    /* A release may fail to recur because not every key reaches its stop. Another round then finds
-     * the value at a later one. */
-    bool is_settled = false;
-    for (int round = 0; round < MOST_ROUNDS && !is_settled; round++) {
-        is_settled = true;
-        for (size_t key = 0; key < keys; key++) {
-            phase = key == 0 ? DISCOVERING : CONFIRMING;
-            published_keypair(keypair, key);
-            is_settled &= keep_recurring_releases();
-        }
+    find_releases(KEYPAIR, keypair, keys, data->of[SK]);
+    if (has_stops(DEC)) {
+        find_releases(DEC, dec, keys, data->of[SK]);
     }
     phase = RELEASING;
     memset(determined, true, subject->bytes[SK]);
@@ -272,18 +299,20 @@ void published_survey(const char *path, keypair_function *keypair, size_t keys,
 
 #else
 
-void published_survey(const char *path, keypair_function *keypair, size_t keys,
+void published_survey(const char *path, keyed_function *keypair, keyed_function *dec, size_t keys,
                       const plugin *subject, const buffers *data, bool *determined) {
     (void)path;
     (void)keypair;
+    (void)dec;
     (void)keys;
     (void)subject;
     (void)data;
     (void)determined;
 }
 
-int published_keypair(keypair_function *keypair, size_t key) {
-    return keypair(key);
+int published_call(operation op, keyed_function *function, size_t key) {
+    (void)op;
+    return function(key);
 }
 
 #endif

@@ -7,7 +7,8 @@
  * first loop is run again with probes on them. Unless STOPS is "-", that file lists the places at
  * which keypair releases what it publishes.
  *
- * The task "cover" needs no memcheck. It runs each path once, for callgrind to see what runs. */
+ * The task "cover" needs no memcheck. It runs each path once, for callgrind to see what runs.
+ * Nor does "keys", which key_checks.h describes. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,7 @@
 #include "common/compiler.h"
 #include "common/loader.h"
 #include "divisions.h"
+#include "key_checks.h"
 #include "libraries.h"
 #include "plugin.h"
 #include "published.h"
@@ -123,6 +125,12 @@ static int keypair(size_t key) {
     return plugin_call(&subject, KEYPAIR, &data);
 }
 
+static int dec(size_t key) {
+    (void)key;
+    prepare(DEC);
+    return plugin_call(&subject, DEC, &data);
+}
+
 static void damage_ciphertext(void) {
     const uint64_t bit = next_random(&generator) % (8 * subject.bytes[CT]);
     data.of[CT][bit / 8] ^= (uint8_t)(1 << bit % 8);
@@ -139,7 +147,8 @@ static ALWAYS_INLINE void run_path(const char *path, operation op, size_t key) {
     if (is_muted) {
         VALGRIND_DISABLE_ERROR_REPORTING;
     }
-    int status = op == KEYPAIR ? published_keypair(keypair, key) : plugin_call(&subject, op, &data);
+    int status = op == ENC ? plugin_call(&subject, ENC, &data)
+                           : published_call(op, op == KEYPAIR ? keypair : dec, key);
     if (is_muted) {
         VALGRIND_ENABLE_ERROR_REPORTING;
     }
@@ -181,7 +190,9 @@ static void cover(void) {
     keypair(0);
     CALLGRIND_DUMP_STATS_AT("keypair");
     plugin_call(&subject, ENC, &data);
+    CALLGRIND_DUMP_STATS_AT("enc");
     plugin_call(&subject, DEC, &data);
+    CALLGRIND_DUMP_STATS_AT("dec");
     damage_ciphertext();
     plugin_call(&subject, DEC, &data);
 }
@@ -189,7 +200,7 @@ static void cover(void) {
 static void survey(const char *stops, size_t keys) {
     VALGRIND_DISABLE_ERROR_REPORTING;
     is_surveying = true;
-    published_survey(stops, keypair, keys, &subject, &data, determined);
+    published_survey(stops, keypair, dec, keys, &subject, &data, determined);
     is_surveying = false;
     VALGRIND_ENABLE_ERROR_REPORTING;
 }
@@ -218,6 +229,10 @@ int main(int argc, char **argv) {
     if (strcmp(task, "cover") == 0) {
         cover();
         return 0;
+    }
+    if (strcmp(task, "keys") == 0) {
+        generator = seed;
+        return key_checks_cover(&subject, &data, is_public) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
 
     report_libraries();

@@ -70,6 +70,7 @@ def compilations() -> list[tuple[Path, list[str]]]:
     glue = [*ROOT.glob("harness/imports/*.c"), ROOT / "schemes/starter/encoder/plain.c"]
     known += [(file, ["-std=c11", *unit_tests[1:], *STARTER_FLAGS]) for file in glue]
     known += [(file, ["-std=c11", "-D_GNU_SOURCE"]) for file in ROOT.glob("tests/mocks/*.c")]
+    known += [(file, ["-std=c11", *unit_tests[1:]]) for file in ROOT.glob("harness/adapters/*.c")]
     return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
 
 

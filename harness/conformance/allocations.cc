@@ -95,6 +95,25 @@ Result call_failing(operation op, Values values, size_t allocation) noexcept {
     return {std::move(values), status, count, drawn(op)};
 }
 
+// The secret with which dec would reject this ciphertext, or nothing if that cannot be told. A
+// change in the decrypting part of sk makes it reject, and two such changes give the same secret.
+Bytes rejection_secret(const Values &values, const Bytes &true_secret) {
+    const size_t length = values[SK].size();
+    std::vector<Bytes> seen;
+    for (const size_t place : {size_t{0}, size_t{3}, size_t{6}, length / 4, length / 2}) {
+        Values changed = values;
+        changed[SK][place % length] ^= 1;
+        if (call_plain(DEC, changed, seed) != 0 || changed[SS] == true_secret) {
+            continue;
+        }
+        if (std::find(seen.begin(), seen.end(), changed[SS]) != seen.end()) {
+            return changed[SS];
+        }
+        seen.push_back(changed[SS]);
+    }
+    return {};
+}
+
 // One way through one operation, with all the memory that it asks for.
 struct Path {
     std::string title;
@@ -115,7 +134,9 @@ struct Path {
             return true;
         }
         if (op == DEC) {
-            return usual.status == 0 && !repeats;
+            // Under implicit rejection, the rejection secret is how dec reports an error.
+            return usual.status == 0 &&
+                   (!repeats || result.values[SS] == rejection_secret(inputs, usual.values[SS]));
         }
         if (repeats && result.coins <= usual.coins) {
             return false;
@@ -179,7 +200,8 @@ TEST(Memory, FailedAllocations) {
     SKIP_UNLESS(total > 0, "it allocates no memory");
     summarise((tried < total ? "in the time allowed, " + std::to_string(tried) + " of " : "") +
               std::to_string(total) +
-              " allocations failed in turn, and each gave an error, a stop or the right bytes");
+              " allocations failed in turn, and each gave an error, a rejection, a stop or the "
+              "right bytes");
 }
 
 } // namespace

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from kembench.catalog.calls import Adapter, Call, coins_in, is_integer
 
 _TYPES = {"int": "int", "void": "void", "bool": "_Bool", "pointer": "word"}
+_SECRET_SUCCESS = "!failed(&status)"  # for a status that may come from secrets
 _BUFFERS = ("pk", "sk", "ct", "ss")
 
 
@@ -133,21 +134,25 @@ class _Writer:
         """The last status may be secret, so nothing tests it unless the caller `branches` on it."""
         calls = self._adapter.steps.get(step, ())
         total = sum(coins_in(word) for call in calls for word in call.arguments)
-        lines, drawn, may_have_failed = ["int status = 0;"], 0, False
+        lines, drawn = ["int status = 0;"], 0
+        succeeded = ""  # the condition under which the next call is made
         if total:
             lines += [f"_Alignas(32) byte coins[{total}];", "randombytes(coins, sizeof coins);"]
         for call in calls:
             lengths, expression, checks = self._call(call, drawn)
             drawn += sum(map(coins_in, call.arguments))
-            lines.append("if (!failed(&status)) {" if may_have_failed else "{")
+            lines.append(f"if ({succeeded}) {{" if succeeded else "{")
             lines += [
                 f"    {line}" for line in (*lengths, *self._outcome(call, expression), *checks)
             ]
             lines.append("}")
-            may_have_failed = may_have_failed or call.returns != "void" or bool(checks)
+            if step not in ("init", "parse_pk") and (call.returns in ("int", "bool") or checks):
+                succeeded = _SECRET_SUCCESS
+            elif call.returns != "void" or checks:
+                succeeded = succeeded or "status == 0"
         if total:
             lines.append("ct_wipe(coins, sizeof coins);")
-        if branches and may_have_failed:
+        if branches and succeeded == _SECRET_SUCCESS:
             lines.append("(void)failed(&status);")
         return [*lines, "return status;"]
 

@@ -31,7 +31,7 @@ class Program:
 _FIXED_ADDRESS = "-no-pie"
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
-_TAINT = ("taint", "divisions", "patches", "published", "copies")
+_TAINT = ("taint", "divisions", "patches", "published", "copies", "key_checks")
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
 _SUITE_ADDED = ("first_use", "kernels")
 _CONFORMANCE = (

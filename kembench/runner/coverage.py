@@ -26,19 +26,23 @@ class Executed:
 
     counts: Counter[int] = field(default_factory=Counter)
     calls: set[int] = field(default_factory=set)
+    jumps: Counter[int] = field(default_factory=Counter)  # how often a conditional one was taken
 
 
 Coverage = dict[Path, Executed]
 
 
-def cover(children: Children, command: Command, seconds: float) -> dict[str, Coverage]:
+def cover(
+    children: Children, command: Command, seconds: float, *, jumps: bool = False
+) -> dict[str, Coverage]:
     """By the name that the program gave to each dump, or "" for the rest. A program that does not
     reach its end still gives the dumps so far."""
     parts: dict[str, Coverage] = {}
     with children.new_folder() as folder:
         # Relative, as valgrind would expand a % in the path.
         output = f"--callgrind-out-file={Path(folder).name}/dump"
-        children.run(under_valgrind([*_OPTIONS, output, *command]), seconds)
+        options = [*_OPTIONS, output, f"--collect-jumps={'yes' if jumps else 'no'}"]
+        children.run(under_valgrind([*options, *command]), seconds)
         for file in Path(folder).iterdir():
             text = os.fsdecode(file.read_bytes())
             trigger = _TRIGGER.search(text)
@@ -48,12 +52,17 @@ def cover(children: Children, command: Command, seconds: float) -> dict[str, Cov
 
 def read_dump(text: str) -> Coverage:
     libraries: dict[str, Executed] = defaultdict(Executed)
-    library, is_call = "???", False
+    library, is_call, taken = "???", False, 0
     for line in text.split("\n"):
         if line.startswith("ob="):
             library = line.removeprefix("ob=")
         elif line.startswith("calls="):
             is_call = True  # the next line has the cost of the callee
+        elif jump := re.match(r"jcnd=(\d+)/", line):
+            taken = int(jump[1])  # the next line has the jump's own address
+        elif taken and line.startswith("0x"):
+            libraries[library].jumps[int(line.split()[0], 16)] += taken
+            taken = 0
         elif cost := re.fullmatch(r"(0x[0-9a-f]+) (\d+)", line):
             if is_call:
                 libraries[library].calls.add(int(cost[1], 16))

@@ -1,6 +1,7 @@
 """What a check of a running plug-in finds, whichever tool watched it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from kembench.host.places import Place
 from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT, SYSTEM_CALL
@@ -21,6 +22,9 @@ class Finding:
 
 # Each finding with the paths that it is on, in the order in which they first occurred.
 Findings = dict[Finding, list[str]]
+
+Address = tuple[Path, int]  # a library and an offset
+Addresses = dict[Finding, set[Address | None]]  # the instructions of each; None if unknown
 
 
 def add_finding(findings: Findings, finding: Finding, path: str) -> None:

@@ -16,7 +16,7 @@ from kembench.host.prefixes import under_valgrind
 from kembench.host.workspace import Workspace
 from kembench.records.evidence import ADDRESS, BRANCH, SYSTEM_CALL
 from kembench.runner.disassembly import mnemonic
-from kembench.runner.findings import Finding, Findings, add_finding, operation_of
+from kembench.runner.findings import Addresses, Finding, Findings, add_finding, operation_of
 
 SLOWDOWN = 10  # of the deadline
 
@@ -72,6 +72,7 @@ class Published:
 @dataclass
 class Log:
     findings: Findings = field(default_factory=dict)
+    addresses: Addresses = field(default_factory=dict)
     erring: set[str] = field(default_factory=set)  # operations with errors, reported or not
     declassified: Counter[tuple[str, Place, int]] = field(default_factory=Counter)
     published: list[Published] = field(default_factory=list)
@@ -130,7 +131,10 @@ def read_log(xml: Path, program: Path, library: Path) -> Log:
         if element.tag == "error" and not _is_in_loader(element):
             what = element.findtext("what") or element.findtext("xwhat/text") or "a memory error"
             kind = _KINDS.get(element.findtext("kind", ""), what[0].lower() + what[1:])
-            add_finding(log.findings, Finding(kind, stacks.place(element)), log.path)
+            finding, innermost = Finding(kind, stacks.place(element)), element.find("stack/frame")
+            add_finding(log.findings, finding, log.path)
+            address = None if innermost is None else stacks.address(innermost)
+            log.addresses.setdefault(finding, set()).add(address)
         elif element.tag == "fatal_signal":
             log.fatal_signal = element.findtext("signame")
             log.fatal_place = stacks.place(element)

@@ -1,8 +1,6 @@
-/* ML-KEM (FIPS 203) of OpenSSL 3.5 and later, on the loader's coins. */
+/* ML-KEM (FIPS 203) of OpenSSL 3.5 and later, as `calls` in scheme.toml describes it. */
 #include <openssl/provider.h>
 
-#include "common/ct.h"
-#include "common/kem.h"
 #include "keys.h"
 
 #define ALGORITHM (PARAM_K == 2 ? "ML-KEM-512" : PARAM_K == 3 ? "ML-KEM-768" : "ML-KEM-1024")
@@ -16,10 +14,8 @@ __attribute__((constructor)) static void skip_trial_of_imported_keys(void) {
 }
 #endif
 
-int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
-    unsigned char seed[64];
-    randombytes(seed, sizeof seed);
-    const OSSL_PARAM params[] = {bytes_param("seed", seed, sizeof seed), OSSL_PARAM_END};
+bool mlkem_keypair(unsigned char *pk, unsigned char *sk, const unsigned char seed[64]) {
+    const OSSL_PARAM params[] = {bytes_param("seed", seed, 64), OSSL_PARAM_END};
     EVP_PKEY *key = NULL;
     EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, ALGORITHM, NULL);
     const bool done = EVP_PKEY_keygen_init(context) == 1 &&
@@ -29,8 +25,7 @@ int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
                       get_bytes(key, OSSL_PKEY_PARAM_PRIV_KEY, sk, CRYPTO_SECRETKEYBYTES);
     EVP_PKEY_CTX_free(context);
     EVP_PKEY_free(key);
-    ct_wipe(seed, sizeof seed);
-    return done ? 0 : -1;
+    return done;
 }
 
 static EVP_PKEY_CTX *context_for(const char *part, const unsigned char *key, size_t length) {
@@ -38,25 +33,17 @@ static EVP_PKEY_CTX *context_for(const char *part, const unsigned char *key, siz
     return context_of(key_from(ALGORITHM, EVP_PKEY_KEYPAIR, params));
 }
 
-int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
-    unsigned char m[32];
-    randombytes(m, sizeof m);
-    const OSSL_PARAM params[] = {bytes_param("ikme", m, sizeof m), OSSL_PARAM_END};
-    EVP_PKEY_CTX *context = context_for(OSSL_PKEY_PARAM_PUB_KEY, pk, CRYPTO_PUBLICKEYBYTES);
-    size_t ct_length = CRYPTO_CIPHERTEXTBYTES;
-    size_t ss_length = CRYPTO_BYTES;
-    const bool done = context != NULL && EVP_PKEY_encapsulate_init(context, params) == 1 &&
-                      EVP_PKEY_encapsulate(context, ct, &ct_length, ss, &ss_length) == 1;
-    EVP_PKEY_CTX_free(context);
-    ct_wipe(m, sizeof m);
-    return done ? 0 : -1;
+bool mlkem_parse_pk(EVP_PKEY_CTX **context, const unsigned char *pk) {
+    *context = context_for(OSSL_PKEY_PARAM_PUB_KEY, pk, CRYPTO_PUBLICKEYBYTES);
+    return *context != NULL && EVP_PKEY_encapsulate_init(*context, NULL) == 1;
 }
 
-int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk) {
-    EVP_PKEY_CTX *context = context_for(OSSL_PKEY_PARAM_PRIV_KEY, sk, CRYPTO_SECRETKEYBYTES);
-    size_t length = CRYPTO_BYTES;
-    const bool done = context != NULL && EVP_PKEY_decapsulate_init(context, NULL) == 1 &&
-                      EVP_PKEY_decapsulate(context, ss, &length, ct, CRYPTO_CIPHERTEXTBYTES) == 1;
-    EVP_PKEY_CTX_free(context);
-    return done ? 0 : -1;
+bool mlkem_parse_sk(EVP_PKEY_CTX **context, const unsigned char *sk) {
+    *context = context_for(OSSL_PKEY_PARAM_PRIV_KEY, sk, CRYPTO_SECRETKEYBYTES);
+    return *context != NULL && EVP_PKEY_decapsulate_init(*context, NULL) == 1;
+}
+
+int mlkem_set_coins(EVP_PKEY_CTX *context, const unsigned char m[32]) {
+    const OSSL_PARAM params[] = {bytes_param("ikme", m, 32), OSSL_PARAM_END};
+    return EVP_PKEY_CTX_set_params(context, params);
 }

@@ -34,6 +34,7 @@ PLANTED = [
     ("one_nonce", DISTINCT, "bytes 0 to 63 of sk equal bytes 64 to 127"),
     ("keypair_drops_failure", ALLOCATIONS, "allocation 1 of 1 fails, keypair reports success"),
     ("enc_drops_failure", ALLOCATIONS, "enc reports success with wrong bytes"),
+    ("dec_drops_failure", ALLOCATIONS, "dec reports success with wrong bytes"),
     ("rejection_drops_failure", ALLOCATIONS, "dec of an invalid ciphertext reports success"),
 ]
 HARMLESS = [
@@ -45,6 +46,7 @@ HARMLESS = [
     ("no_fault", DISTINCT),
     ("sparse_noise", DISTINCT),
     ("returns_failure", ALLOCATIONS),
+    ("rejects_on_failure", ALLOCATIONS),
     ("stops_on_failure", ALLOCATIONS),
     ("retries_on_failure", ALLOCATIONS),
 ]

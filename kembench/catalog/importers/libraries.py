@@ -20,6 +20,7 @@ from kembench.host.children import Children, Command
 from kembench.host.dynamic import exported_among
 from kembench.host.files import file_sha256
 from kembench.host.paths import data_root, shown
+from kembench.host.progress import say
 from kembench.host.schema import validate
 
 Json = dict[str, Any]
@@ -112,6 +113,8 @@ def read(path: Path, schemes: dict[str, Scheme], taken: Container[str], root: Pa
         cause = f"no KEM whose keys are byte strings, only {only}" if only else "no KEM enabled"
         raise InputError(f"{shown(path)}: this {title} has {cause}")
 
+    if left_out := survey.get("left_out"):
+        say(f"{title}: leaving out {', '.join(left_out)}, whose keys are not byte strings")
     name = implementation_name(title.split())
     entry = ImplementationEntry(library=path.name, symmetric=f"{interface.title}'s code")
     plugins = []

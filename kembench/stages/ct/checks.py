@@ -14,6 +14,7 @@ from kembench.runner.counter import choose_counter
 from kembench.runner.dispatch import why_valgrind_differs
 from kembench.runner.runtime import BEYOND_GO, has_go_runtime
 from kembench.stages.ct import dudect, taint, trace
+from kembench.stages.ct.key_checks import KeyChecks
 from kembench.stages.ct.trace_cache import TraceCache
 from kembench.stages.protocol import Context
 
@@ -72,7 +73,8 @@ class ConstantTimeChecks:
             return {binary: Verdict.of_error(trace.NAME, error) for binary in binaries}
 
         program = built.programs[tracer.TRACE]
-        checker = trace.Trace(self._workspace, program)
+        key_checks = KeyChecks(self._workspace, self._built.programs["taint"])
+        checker = trace.Trace(self._workspace, program, key_checks)
         cache = TraceCache(self._workspace.root / "traces", program)
         verdicts = {binary: known for binary in binaries if (known := cache.get(binary))}
         unknown = [binary for binary in binaries if binary not in verdicts]

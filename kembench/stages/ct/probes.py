@@ -11,6 +11,7 @@ from elftools.elf.sections import SymbolTableSection
 from kembench.build import Binary
 from kembench.host.children import Children
 from kembench.host.dynamic import dynamic_names
+from kembench.records.measurements import OPERATIONS
 from kembench.runner.coverage import Coverage
 from kembench.runner.disassembly import Division, divisions
 
@@ -21,23 +22,24 @@ _DIVIDING_IN_LIBC = ("div", "ldiv", "lldiv", "imaxdiv")
 
 @dataclass(frozen=True)
 class Stop:
-    """An instruction at which keypair's memory is searched for what it will publish."""
+    """An instruction at which an operation's memory is searched for the contents of pk."""
 
     library: Path
     offset: int
+    operation: str = "keypair"
 
 
-def stops(binary: Binary, keypair: Coverage) -> list[Stop]:
-    """Each call, return, and start or end of a loop, in the outer parts of keypair."""
+def stops(binary: Binary, coverage: Coverage, operation: str = "keypair") -> list[Stop]:
+    """Each call, return, and start or end of a loop, in the outer parts of the operation."""
     found = []
     for library in _code_of(binary):
-        if (executed := keypair.get(library)) is None:
+        if (executed := coverage.get(library)) is None:
             continue
         previous = -1
         for offset, count in sorted(executed.counts.items()):
             is_call = offset in executed.calls or previous in executed.calls
             if count <= _MOST_VISITS and (is_call or count != executed.counts[previous]):
-                found.append(Stop(library, offset))
+                found.append(Stop(library, offset, operation))
             previous = offset
     return found
 
@@ -96,7 +98,10 @@ def _address(library: Path, offset: int) -> bytes:
 
 
 def stops_file(listed: Sequence[Stop]) -> bytes:
-    return b"".join(_address(stop.library, stop.offset) for stop in listed)
+    return b"".join(
+        b"%d " % OPERATIONS.index(stop.operation) + _address(stop.library, stop.offset)
+        for stop in listed
+    )
 
 
 def divisions_file(listed: Sequence[Division]) -> bytes:

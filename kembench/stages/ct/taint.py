@@ -19,10 +19,12 @@ from kembench.runner.findings import PATHS, Finding, Findings, add_finding
 from kembench.runner.memcheck import SLOWDOWN, Log, run_memcheck
 from kembench.stages.ct import probes
 from kembench.stages.ct.judgement import Observation, judge
+from kembench.stages.ct.key_checks import KeyChecks
 from kembench.stages.ct.waivers import reason_for
 
 NAME = "taint"
 LOOPS = 8
+_LONGEST_SEED = 128  # bytes
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Taint:
             declassified=_declassified(log),
             divisions=len(plan.divisions),
         )
+        if log.ended and binary.plugin.constant_time is not False:
+            KeyChecks(self._workspace, self._program).release(binary, seen, log.addresses)
         if log.failure and log.ended:  # only the run with releases is missing; enc needs none
             seen.stopped = str(log.failure)
             seen.inconclusive = not _has_unwaived_leak(binary, log, ["enc"])
@@ -103,8 +107,11 @@ class Taint:
             return plan, log
 
         if PROBES_DIVISIONS and log.arrivals:  # the same breakpoints; and keypair gave a pk
-            keypair = (coverage or self._cover(binary)).get("keypair", {})
-            plan = replace(plan, stops=probes.stops(binary, keypair))
+            coverage = coverage or self._cover(binary)
+            stops = probes.stops(binary, coverage.get("keypair", {}))
+            if _has_seed_keys(binary):
+                stops += probes.stops(binary, coverage.get("dec", {}), "dec")
+            plan = replace(plan, stops=stops)
             try:
                 log = self._run(binary, plan)
             except PluginFault as fault:
@@ -123,6 +130,7 @@ class Taint:
             if operation in log.erring:
                 alone = self._run(binary, replace(plan, divisions=(), task=operation))
                 for finding, paths in alone.findings.items():
+                    log.addresses.setdefault(finding, set()).update(alone.addresses[finding])
                     for path in paths:
                         add_finding(findings, finding, path)
         return findings
@@ -191,12 +199,16 @@ class Taint:
             lines.append(
                 f"declassified as determined by pk: {size} bytes of sk from offset {offset}"
             )
-        return lines + self._publications(plan, log)
+        for operation in ("keypair", "dec"):
+            lines += self._publications(plan, log, operation)
+        return lines
 
-    def _publications(self, plan: _Plan, log: Log) -> list[str]:
+    def _publications(self, plan: _Plan, log: Log, operation: str) -> list[str]:
         """Each byte of pk is listed once, at the place where it was first released."""
         first_stop: dict[int, int] = {}
         for piece in log.published:
+            if plan.stops[piece.stop].operation != operation:
+                continue
             for offset in range(piece.offset, piece.offset + piece.bytes):
                 first_stop.setdefault(offset, piece.stop)
         lines = []
@@ -207,8 +219,14 @@ class Taint:
                 stop = plan.stops[number]
                 place = locate(self._children, stop.library, stop.offset)
                 what = f"{1 + len(others)} bytes of pk from offset {start}"
-                lines.append(f"declassified in keypair as published: {what}, at {place}")
+                lines.append(f"declassified in {operation} as published: {what}, at {place}")
         return lines
+
+
+def _has_seed_keys(binary: Binary) -> bool:
+    """Such an sk has no room for pk, so dec must derive it."""
+    sizes = binary.plugin.scheme.sizes
+    return sizes.sk <= _LONGEST_SEED and sizes.sk < sizes.pk
 
 
 def _has_leaks(log: Log) -> bool:

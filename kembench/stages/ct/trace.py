@@ -17,6 +17,7 @@ from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT, De
 from kembench.records.verdict import Status, Verdict
 from kembench.runner.findings import PATHS
 from kembench.stages.ct.judgement import Observation, judge
+from kembench.stages.ct.key_checks import KeyChecks
 from kembench.stages.ct.trace_log import TraceLog, read_trace
 
 NAME = "trace"
@@ -42,8 +43,10 @@ def control_plugins() -> dict[str, Plugin]:
 
 
 class Trace:
-    def __init__(self, workspace: Workspace, program: Path) -> None:
-        self._workspace, self._program = workspace, program
+    def __init__(
+        self, workspace: Workspace, program: Path, key_checks: KeyChecks | None = None
+    ) -> None:
+        self._workspace, self._program, self._key_checks = workspace, program, key_checks
 
     def why_unsound(self, controls: Mapping[str, Binary]) -> str | None:
         """None when the clean control passes and each planted leak is found on every path."""
@@ -75,6 +78,8 @@ class Trace:
             releases=_releases(log, binary.plugin),
             declassified=_declassified(log),
         )
+        if self._key_checks:
+            self._key_checks.release(binary, seen, log.addresses)
         if log.stop:
             path, cause = log.stop
             if cause == "gave-up":

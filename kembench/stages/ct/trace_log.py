@@ -8,7 +8,7 @@ from pathlib import Path
 from kembench.host.children import Children
 from kembench.host.places import Place, locate, of_stack
 from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT
-from kembench.runner.findings import Finding, Findings, add_finding
+from kembench.runner.findings import Address, Addresses, Finding, Findings, add_finding
 
 _KINDS = {"branch": BRANCH, "address": ADDRESS, "division": DIVISION, "root": SQUARE_ROOT}
 _SYSTEM = ("ld-linux", "libc.", "libm.", "libstdc++.", "libgcc_s.")
@@ -36,6 +36,7 @@ class Release:
 @dataclass
 class TraceLog:
     findings: Findings = field(default_factory=dict)
+    addresses: Addresses = field(default_factory=dict)
     outputs: list[SecretOutput] = field(default_factory=list)
     declassified: list[Release] = field(default_factory=list)
     published: list[Release] = field(default_factory=list)  # where bytes of pk first appear
@@ -57,13 +58,13 @@ class _Locator:
 
     def place(self, addresses: list[int]) -> Place:
         """A place in the system's libraries is named by the call that led there."""
-        frames = [frame for frame in map(self._frame, addresses) if frame]
+        frames = [frame for frame in map(self.frame, addresses) if frame]
         while len(frames) > 1 and frames[0][0].name.startswith(_SYSTEM):
             del frames[0]
         places = [self._locate(*frame) for frame in frames]
         return of_stack(places) if places else Place("an unknown place")
 
-    def _frame(self, address: int) -> tuple[Path, int] | None:
+    def frame(self, address: int) -> Address | None:
         for segment in self.segments:
             if address - segment.base in segment.offsets and os.path.isfile(segment.library):
                 return Path(segment.library), address - segment.base
@@ -80,7 +81,10 @@ def read_trace(children: Children, text: str) -> TraceLog:
             case ["event", path, kind, size, calls, *frames]:
                 place = locator.place([int(frame) for frame in frames])
                 if kind in _KINDS:
-                    add_finding(log.findings, Finding(_KINDS[kind], place), path)
+                    finding = Finding(_KINDS[kind], place)
+                    add_finding(log.findings, finding, path)
+                    address = locator.frame(int(frames[0])) if frames else None
+                    log.addresses.setdefault(finding, set()).add(address)
                 else:
                     releases = log.published if kind == "published" else log.declassified
                     releases.append(Release(path, place, int(size), int(calls)))

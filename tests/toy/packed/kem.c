@@ -39,7 +39,9 @@ typedef enum {
     KEYPAIR_DROPS_FAILURE,
     ENC_DROPS_FAILURE,
     REJECTION_DROPS_FAILURE,
-    RETURNS_FAILURE, /* no fault, like the next two */
+    DEC_DROPS_FAILURE,
+    RETURNS_FAILURE, /* no fault, like the next three */
+    REJECTS_ON_FAILURE,
     STOPS_ON_FAILURE,
     RETRIES_ON_FAILURE,
 } fault;
@@ -258,6 +260,12 @@ int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned ch
         hash(rejection, SEED, rejection_key(sk, m), ct, CT_BYTES);
     }
     ct_move(key, rejection, SEED, ct_differ(received, again, CT_BYTES));
+    if (PLANTED(REJECTS_ON_FAILURE) && !hash_on_heap(m, m, NULL, 0)) {
+        memcpy(key, rejection, SEED);
+    }
+    if (PLANTED(DEC_DROPS_FAILURE) && !hash_on_heap(m, m, NULL, 0)) {
+        memset(key, 0, SEED);
+    }
     memcpy(ss, key, SEED);
     return 0;
 }
