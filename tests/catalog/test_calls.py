@@ -143,12 +143,12 @@ def test_taint_follows_a_seed_key_and_allows_a_check_of_it(kembench, libraries):
     result = kembench("ct", "--no-dudect", "--from", libraries, *names, "--json", "--seed", 1)
     clean, leaky, repairing = (result.verdicts(name)["taint"] for name in names)
     assert clean["status"] == "pass", clean
-    releases = "\n".join(clean["evidence"]["releases"])
+    releases = "\n".join(clean["data"]["releases"])
     assert re.search("a check of sk: the branch in is_well_formed", releases)
     assert "declassified in dec as published: 32 bytes of pk from offset 0" in releases
     for verdict, function in ((leaky, "sample"), (repairing, "repair")):
         assert verdict["status"] == "fail"
-        assert {each["function"].split(".")[0] for each in verdict["evidence"]["findings"]} == {
+        assert {each["function"].split(".")[0] for each in verdict["data"]["findings"]} == {
             function
         }
 
