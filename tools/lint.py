@@ -43,10 +43,11 @@ def native_files(*suffixes: str) -> list[Path]:
 
 
 def compilations_in(graph: Graph) -> list[tuple[Path, list[str]]]:
-    """Without assembly, which has no linter."""
+    """Without assembly, which has no linter, and generated adapters."""
     steps = (step for step in graph.steps.values() if step.rule == "compile")
     found = ((Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps)
-    return [(source, flags) for source, flags in found if source.suffix != ".S"]
+    written = ((source, flags) for source, flags in found if not source.is_relative_to(graph.root))
+    return [(source, flags) for source, flags in written if source.suffix != ".S"]
 
 
 def compilations() -> list[tuple[Path, list[str]]]:

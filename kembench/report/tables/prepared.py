@@ -3,6 +3,7 @@
 from kembench.records import Entry, Run
 from kembench.records.measurements import PARSING, Timing
 from kembench.report import ranking
+from kembench.report.tables.statuses import label_with_finding
 from kembench.report.tables.table import ABSENT, Cell, Table
 
 NAME = "prepared"
@@ -32,7 +33,7 @@ def table(run: Run) -> Table | None:
         for form, timings in (("bytes", bench.operations), ("prepared", bench.prepared)):
             if not timings:
                 continue
-            cells = [Cell(entry.label), Cell(form)]
+            cells = [label_with_finding(entry), Cell(form)]
             for operation, parsing in PARSING.items():
                 timing = timings.get(operation)
                 cells += [_median(timings.get(parsing)), _median(timing), _ratio(timing, ranked)]
