@@ -7,8 +7,12 @@ import pytest
 from conftest import run_kembench
 
 from kembench.build import cargo
+from kembench.catalog import Catalog
 from kembench.host import toolchains
 from kembench.host.last_words import last_words
+from kembench.runner import Model, Runner
+from kembench.runner.agreement import compare_on_stream
+from kembench.stages.ct.taint import Taint
 
 
 def use_toolchain(monkeypatch, language):
@@ -45,49 +49,52 @@ def rust(tmp_path, monkeypatch):
     return folder
 
 
-def run_every_stage(kembench, folder):
-    options = ["--processes", 8, "--deadline", 10, "--samples", 10_000, "--seed", 1, "--json"]
-    result = kembench("--from", folder, *options)
-    (entry,) = result.json
-    # A busy machine may leave dudect undecided.
-    assert [problem for problem in result.problems() if "dudect" not in problem] == []
-    assert set(entry["verdicts"]) == {"kat", "check", "ct"}
-    assert result.verdicts()["against the model"]["status"] == "pass"
-    assert entry["bench"]["round_trip"] > 0
-    return entry, result.verdicts()
+def agree_with_the_model(workspace, build, folder, *programs):
+    """`kat` would take a quarter of a minute for its 10,000 accumulated cases."""
+    (binary,), built = build(Catalog.load([folder]).outside, "runner", *programs)
+    with Runner(workspace, built["runner"], binary) as runner:
+        assert compare_on_stream(runner, Model(binary.plugin.scheme), 1, 4) is None
+    return binary, built
 
 
-def test_rust_gets_every_verdict(kembench, rust):
-    entry, verdicts = run_every_stage(kembench, rust)
-    assert not entry["partial"]
-    assert {verdicts[name]["status"] for name in ("taint", "failed allocations")} == {"pass"}
-
-
-def test_go_gets_no_verdict_from_a_test_that_cannot_judge_it(kembench, go):
-    entry, verdicts = run_every_stage(kembench, go)
-    for name in ("writable globals", "stale stack", "wipes secrets", "taint"):
-        assert verdicts[name]["status"] == "not applicable"
-    for name in ("every bit flipped", "guard pages", "concurrent calls"):
+def test_rust_is_right_and_raises_no_alarm(passes, workspace, build, rust):
+    binary, programs = agree_with_the_model(workspace, build, rust, "taint")
+    tainted = Taint(workspace, programs["taint"], loops=1).verdict(binary)
+    assert tainted.status == "pass", tainted.summary
+    verdicts = passes("check", "--from", rust, "--deadline", 5).verdicts()
+    for name in ("failed allocations", "writable globals", "sets up on first use"):
         assert verdicts[name]["status"] == "pass"
-    assert set(entry["partial"]) == {"check", "ct"}
-    assert not entry["bench"]["footprint"]["stack_measured"]
 
 
-def test_two_go_run_times_share_a_race(passes, go, tmp_path):
+def test_go_gets_no_verdict_from_a_test_that_cannot_judge_it(passes, workspace, build, go):
+    agree_with_the_model(workspace, build, go)
+    result = passes("check", "--from", go, "--deadline", 5)
+    for name in ("writable globals", "stale stack", "wipes secrets"):
+        assert result.verdicts()[name]["status"] == "not applicable"
+    for name in ("every bit flipped", "guard pages", "concurrent calls"):
+        assert result.verdicts()[name]["status"] == "pass"
+    assert "cannot judge Go" in result.json[0]["partial"]["check"]
+
+
+def test_go_survives_the_profiler_and_a_race_with_another_run_time(passes, go, tmp_path):
     other = start(tmp_path, "other", "go")
-    edit(other / "wrapper.go", "return 1", "return 2")
+    # More collections, which is where a damaged heap shows.
+    edit(other / "wrapper.go", '\t"runtime/cgo"', '\t"runtime"\n\t"runtime/cgo"')
+    edit(other / "wrapper.go", ".Delete()", ".Delete()\n\tif key%64 == 0 { runtime.GC() }")
     result = passes("bench", "--from", go, "--from", other, "--processes", 8)
-    assert [entry["bench"]["round_trip"] > 0 for entry in result.json] == [True, True]
+    assert [entry["bench"]["footprint"]["stack_measured"] for entry in result.json] == [False] * 2
 
 
 def test_a_finding_in_go_stays_and_so_does_its_message(kembench, go):
     dec = "key uintptr) C.int {\n"
-    edit(go / "wrapper.go", dec, dec + '\tif *ct&3 == 0 {\n\t\tpanic("planted")\n\t}\n')
-    for stage in (["kat"], ["check", "--only", "round-trips"], ["bench"]):
-        result = kembench(*stage, "--from", go, "--json")
-        assert result.status == 1
-        assert "it printed: panic: planted" in result.problems()[0]
-        assert "wrapper.go" in result.problems()[0]
+    edit(go / "wrapper.go", dec, dec + '\tif *ct&1 == 0 {\n\t\tpanic("planted")\n\t}\n')
+    result = kembench("--from", go, "--json")
+    (entry,) = result.json
+    assert (result.status, result.verdicts()["taint"]["status"]) == (1, "not applicable")
+    for stage in ("kat", "check", "ct"):
+        failed = next(each for each in entry["verdicts"][stage] if each["status"] == "fail")
+        assert "it printed: panic: planted" in failed["details"]
+        assert any("wrapper.go" in line for line in failed["details"])
 
 
 def test_cargo_compiles_again_what_changed_and_nothing_else(tmp_path, monkeypatch):
