@@ -37,6 +37,8 @@ def edit(file, old, new):
 @pytest.fixture
 def go(tmp_path, monkeypatch):
     use_toolchain(monkeypatch, "go")
+    monkeypatch.setenv("CGO_ENABLED", "1")  # conda-forge's Go has other defaults
+    monkeypatch.setenv("CC", "gcc")
     return start(tmp_path, "go", "go")
 
 
