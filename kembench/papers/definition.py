@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
+from kembench.analyze.figures import EstimateName
 from kembench.catalog.manifest import Line, Rejection, Size, Subject
 from kembench.host.schema import Caseless, TomlTable
 
@@ -15,15 +16,18 @@ FORMAT = 1
 Timed = Literal["keypair", "enc", "dec", "round_trip", "kernel"]
 Sized = Literal["pk", "sk", "ct", "ss", "bandwidth"]
 Cost = Literal["classical", "quantum", "block_size"]
+Estimated = Literal["bits", "memory", "dimension", "sieve_dimension", "svp_calls", "guessed"]
 Counted = Literal["stack", "code", "instructions", "hashing", "cost"]  # in a race, but no time
-Figure = Literal[Timed, Counted, Sized, Cost, "failure", "parameter", "family", "constant_time"]
+Figure = Literal[
+    Timed, Counted, Sized, Cost, Estimated, "failure", "parameter", "family", "constant_time"
+]
 Compare = Literal["ratio", "speedup", "saving", "excess"]
 Omission = Literal["statuses", "notes"]
 Statistic = Literal["median", "mean"]
 Unit = Literal["cycles", "kilocycles", "s", "ms", "us"]
 
 TIMED, SIZED, COSTS = get_args(Timed), get_args(Sized), get_args(Cost)
-COUNTED, OMISSIONS = get_args(Counted), get_args(Omission)
+COUNTED, ESTIMATED, OMISSIONS = get_args(Counted), get_args(Estimated), get_args(Omission)
 _NAMED = ("kernel", "parameter", "family")
 _LARGEST = 1e30
 
@@ -110,7 +114,8 @@ class Quantity(TomlTable):
             raise ValueError(f"'name' goes with the figures {', '.join(_NAMED)}, which need it")
         if self.compare and self.figure not in (*TIMED, *COUNTED, *SIZED, "family"):
             raise ValueError("'compare' needs a time, a size, a count or a family's figure")
-        if (self.problem or self.attack) and self.figure not in COSTS:
+        of_core_svp = self.attack or (self.problem and self.figure not in ESTIMATED)
+        if of_core_svp and self.figure not in COSTS:
             raise ValueError(f"'problem' and 'attack' go with the figures {', '.join(COSTS)}")
 
 
@@ -124,6 +129,7 @@ class Column(Quantity):
     implementation: Caseless[Line] | None = None
     over: Caseless[Line] | None = None  # the baseline is this implementation, in the same row
     reverse: bool = False  # compare the baseline with the row, not the row with the baseline
+    estimate: Caseless[EstimateName] | None = None  # one of ours, in place of core-SVP
     estimator: Line | None = None  # of a quoted security column
     note: Line | None = None
 
@@ -150,6 +156,9 @@ class Column(Quantity):
             raise ValueError("constant_time is for claims; every timed row shows its ct status")
         if self.estimator and self.figure:
             raise ValueError("a column never mixes estimators: quote theirs in a column of its own")
+        if self.estimate and (self.attack or self.figure not in (*ESTIMATED, "block_size")):
+            figures = ", ".join((*ESTIMATED, "block_size"))
+            raise ValueError(f"'estimate' goes with the figures {figures}, and not with 'attack'")
         if self.reverse and not self.compare:
             raise ValueError("'reverse' needs 'compare'")
         if self.over and not (self.compare and self.raced):
@@ -168,6 +177,7 @@ class Row(TomlTable):
     group: Line | None = None
     baseline: Line | None = None  # another row's label
     kernel: Line | None = None  # stands for {} in a column's name
+    estimate: Caseless[EstimateName] | None = None  # for the columns that name none
     sizes: dict[Literal["pk", "sk", "ct", "ss"], Size] = Field(default_factory=dict)
     published: list[Published] = Field(default_factory=list)
     source: Line | None = None  # of the published figures, where it is not the table's paper
@@ -230,7 +240,7 @@ class Case(Quantity):
             raise ValueError("needs 'figure' and 'subject'")
         if self.figure == "parameter":
             raise ValueError("a parameter is for tables, not for claims")
-        if self.figure in COUNTED:
+        if self.figure in (*COUNTED, *ESTIMATED):
             raise ValueError(f"the figure {self.figure} is for tables, not for claims")
         if (self.compare is None) != (self.baseline is None):
             raise ValueError("'compare' and 'baseline' go together")
@@ -341,6 +351,10 @@ class Definition(TomlTable):
         for i, row in enumerate(self.rows):
             if problem := self._problem(row, self.rows[:i]):
                 raise ValueError(f"rows.{i + 1} ('{row.label}'): {problem}")
+        for column in self.columns:
+            named = column.estimate or any(row.estimate for row in self.rows)
+            if column.figure in ESTIMATED and not named:
+                raise ValueError(f"the column '{column.title}' needs an 'estimate', such as 'bdd'")
         compared = any(column.compare and not column.over for column in self.columns)
         if compared and self.rows and not any(map(self.baseline_of, self.rows)):
             raise ValueError("a column with 'compare' needs a 'baseline', or 'over'")

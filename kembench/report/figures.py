@@ -167,7 +167,10 @@ class Figures:
             for attack in _ATTACKS
             if quantity.problem in (None, problem.lower()) and quantity.attack in (None, attack)
         )
-        return min(filter(None, costs), key=lambda cost: cost.block_size, default=None)
+        found = [cost for cost in costs if cost]
+        if any(cost.overstretched for cost in found):
+            return None  # they are only upper bounds
+        return min(found, key=lambda cost: cost.block_size, default=None)
 
     def _failure(self, quantity: Quantity, scheme: str) -> FigureValue | None:
         analysis = self._analysis(scheme)

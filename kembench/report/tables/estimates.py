@@ -20,7 +20,7 @@ _DUAL = (
 )
 _HYBRID = (
     "The hybrid attack as the NTRU-HRSS paper analyses it. Every step is taken to succeed and "
-    "memory is free, so the attack costs at least this much. It counts operations or quantum "
+    "memory is free, which favours the attacker. It counts operations or quantum "
     "queries, not gates: compare the figures for a sieve with core-SVP."
 )
 MODELS: dict[EstimateName, tuple[str, ...]] = {

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kembench.host.files import Printed
 from kembench.host.targets import NATIVE
-from kembench.papers.definition import COSTS, Column, Definition, Row, Statistic
+from kembench.papers.definition import Column, Definition, Row, Statistic
 from kembench.papers.library import NamedDefinition
 from kembench.papers.racing import Timer, added_flags, cell_timer, flag_text, table_timers
 from kembench.papers.subjects import Subjects, scheme_of
@@ -14,6 +14,7 @@ from kembench.report import fairness, ranking
 from kembench.report.archive import RaceGroup
 from kembench.report.figures import Figures, FigureValue, number_text, time_of
 from kembench.report.tables import best, counts, trimming
+from kembench.report.tables.estimate_cells import estimate_cell, is_estimated, model_notes
 from kembench.report.tables.run_tables import NOT_RANKED
 from kembench.report.tables.statuses import STAGES_NOTE, status_cells
 from kembench.report.tables.table import ABSENT, Cell, Table
@@ -21,10 +22,6 @@ from kembench.report.tables.table import ABSENT, Cell, Table
 NOT_TIMED = "not timed"
 
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6}
-_CORE_SVP = (
-    "Our figures are core-SVP: the cost of one sieve in BKZ's block size b, which is 0.292 b bits "
-    "on a classical computer and 0.265 b bits on a quantum one."
-)
 _QUOTIENTS_NOTE = (
     "As in the paper, each comparison divides the times in this table. A claim is judged on the "
     "paired ratio, which is less noisy and may differ a little."
@@ -67,9 +64,7 @@ class _TableBuilder:
         table.name, table.title = name, title
         for i, column in enumerate(definition.columns, 1):
             estimator = column.estimator and f"The source is {column.estimator}, not our estimator."
-            marks = table.marks(
-                column.note, estimator, _CORE_SVP if column.figure in COSTS else None
-            )
+            marks = table.marks(column.note, estimator, *model_notes(definition, column))
             table.name_column(i, Cell(column.title, marks=marks, latex=column.latex))
         for row in definition.rows:
             self._add(row)
@@ -193,6 +188,9 @@ class _TableBuilder:
         if column.raced:
             return self._count(row, column)
         scheme, figures = scheme_of(row.subject or ""), self._figures
+        if is_estimated(row, column):
+            declared = figures.subjects.catalog.schemes.get(scheme)
+            return estimate_cell(self._table, declared, row, column)
         if column.figure == "parameter":
             value = figures.parameter(scheme, column.name or "")
             return Cell(
