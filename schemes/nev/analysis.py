@@ -17,15 +17,10 @@ from kembench.analyze import Failure, Instance, Law, Parameters, Sum, choice, in
 from kembench.analyze.laws import Reals
 from kembench.errors import InputError
 
-from . import ring
-from .codec import BASE, GROUP, GROUP_BYTES, Codec, to_fields
-from .model import KAPPA_BYTES, PACKINGS, PKES
-from .noise import PLAINTEXT_BITS, PLAINTEXT_BYTES, pt2noise, pt2poly
+from .codec import BASE, GROUP, GROUP_BYTES, to_fields
+from .model import KAPPA_BYTES, PACKINGS, PKES, WIDTHS, Pke
+from .noise import PLAINTEXT_BITS, PLAINTEXT_BYTES
 from .ring import Array
-from .symmetric import PRGS
-
-# The binomial widths, which the code fixes. eta_e = 0 is the paper's e: T_1/6, or B_1 in NEV'.
-DEFAULTS = {"eta_f": 1, "eta_g": 1, "eta_r": 1, "eta_e": 0}
 
 _TERNARY = Law.of([-1, 0, 1], [1, 4, 1])
 _MAX_OUTCOMES = 2**21  # of a block, times the sign vectors
@@ -46,7 +41,8 @@ class Scheme:
     def of(cls, p: Parameters) -> "Scheme":
         prime = choice(p, "plaintext", PKES) == "pt2noise"
         n = int(choice(p, "n", ["256", "512", "1024", "2048"]))
-        widths = [integer(p, name, DEFAULTS[name], 16) for name in DEFAULTS]
+        # eta_e = 0 is the paper's e: T_1/6, or B_1 in NEV'.
+        widths = [integer(p, name, 0 if name == "eta_e" else 1, 16) for name in WIDTHS]
         widths[-1] = max(widths[-1], prime)
         return cls(n, integer(p, "q", 17, 2**16 + 1, 2), prime, *widths)
 
@@ -200,32 +196,19 @@ def problems(parameters: Parameters) -> Iterator[Instance]:
 
 
 def noise(parameters: Parameters) -> list[str]:
-    return list(DEFAULTS)
+    return list(WIDTHS)
+
+
+@cache
+def _pke(parameters: frozenset[tuple[str, int | str]]) -> Pke:
+    p = dict(parameters)
+    return PKES[str(p["plaintext"])](p | {"prg": "shake"})
 
 
 def trial(parameters: Parameters, rng: np.random.Generator) -> int:
-    """The wrong bits of the message. The model's samplers have one width, so ours stand in."""
-    s = Scheme.of(parameters)
-    if s.q != ring.Q:
-        raise InputError(f"the model, and so the simulation, has only q = {ring.Q}")
-    codec = Codec(s.n, compressed=False)
-    pke = PKES[str(parameters["plaintext"])](s.n, codec, PRGS["shake"])
-
-    def binomial(eta: int) -> Array:
-        return rng.binomial(2 * eta, 0.5, s.n) - eta
-
-    f_hat = ring.ntt(pke.secret(binomial(s.eta_f)))
-    while not ring.is_invertible(f_hat):
-        f_hat = ring.ntt(pke.secret(binomial(s.eta_f)))
-    h_hat = ring.base_multiply(ring.ntt(binomial(s.eta_g)), ring.base_invert(f_hat))
-
+    """The wrong bits of the message."""
+    pke = _pke(frozenset(parameters.items()))
+    pk, sk = pke.keygen(rng.bytes(KAPPA_BYTES))
     M = rng.bytes(PLAINTEXT_BYTES)
-    if s.prime:  # B_eta is a sum of B_1, and the further ones carry zeros
-        plaintexts = [M, *[bytes(PLAINTEXT_BYTES)] * (s.eta_e - 1)]
-        payload = np.sum([pt2noise(m, rng.bytes(s.n // 4 - len(M))) for m in plaintexts], axis=0)
-    else:
-        e = rng.choice(s.e.values, s.n, p=s.e.probabilities)
-        payload = e + ring.multiply(pke.v_inverse, pt2poly(M, s.n))
-    c_hat = ring.base_multiply(h_hat, ring.ntt(binomial(s.eta_r))) + ring.ntt(payload)
-    received = pke.decrypt(codec.encode(f_hat), codec.encode(c_hat))
+    received = pke.decrypt(sk, pke.encrypt(pk, M, rng.bytes(KAPPA_BYTES)))
     return int((to_fields(1, M) != to_fields(1, received)).sum())

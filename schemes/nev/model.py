@@ -11,28 +11,33 @@ from typing import TypeVar
 
 import numpy as np
 
-from . import noise, ring
+from . import noise
 from .codec import Codec
-from .noise import HALF, PLAINTEXT_BITS, PLAINTEXT_BYTES
-from .ring import SLOTS, ZETA, Array, Q
-from .symmetric import HASHES, PRGS, Prg
+from .noise import PLAINTEXT_BITS, PLAINTEXT_BYTES
+from .ring import Array, Ring
+from .symmetric import HASHES, PRGS
 
 Parameters = Mapping[str, int | str | bool]
 RandomBytes = Callable[[int], bytes]
 Part = TypeVar("Part")
 
 KAPPA_BYTES = 32
+WIDTHS = ("eta_f", "eta_g", "eta_r", "eta_e")
 
 
 class Pke(ABC):
     """What the two encryption schemes share. Keys and ciphertexts are kept in NTT form."""
 
-    def __init__(self, n: int, codec: Codec, prg: Prg) -> None:
-        self.n, self.codec, self.prg = n, codec, prg
-        self.one, self.v, self.v_inverse = np.zeros((3, n), dtype=np.int64)
+    def __init__(self, parameters: Parameters) -> None:
+        self.n, q, zeta = (int(parameters[name]) for name in ("n", "q", "zeta"))
+        self.eta_f, self.eta_g, self.eta_r, self.eta_e = (int(parameters[name]) for name in WIDTHS)
+        self.ring = Ring(self.n, q, zeta)
+        self.codec = Codec(self.n, q, _choose(parameters, "packing", PACKINGS))
+        self.prg = _choose(parameters, "prg", PRGS)
+        self.one, self.v, self.v_inverse = np.zeros((3, self.n), dtype=np.int64)
         self.one[0] = 1
         self.v[[0, PLAINTEXT_BITS]] = 1, -1
-        self.v_inverse[::PLAINTEXT_BITS] = HALF
+        self.v_inverse[::PLAINTEXT_BITS] = (q + 1) // 2
 
     @abstractmethod
     def secret(self, f_prime: Array) -> Array:
@@ -43,36 +48,41 @@ class Pke(ABC):
         """What encryption adds to h r."""
 
     def keygen(self, sigma: bytes) -> tuple[bytes, bytes]:
-        nonces = count()
-        candidates = (ring.ntt(self.secret(self.binomial(sigma, nonce))) for nonce in nonces)
-        f_hat = next(filter(ring.is_invertible, candidates))
-        g_hat = ring.ntt(self.binomial(sigma, next(nonces)))
+        ring, nonces = self.ring, count()
+        candidates = (self.secret(self.binomial(sigma, nonce, self.eta_f)) for nonce in nonces)
+        f_hat = next(filter(ring.is_invertible, map(ring.ntt, candidates)))
+        g_hat = ring.ntt(self.binomial(sigma, next(nonces), self.eta_g))
         h_hat = ring.base_multiply(g_hat, ring.base_invert(f_hat))
         return self.codec.encode(h_hat), self.codec.encode(f_hat)
 
     def encrypt(self, pk: bytes, M: bytes, rho: bytes) -> bytes:
-        hr_hat = ring.base_multiply(self.decode(pk), ring.ntt(self.binomial(rho, 0)))
+        ring = self.ring
+        hr_hat = ring.base_multiply(self.decode(pk), ring.ntt(self.binomial(rho, 0, self.eta_r)))
         return self.codec.encode(hr_hat + ring.ntt(self.payload(M, rho)))
 
     def decrypt(self, sk: bytes, c: bytes) -> bytes:
-        return noise.poly2pt(ring.inverse_ntt(ring.base_multiply(self.decode(sk), self.decode(c))))
+        w_hat = self.ring.base_multiply(self.decode(sk), self.decode(c))
+        return noise.poly2pt(self.ring, self.ring.inverse_ntt(w_hat))
 
-    def binomial(self, seed: bytes, nonce: int) -> Array:
-        return noise.sample_binomial(self.prg(seed, nonce, self.n // 4))
+    def binomial(self, seed: bytes, nonce: int, eta: int) -> Array:
+        return noise.sample_binomial(self.ring, self.prg(seed, nonce, eta * self.n // 4))
 
     def decode(self, b: bytes) -> Array:
-        return self.codec.decode(b).reshape(-1, SLOTS)
+        return self.codec.decode(b).reshape(-1, self.ring.slots)
 
 
 class Nev(Pke):
     """NEV-PKE (section 3.2)."""
 
     def secret(self, f_prime: Array) -> Array:
-        return ring.multiply(self.v, f_prime) + self.one
+        return self.ring.multiply(self.v, f_prime) + self.one
 
     def payload(self, M: bytes, rho: bytes) -> Array:
-        e = noise.sample_ternary(self.prg(rho, 1, self.n))
-        return e + ring.multiply(self.v_inverse, noise.pt2poly(M, self.n))
+        if self.eta_e:
+            e = self.binomial(rho, 1, self.eta_e)
+        else:
+            e = noise.sample_ternary(self.ring, self.prg(rho, 1, self.n))
+        return e + self.ring.multiply(self.v_inverse, noise.pt2poly(self.ring, M))
 
 
 class NevPrime(Pke):
@@ -82,10 +92,11 @@ class NevPrime(Pke):
         return f_prime + self.v_inverse
 
     def payload(self, M: bytes, rho: bytes) -> Array:
-        return noise.pt2noise(M, self.prg(rho, 1, self.n // 4 - PLAINTEXT_BYTES))
+        length = max(self.eta_e, 1) * self.n // 4 - PLAINTEXT_BYTES
+        return noise.pt2noise(self.ring, M, self.prg(rho, 1, length))
 
 
-PKES: dict[str, Callable[[int, Codec, Prg], Pke]] = {"pt2poly": Nev, "pt2noise": NevPrime}
+PKES: dict[str, Callable[[Parameters], Pke]] = {"pt2poly": Nev, "pt2noise": NevPrime}
 PACKINGS = {"compressed": True, "uncompressed": False}
 
 
@@ -96,12 +107,8 @@ class Model:
     """
 
     def __init__(self, parameters: Parameters) -> None:
-        for name, covered in {"n": (512, 1024), "q": (Q,), "zeta": (ZETA,)}.items():
-            _choose(parameters, name, dict.fromkeys(map(str, covered)))
-        n = int(parameters["n"])
-        codec = Codec(n, _choose(parameters, "packing", PACKINGS))
-        prg = _choose(parameters, "prg", PRGS)
-        self._pke = _choose(parameters, "plaintext", PKES)(n, codec, prg)
+        _choose(parameters, "n", dict.fromkeys(["512", "1024"]))
+        self._pke = _choose(parameters, "plaintext", PKES)(parameters)
         self._hash = _choose(parameters, "hash", HASHES)
         self._multi_target = bool(parameters["multi_target"])
         self._kernels = _kernels(self._pke)
@@ -136,7 +143,9 @@ class Model:
         if name not in self._kernels:
             return None
         result = self._kernels[name](*([int(x) for x in operand] for operand in operands))
-        return list(result if isinstance(result, bytes) else (result % Q).ravel().tolist())
+        if isinstance(result, bytes):
+            return list(result)
+        return list((result % self._pke.ring.q).ravel().tolist())
 
     def _hash_key(self, pk: bytes) -> bytes:
         return self._hash.short(pk) if self._multi_target else b""
@@ -157,8 +166,10 @@ class Model:
 
 
 def _kernels(pke: Pke) -> dict[str, Callable[..., bytes | Array]]:
+    ring = pke.ring
+
     def rows(a: Sequence[int]) -> Array:
-        return np.array([x % Q for x in a], dtype=np.int64).reshape(pke.n // SLOTS, SLOTS)
+        return np.array([x % ring.q for x in a], dtype=np.int64).reshape(-1, ring.slots)
 
     def poly(a: Sequence[int]) -> Array:
         return ring.join(rows(a))
@@ -177,10 +188,10 @@ def _kernels(pke: Pke) -> dict[str, Callable[..., bytes | Array]]:
         "invert": invert,
         "encode": lambda a_hat: pke.codec.encode(rows(a_hat)),
         "decode": lambda b: pke.decode(bytes(b)),
-        "sample_binomial": lambda b: ring.split(noise.sample_binomial(bytes(b))),
-        "sample_ternary": lambda b: ring.split(noise.sample_ternary(bytes(b))),
-        "pt2noise": lambda s, M: ring.split(noise.pt2noise(bytes(M), bytes(s))),
-        "poly2pt": lambda w: noise.poly2pt(poly(w)),
+        "sample_binomial": lambda b: ring.split(noise.sample_binomial(ring, bytes(b))),
+        "sample_ternary": lambda b: ring.split(noise.sample_ternary(ring, bytes(b))),
+        "pt2noise": lambda s, M: ring.split(noise.pt2noise(ring, bytes(M), bytes(s))),
+        "poly2pt": lambda w: noise.poly2pt(ring, poly(w)),
         "pke_keygen": lambda sigma: b"".join(pke.keygen(bytes(sigma))),
         "pke_enc": lambda pk, M, rho: pke.encrypt(bytes(pk), bytes(M), bytes(rho)),
         "pke_dec": lambda sk, c: pke.decrypt(bytes(sk), bytes(c)),

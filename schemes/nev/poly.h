@@ -1,4 +1,4 @@
-/* The kernels that a back end provides, each with its contract. Index 128s + t holds the
+/* The kernels that a back end provides, each with its contract. Index SLOTS s + t holds the
  * coefficient of x^(dt + s), or after the NTT slot t of sub-polynomial s (section 6.1). No
  * Montgomery factor crosses this interface. "Any" is any int16_t. */
 #ifndef NEV_POLY_H
@@ -17,7 +17,6 @@ typedef struct {
 
 enum {
     FIELD_BOUND = (1 << Q_BITS) - 1,
-    LAYERS = 7,
     /* Each layer adds one product. */
     NTT_BOUND = Q + LAYERS * PRODUCT_BOUND(Q),
     /* This leaves room to add a transformed polynomial. */

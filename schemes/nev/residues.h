@@ -1,4 +1,4 @@
-/* Arithmetic on the 128 residues modulo x^d - gamma_i (sections 6.1 and 6.2), with one slot in each
+/* Arithmetic on the residues modulo x^d - gamma_i (sections 6.1 and 6.2), with one slot in each
  * lane. The includer defines two functions on `lanes`, which each back end tunes to its compiler's
  * habits: multiply, which divides by R, and reduce, as mod_reduce. */
 #ifndef NEV_RESIDUES_H
@@ -20,11 +20,21 @@ enum {
 #define RESIDUE_BOUND(size, a, b)                                                                  \
     (((size) == 8 ? 27 : 9) * (((size) * (a) * (size) * (b) >> 16) + Q / 2 + 1) + PRODUCT_BOUND(Q))
 
-_Static_assert(RESIDUE_BOUND(D, FIELD_BOUND, PRODUCT_BOUND(Q)) <= MULTIPLY_BOUND,
-               "a product of residues may overflow");
-_Static_assert(2 * RESIDUE_BOUND(4, Q, Q) <= INT16_MAX, "a norm may overflow");
+/* Whether a product and a norm fit with no reduction inside, as they do for the paper's q. If not,
+ * Karatsuba reduces every sum, so that its factors stay within FIELD_BOUND and its results below q. */
+enum {
+    LAZY = D <= 8 && RESIDUE_BOUND(D, FIELD_BOUND, PRODUCT_BOUND(Q)) <= MULTIPLY_BOUND &&
+           2 * RESIDUE_BOUND(4, Q, Q) <= INT16_MAX,
+    MOST_D = 16,
+};
 
-static const _Alignas(32) int16_t GAMMAS[SLOTS] = {REPEAT_128(GAMMA, 0)};
+_Static_assert(2 * Q <= MULTIPLY_BOUND, "a product of residues may overflow");
+
+static ALWAYS_INLINE lanes reduce_unless_lazy(lanes x) {
+    return LAZY ? x : reduce(x);
+}
+
+static const _Alignas(32) int16_t GAMMAS[SLOTS] = {REPEAT_SLOTS(GAMMA, 0)};
 
 /* product_N gives the 2N - 1 coefficients of a b / R, for operands of N coefficients. */
 
@@ -35,7 +45,7 @@ static ALWAYS_INLINE void product_1(lanes *p, const lanes *a, const lanes *b) {
 static ALWAYS_INLINE void add_halves(lanes *sum, const lanes *a, int half) {
     UNROLL
     for (int i = 0; i < half; i++) {
-        sum[i] = lanes_add(a[i], a[half + i]);
+        sum[i] = reduce_unless_lazy(lanes_add(a[i], a[half + i]));
     }
 }
 
@@ -48,7 +58,7 @@ static ALWAYS_INLINE void karatsuba_join(lanes *p, lanes *middle, int half) {
     p[2 * half - 1] = splat(0);
     UNROLL
     for (int i = 0; i < 2 * half - 1; i++) {
-        p[half + i] = lanes_add(p[half + i], middle[i]);
+        p[half + i] = reduce_unless_lazy(lanes_add(p[half + i], middle[i]));
     }
 }
 
@@ -69,6 +79,21 @@ static ALWAYS_INLINE void karatsuba_join(lanes *p, lanes *middle, int half) {
 KARATSUBA(2, 1)
 KARATSUBA(4, 2)
 KARATSUBA(8, 4)
+KARATSUBA(16, 8)
+
+static ALWAYS_INLINE void product(lanes *p, const lanes *a, const lanes *b, int size) {
+    if (size == 1) {
+        product_1(p, a, b);
+    } else if (size == 2) {
+        product_2(p, a, b);
+    } else if (size == 4) {
+        product_4(p, a, b);
+    } else if (size == 8) {
+        product_8(p, a, b);
+    } else {
+        product_16(p, a, b);
+    }
+}
 
 /* Reduces a product modulo x^size - gamma, in place. */
 static ALWAYS_INLINE void wrap(lanes *p, lanes gamma, int size) {
@@ -80,19 +105,15 @@ static ALWAYS_INLINE void wrap(lanes *p, lanes gamma, int size) {
 
 void poly_multiply(poly *restrict a, const poly *restrict b) {
     for (int t = 0; t < SLOTS; t += LANES) {
-        lanes x[8];
-        lanes y[8];
-        lanes p[15];
+        lanes x[MOST_D];
+        lanes y[MOST_D];
+        lanes p[2 * MOST_D - 1];
         UNROLL
         for (int s = 0; s < D; s++) {
             x[s] = lanes_load(a->c + s * SLOTS + t);
             y[s] = multiply(lanes_load(b->c + s * SLOTS + t), splat(R_SQUARED));
         }
-        if (D == 4) {
-            product_4(p, x, y);
-        } else {
-            product_8(p, x, y);
-        }
+        product(p, x, y, D);
         wrap(p, lanes_load(GAMMAS + t), D);
         UNROLL
         for (int s = 0; s < D; s++) {
@@ -107,28 +128,21 @@ void poly_multiply(poly *restrict a, const poly *restrict b) {
 typedef lanes tower[2 * D];
 
 /* Of f0 (part 0) or f1 (part 1): its square, or its product by the level below. */
-static ALWAYS_INLINE void part_product(lanes p[7], const tower f, int half, int part, bool square,
+static ALWAYS_INLINE void part_product(lanes *p, const tower f, int half, int part, bool square,
                                        lanes gamma) {
-    lanes x[4];
+    lanes x[MOST_D / 2];
     UNROLL
     for (int i = 0; i < half; i++) {
         x[i] = f[2 * half + 2 * i + part];
     }
-    const lanes *y = square ? x : f + half;
-    if (half == 1) {
-        product_1(p, x, y);
-    } else if (half == 2) {
-        product_2(p, x, y);
-    } else {
-        product_4(p, x, y);
-    }
+    product(p, x, square ? x : f + half, half);
     wrap(p, gamma, half);
 }
 
 /* Writes the norm of `half` coefficients. */
 static ALWAYS_INLINE void descend(tower f, int half, lanes gamma) {
-    lanes even[7];
-    lanes odd[7];
+    lanes even[MOST_D - 1];
+    lanes odd[MOST_D - 1];
     part_product(even, f, half, 0, true, gamma);
     part_product(odd, f, half, 1, true, gamma);
     f[half] = reduce(lanes_sub(even[0], multiply(odd[half - 1], gamma)));
@@ -140,8 +154,8 @@ static ALWAYS_INLINE void descend(tower f, int half, lanes gamma) {
 
 /* That norm has been replaced by its inverse; does the same for the level above. */
 static ALWAYS_INLINE void ascend(tower f, int half, lanes gamma) {
-    lanes even[7];
-    lanes odd[7];
+    lanes even[MOST_D - 1];
+    lanes odd[MOST_D - 1];
     part_product(even, f, half, 0, false, gamma);
     part_product(odd, f, half, 1, false, gamma);
     UNROLL
@@ -195,8 +209,11 @@ bool poly_invert(poly *a) {
             f[D + s] = multiply(lanes_load(a->c + s * SLOTS + t), splat(R_SQUARED));
             lanes_store(a->c + s * SLOTS + t, f[D + s]);
         }
-        if (D == 8) {
+        if (D >= 8) {
             descend(f, D / 2, gamma);
+        }
+        if (D == 16) {
+            descend(f, D / 4, gamma);
         }
         descend(f, 2, gamma);
         descend(f, 1, gamma);
@@ -219,7 +236,10 @@ bool poly_invert(poly *a) {
         }
         ascend(f, 1, gamma);
         ascend(f, 2, gamma);
-        if (D == 8) {
+        if (D == 16) {
+            ascend(f, D / 4, gamma);
+        }
+        if (D >= 8) {
             ascend(f, D / 2, gamma);
         }
         UNROLL

@@ -10,7 +10,6 @@ from conftest import ROOT, available
 from kembench.catalog import Catalog
 from kembench.runner import Coins, Runner, flip
 from kembench.stages.kat.answers import answers_for
-from schemes.nev import ring
 from schemes.nev.codec import from_fields, to_fields
 from schemes.nev.model import Model
 from schemes.nev.symmetric import PRGS
@@ -281,7 +280,7 @@ def test_ternary_sampler_at_every_change_of_digit(load):
 def test_transforms_where_every_term_of_one_output_has_the_same_sign(load, scheme):
     code = load(scheme)
     for slot in range(0, 128, 9):
-        root = pow(ring.ZETA, 2 * int(f"{slot:07b}"[::-1], 2) + 1, Q)
+        root = pow(7, 2 * int(f"{slot:07b}"[::-1], 2) + 1, Q)
         signs = [1 if pow(root, t, Q) < Q / 2 else -1 for t in range(128)]
         code.check("ntt", [Q * sign for sign in signs] * (code.n // 128))
     # The inverse only adds on the way to output 0, so equal inputs are its worst case.
@@ -312,7 +311,7 @@ def test_another_combination_is_a_few_lines(passes, tmp_path, like, parameters):
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [
-        ('packing = "uncompressed"', "sizes.pk must be 10 n / 8"),
+        ('packing = "uncompressed"', "sizes.pk must be n ceil(log2 q) / 8"),
         ("multi_target = false", "32 less without"),
     ],
 )

@@ -13,7 +13,7 @@ from kembench.catalog import Catalog
 from kembench.runner import flip
 from kembench.stages.kat.answers import answers_for
 from kembench.stages.kat.generators import NistDrbg
-from schemes.nev import ring
+from schemes.nev.ring import Ring
 from schemes.nev.model import Model
 from schemes.nev.symmetric import PRGS
 
@@ -140,7 +140,7 @@ def test_key_generation_takes_the_next_nonces_after_a_singular_f(plaintext, monk
         patch.setitem(PRGS, "shake", lambda seed, nonce, length: shake(seed, nonce + 1, length))
         expected = variant(plaintext=plaintext).kernel("pke_keygen", [sigma])
     verdicts = iter([False, True])
-    monkeypatch.setattr(ring, "is_invertible", lambda _: next(verdicts))
+    monkeypatch.setattr(Ring, "is_invertible", lambda *_: next(verdicts))
     assert variant(plaintext=plaintext).kernel("pke_keygen", [sigma]) == expected
 
 
@@ -228,7 +228,7 @@ def test_poly2pt_threshold_is_strict(n, sign):
     assert int.from_bytes(kernel("poly2pt", [w]), "little") == 1 << 201
 
 
-@pytest.mark.parametrize("change", [{"n": 768}, {"q": 3329}, {"zeta": 17}, {"hash": "md5"}])
+@pytest.mark.parametrize("change", [{"n": 768}, {"q": 7681}, {"zeta": 16}, {"hash": "md5"}])
 def test_unknown_parameters_are_refused(change):
     with pytest.raises(ValueError, match=f"unknown {next(iter(change))} "):
         variant(**change)

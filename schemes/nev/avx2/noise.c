@@ -96,7 +96,7 @@ static ALWAYS_INLINE __m256i decide(const poly *a, int b) {
     UNROLL
     for (int i = 0; i < K; i++) {
         const __m256i x = lanes_sub(canonical(lanes_load(a->c + CARRIER(b, i))), splat(HALF));
-        /* Only 0 lies beyond q/2 from 1/2, at -385, which is 384. */
+        /* Only 0 lies beyond q/2 from 1/2, at -(q + 1)/2, which is (q - 1)/2. */
         sum = lanes_add(sum, lanes_min(_mm256_abs_epi16(x), splat(Q / 2)));
     }
     return _mm256_cmpgt_epi16(splat(DECODING_THRESHOLD), sum);

@@ -9,7 +9,7 @@ static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
 
 #include "residues.h" /* kernel code */
 
-/* A sub-polynomial is eight vectors. Three layers pair whole vectors. The other four stay within a
+/* A sub-polynomial is eight vectors, or four. The outer layers pair whole vectors. The other four stay within a
  * pair of vectors, where a position has the bits (vector, half; w2, w1, w0) and starts out holding
  * the index (i4, i3; i2, i1, i0). Shuffles bring each bit in turn to the vector's place:
  *
@@ -19,19 +19,19 @@ static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
  *   2           (i1, i4; i0, i3, i2)  (i1, i4; i2, i3, i0)
  *   1           (i0, i4; i3, i2, i1)  (i0, i4; i1, i2, i3)
  */
-enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, TOGETHER = 4 };
+enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, OUTER_LAYERS = LAYERS - 4, TOGETHER = 4 };
 
-/* The block of lane j of the four pairs, in the layer that has 8m blocks. The inverse of a block's
+/* The block of lane j of the pairs, in the layer that has VECTORS m blocks. The inverse of a block's
  * factor is minus that of its mirror image within the layer. */
 #define REVERSE_3(w) (0x73516240 >> (w) % 8 * 4 & 7)
-#define FORWARD(m, j) TWIDDLE(8 * (m) + (j) / 8 * (m) + (j) % (m))
-#define INVERSE(m, j) TWIDDLE(16 * (m) - 1 - (j) / 8 * (m) - REVERSE_3(j) % (m))
-#define FORWARD_LANE(j) FORWARD(1 << (j) / 64, (j) % 64)
-#define INVERSE_LANE(j) INVERSE(8 >> (j) / 64, (j) % 64)
+#define FORWARD(m, j) TWIDDLE(VECTORS * (m) + (j) / 8 * (m) + (j) % (m))
+#define INVERSE(m, j) TWIDDLE(2 * VECTORS * (m) - 1 - (j) / 8 * (m) - REVERSE_3(j) % (m))
+#define FORWARD_LANE(j) FORWARD(1 << (j) / (SLOTS / 2), (j) % (SLOTS / 2))
+#define INVERSE_LANE(j) INVERSE(8 >> (j) / (SLOTS / 2), (j) % (SLOTS / 2))
 
-static const int16_t OUTER[VECTORS] = {REPEAT_8(TWIDDLE, 0)};
-static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {REPEAT_256(FORWARD_LANE, 0)};
-static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {REPEAT_256(INVERSE_LANE, 0)};
+static const int16_t OUTER[8] = {REPEAT_8(TWIDDLE, 0)};
+static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {REPEAT_SLOTS(FORWARD_LANE, 0), REPEAT_SLOTS(FORWARD_LANE, SLOTS)};
+static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {REPEAT_SLOTS(INVERSE_LANE, 0), REPEAT_SLOTS(INVERSE_LANE, SLOTS)};
 
 static ALWAYS_INLINE void forward_butterfly(lanes *a, lanes *b, lanes twiddle) {
     const lanes t = multiply(*b, twiddle);
@@ -73,7 +73,7 @@ static ALWAYS_INLINE void reverse_bits(lanes pair[2]) {
     pair[1] = _mm256_shuffle_epi8(pair[1], order);
 }
 
-/* The three layers between the vectors of each sub-polynomial. */
+/* The layers between the vectors of each sub-polynomial. */
 static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
     for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
         lanes x[VECTORS];
@@ -82,8 +82,8 @@ static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
             x[i] = lanes_load(c + i * LANES);
         }
         UNROLL
-        for (int layer = 0; layer < 3; layer++) {
-            const int level = forward ? 2 - layer : layer;
+        for (int layer = 0; layer < OUTER_LAYERS; layer++) {
+            const int level = forward ? OUTER_LAYERS - 1 - layer : layer;
             UNROLL
             for (int j = 0; j < PAIRS; j++) {
                 const int block = j >> level;
@@ -93,7 +93,7 @@ static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
                     forward_butterfly(low, high, splat(OUTER[(PAIRS >> level) + block]));
                 } else {
                     inverse_butterfly(low, high, splat(OUTER[(VECTORS >> level) - 1 - block]));
-                    *low = LANES << level == REDUCING_DISTANCE ? reduce(*low) : *low;
+                    *low = INVERSE_REDUCES(4 + level) ? reduce(*low) : *low;
                 }
             }
         }
@@ -144,6 +144,7 @@ static ALWAYS_INLINE void inner_inverse(int16_t *c, int p) {
         for (int s = 0; s < TOGETHER; s++) {
             interleave(x[s]);
             inverse_butterfly(x[s], x[s] + 1, twiddle);
+            x[s][0] = INVERSE_REDUCES(layer) ? reduce(x[s][0]) : x[s][0];
         }
     }
     UNROLL

@@ -1,11 +1,11 @@
-/* Ten bits for each coefficient. */
+/* As many bits for each coefficient as q has. */
 #include "avx2/vector.h"
 #include "common/avx2/fields.h"
 
 /* Every vector but the last has at least STEP more bytes after it. */
 enum { STEP = 2 * Q_BITS, LAST = N / LANES - 1 };
 
-_Static_assert(POLY_BYTES == N / 8 * Q_BITS, "uncompressed, sizes.pk must be 10 n / 8");
+_Static_assert(POLY_BYTES == N / 8 * Q_BITS, "uncompressed, sizes.pk must be n ceil(log2 q) / 8");
 
 void poly_encode(uint8_t out[POLY_BYTES], const poly *a) {
     for (int i = 0; i < LAST; i++) {

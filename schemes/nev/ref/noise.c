@@ -66,7 +66,7 @@ static ALWAYS_INLINE int16_t distance_from_half(int16_t x) {
     const int16_t residue = mod_nonnegative(mod_reduce(x, Q, Q_BARRETT), Q);
     const int16_t offset = (int16_t)(residue - HALF);
     const int16_t sign = (int16_t)(offset >> 15);
-    /* Only 0 lies beyond q/2 from 1/2, at -385, which is 384. */
+    /* Only 0 lies beyond q/2 from 1/2, at -(q + 1)/2, which is (q - 1)/2. */
     return (int16_t)((offset ^ sign) - sign + ((int16_t)(residue - 1) >> 15));
 }
 

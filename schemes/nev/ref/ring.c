@@ -14,7 +14,7 @@ static ALWAYS_INLINE lanes reduce(lanes x) {
 
 #include "residues.h" /* kernel code */
 
-static const int16_t TWIDDLES[SLOTS] = {REPEAT_128(TWIDDLE, 0)};
+static const int16_t TWIDDLES[SLOTS] = {REPEAT_SLOTS(TWIDDLE, 0)};
 
 /* The layers are unrolled, so that the compiler knows each distance. */
 void poly_ntt(poly *a) {
@@ -51,7 +51,7 @@ void poly_inverse_ntt(poly *a) {
                     const lanes sum = lanes_add(x[i], x[i + distance]);
                     x[i + distance] = multiply(lanes_sub(x[i + distance], x[i]), twiddle);
                     x[i] = sum;
-                    if (distance == REDUCING_DISTANCE) {
+                    if (INVERSE_REDUCES(LAYERS - 1 - layer)) {
                         x[i] = reduce(sum);
                     }
                 }

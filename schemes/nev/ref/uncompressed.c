@@ -1,8 +1,8 @@
-/* Ten bits for each coefficient. */
+/* As many bits for each coefficient as q has. */
 #include "common/fields.h"
 #include "poly.h"
 
-_Static_assert(POLY_BYTES == N / 8 * Q_BITS, "uncompressed, sizes.pk must be 10 n / 8");
+_Static_assert(POLY_BYTES == N / 8 * Q_BITS, "uncompressed, sizes.pk must be n ceil(log2 q) / 8");
 
 void poly_encode(uint8_t out[POLY_BYTES], const poly *a) {
     for (int i = 0; i < N / 8; i++) {
