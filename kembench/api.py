@@ -15,6 +15,7 @@ from kembench.host.paths import Output
 from kembench.host.workspace import Workspace
 from kembench.records import Run, load_run, run_files
 from kembench.runner import Coins, Runner
+from kembench.workflows.variants import load_catalog
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +56,7 @@ def _stored_runs(places: Sequence[StrPath]) -> Iterator[Run]:
 
 def _catalog(sources: StrPath | Sequence[StrPath]) -> Catalog:
     paths = [sources] if isinstance(sources, str | os.PathLike) else sources
-    return Catalog.load([Path(path) for path in paths])
+    return load_catalog([Path(path) for path in paths])
 
 
 def sweep(

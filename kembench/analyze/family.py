@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -23,6 +23,7 @@ from kembench.host.schema import validate
 from kembench.runner.model import explained, import_file
 
 FILE_NAME = "analysis.py"
+DERIVATION_FILE_NAME = "derivation.py"
 ALL_NOISE = "eta"
 
 
@@ -51,9 +52,43 @@ class Family:
         return short_digest(*map(folder_digest, folders), repr(parts))
 
     def complete(self, stated: Parameters, overrides: Parameters) -> dict[str, int | str]:
+        """With what follows from the overrides, as far as the family's code takes them."""
+        changes = self.checked(stated, overrides)
+        parameters = self._with_defaults(stated) | changes
+        with contextlib.suppress(InputError):  # an analysis may cover more than the code
+            return self.derived(parameters, changes) if changes else parameters
+        return parameters
+
+    def derived(self, parameters: Parameters, given: Collection[str]) -> dict[str, int | str]:
+        """The parameters with what follows from those given. Refuses what the code cannot take."""
+        if not self._derivation.is_file():
+            return dict(parameters)
+        with self._calling(self._derivation) as module:
+            needed = dict(module.derive(dict(parameters), set(given)))
+            for name, value in needed.items():
+                if name in given and parameters[name] != value:
+                    cause = f"with the other parameters, {name} = {value} works"
+                    raise InputError(f"the code cannot take {name} = {parameters[name]}: {cause}")
+        return {**parameters, **needed}
+
+    def claims(self, parameters: Parameters) -> dict[str, bool | str]:
+        """Those keys of a scheme's manifest that depend on its parameters."""
+        if not self._derivation.is_file():
+            return {}
+        with self._calling(self._derivation) as module:
+            return dict(module.claims(dict(parameters))) if hasattr(module, "claims") else {}
+
+    @property
+    def _derivation(self) -> Path:
+        return self.path.with_name(DERIVATION_FILE_NAME)
+
+    def _with_defaults(self, stated: Parameters) -> dict[str, int | str]:
         with self._calling() as module:
-            known: dict[str, int | str] = {**getattr(module, "DEFAULTS", {}), **stated}
-        changes = dict(overrides)
+            return {**getattr(module, "DEFAULTS", {}), **stated}
+
+    def checked(self, stated: Parameters, overrides: Parameters) -> dict[str, int | str]:
+        """The overrides, with `eta` spelt out."""
+        known, changes = self._with_defaults(stated), dict(overrides)
         if ALL_NOISE in changes and ALL_NOISE not in known and (names := self.noise(known)):
             width = changes.pop(ALL_NOISE)
             changes = dict.fromkeys(names, width) | changes
@@ -64,7 +99,7 @@ class Family:
             if type(value) is not type(known[name]):
                 kind = {bool: "true or false", int: "an integer"}.get(type(known[name]), "a word")
                 raise InputError(f"{self.scheme}: {name} should be {kind}, not {value}")
-        return known | changes
+        return changes
 
     def offers(self, function: str) -> bool:
         with self._calling() as module:
@@ -111,9 +146,9 @@ class Family:
             return float(value)
 
     @contextlib.contextmanager
-    def _calling(self) -> Iterator[Any]:
+    def _calling(self, path: Path | None = None) -> Iterator[Any]:
         try:
-            with explained(self.path):
-                yield import_file(self.path)
+            with explained(path or self.path):
+                yield import_file(path or self.path)
         except InputError as error:
             raise InputError(f"{self.scheme}: {error}") from None

@@ -101,7 +101,7 @@ def sweep(
     # A wrong name or type is the user's slip, and not a corner of the grid to pass over.
     for scheme, (name, values) in itertools.product(schemes, grid.items()):
         for value in {type(value): value for value in values}.values():
-            Family.of(scheme).complete(scheme.parameters, {name: value})
+            Family.of(scheme).checked(scheme.parameters, {name: value})
 
     sets = list(itertools.product(schemes, _combinations(grid)))
     within, outside, refusals = [], [], []

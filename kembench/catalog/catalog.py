@@ -18,7 +18,7 @@ from kembench.catalog.manifest import (
     manifest_error,
 )
 from kembench.catalog.plugin import CheckWaiver, Plugin, Scheme
-from kembench.catalog.schemes import declare_schemes
+from kembench.catalog.schemes import LevelTest, declare_schemes
 from kembench.catalog.seed_keys import declare_seed_form
 from kembench.errors import InputError, suggest
 from kembench.host.paths import data_root, shown
@@ -36,8 +36,14 @@ class Catalog:
     """`plugins`, `outside` and `sets` hold what runs on `target`; `elsewhere` has the rest."""
 
     def __init__(
-        self, manifests: Iterable[Path] = (), root: Path | None = None, target: Target = NATIVE
+        self,
+        manifests: Iterable[Path] = (),
+        root: Path | None = None,
+        target: Target = NATIVE,
+        keeps_level: LevelTest | None = None,
     ) -> None:
+        """Without `keeps_level`, no variant with other parameters inherits a level."""
+        self._keeps_level = keeps_level
         self.target = target
         # It holds schemes/common and kat; another revision has its own.
         self.root = root or data_root()
@@ -60,10 +66,18 @@ class Catalog:
 
     @classmethod
     def load(
-        cls, outside: Sequence[Path] = (), target: Target = NATIVE, project: Path | None = PROJECT
+        cls,
+        outside: Sequence[Path] = (),
+        target: Target = NATIVE,
+        project: Path | None = PROJECT,
+        keeps_level: LevelTest | None = None,
     ) -> "Catalog":
         """The built-in families, the project file if there is one, and what `--from` names."""
-        catalog = cls(sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}")), target=target)
+        catalog = cls(
+            sorted(data_root().glob(f"schemes/*/{MANIFEST_NAME}")),
+            target=target,
+            keeps_level=keeps_level,
+        )
         if project and project.is_file():
             catalog._bring(project)
         for path in outside:
@@ -135,7 +149,11 @@ class Catalog:
                 raise manifest_error(path, "from", f"{shown(place)} does not exist")
             named += self._bring(place)
             self._unreadable_in[path] = self._left_out_of(path) + self._left_out_of(place)
-        self._implement(manifest, path, declare_schemes(manifest, path, self.schemes, self.root))
+        self._implement(
+            manifest,
+            path,
+            declare_schemes(manifest, path, self.schemes, self.root, self._keeps_level),
+        )
         hybrids = HybridFactory(self.root, self.backends)
         for hybrid in hybrids.plugins(manifest, path, self.schemes, self._declared):
             self._register(hybrid)

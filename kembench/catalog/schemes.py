@@ -1,5 +1,7 @@
 """The [schemes.NAME] tables of a manifest, with what they take from `like` filled in."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from kembench.catalog.manifest import Manifest, SchemeEntry, manifest_error
@@ -10,9 +12,16 @@ from kembench.host.schema import validate
 
 _NOT_INHERITED = {"title", "model", "seed_bytes"}
 
+# Whether a variant with other parameters is as strong as its parent.
+LevelTest = Callable[[Scheme, Scheme], bool]
+
 
 def declare_schemes(
-    manifest: Manifest, path: Path, known: dict[str, Scheme], root: Path
+    manifest: Manifest,
+    path: Path,
+    known: dict[str, Scheme],
+    root: Path,
+    keeps_level: LevelTest | None,
 ) -> list[Scheme]:
     """The manifest's schemes, in its order. New ones are added to `known`."""
 
@@ -47,10 +56,25 @@ def declare_schemes(
             place = f"{key}.model" if entry.model else "model"
             raise manifest_error(path, place, f"{shown(model)} does not exist")
         family = parent.family if parent else path.parent.name
-        known[name] = Scheme(name, family, path, entry, model, parent, root)
+        scheme = Scheme(name, family, path, entry, model, parent, root)
+        known[name] = _without_unearned_level(scheme, stated, keeps_level)
         return known[name]
 
     return [declare(name, ()) for name in manifest.schemes]
+
+
+def _without_unearned_level(
+    scheme: Scheme, stated: dict[str, object], keeps_level: LevelTest | None
+) -> Scheme:
+    parent = scheme.parent
+    if parent is None or scheme.built_in or scheme.parameters == parent.parameters:
+        return scheme
+    inherited = [
+        key for key in ("level", "strength") if getattr(scheme.entry, key) and key not in stated
+    ]
+    if not inherited or (keeps_level and keeps_level(scheme, parent)):
+        return scheme
+    return replace(scheme, entry=scheme.entry.model_copy(update=dict.fromkeys(inherited)))
 
 
 def _require_unchanged(scheme: Scheme, stated: dict[str, object], path: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from kembench.catalog import Catalog, select
+from kembench.catalog import select
 from kembench.cli import options
 from kembench.cli.common import print_json
 from kembench.cli.settings import parse_overrides
@@ -16,6 +16,7 @@ from kembench.host.outputs import require_free, write_new_folder
 from kembench.host.paths import shown
 from kembench.workflows import export, languages, new
 from kembench.workflows.selection import Selection
+from kembench.workflows.variants import load_catalog
 
 
 @click.command("new")
@@ -69,9 +70,9 @@ def new_folder(
         raise InputError("new takes either --like SCHEME or --family; --kernel goes with --like")
 
     if language:
-        files, ids = languages.start(name, Catalog.load(sources), language)
+        files, ids = languages.start(name, load_catalog(sources), language)
     else:
-        files, ids = new.start(name, Catalog.load(sources), parent, kernels, changes)
+        files, ids = new.start(name, load_catalog(sources), parent, kernels, changes)
     write_new_folder(folder, files)
     if destination.json:
         print_json({"folder": str(folder.resolve()), "files": [*files], "plugins": ids})

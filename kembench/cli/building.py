@@ -21,6 +21,7 @@ from kembench.report.tables.table import Table
 from kembench.runner.counter import UNITS, try_counter
 from kembench.workflows.provenance import this_machine, tool_versions
 from kembench.workflows.selection import Selection
+from kembench.workflows.variants import explained
 
 
 @click.command("build")
@@ -50,7 +51,8 @@ def build(
 
     table = Table("Libraries", ["plug-in", "library"], range(0))
     objects = []
-    for label, outcome in outcomes:
+    for label, built in outcomes:
+        outcome = explained(built)
         result: dict[str, str | None] = {"id": outcome.plugin.id, "label": label, "library": None}
         if isinstance(outcome, Binary):
             result["library"] = str(outcome.library)

@@ -17,6 +17,7 @@ from kembench.report.formats import junit
 from kembench.report.formats.terminal import Terminal
 from kembench.workflows import reporting
 from kembench.workflows.present import Present
+from kembench.workflows.variants import load_catalog
 
 FORMATS = (
     "terminal",
@@ -133,7 +134,7 @@ def report(
     if per_scheme and (history or tables):
         raise InputError("--per-scheme shows one run; leave out --table and --history")
     output = destination.output
-    made, runs = _compose(words, tables, Catalog.load(sources), output.results, history=history)
+    made, runs = _compose(words, tables, load_catalog(sources), output.results, history=history)
     if per_scheme:
         made = reporting.of_best_implementations(made)
     made = made.without(omitted)

@@ -2,14 +2,17 @@
 
 import json
 import re
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from kembench.analyze import Parameters, analyze
+from kembench.analyze import Parameters
 from kembench.catalog import Catalog, Plugin, Scheme, headers
 from kembench.catalog.catalog import MANIFEST_NAME
 from kembench.errors import InputError, suggest
-from kembench.host.paths import data_root
+from kembench.host.paths import data_root, shown
+from kembench.host.progress import say
+from kembench.workflows.new_variant import Variant, require_buildable, work_out
 
 STARTER = data_root() / "schemes" / "starter" / "starter.toml"
 
@@ -24,31 +27,51 @@ def _key(name: str) -> str:
     return name if re.fullmatch(r"[\w-]+", name) else json.dumps(name)
 
 
-def _sizes(scheme: Scheme, changes: Parameters) -> dict[str, int]:
-    for name in changes:
-        if name not in scheme.parameters:
-            known = f" It has {', '.join(scheme.parameters) or 'none'}."
-            hint = suggest(name, scheme.parameters) + known
-            raise InputError(f"{scheme.name} has no parameter '{name}'.{hint}")
-    sizes = analyze(scheme, changes).sizes if changes else scheme.sizes
-    return sizes.model_dump(exclude_none=True)
-
-
 def _header(name: str, outside: Path | None) -> str:
     """An outside parent has to be read before its variant."""
     named = f"from = [{json.dumps(str(outside), ensure_ascii=False)}]\n" if outside else ""
     return f"# From {name}. kembench's docs/variants.md is the guide.\nformat = 1\n{named}\n"
 
 
-def variant(name: str, parent: Scheme, changes: Parameters) -> Files:
-    sizes = _sizes(parent, changes)
+def _variant_manifest(name: str, parent: Scheme, variant: Variant) -> str:
     text = _header(parent.name, None if parent.built_in else parent.manifest)
     text += f'[schemes.{_key(name)}]\nlike = "{parent.name}"\n'
-    text += f"sizes = {_inline(sizes)} # `analyze` says what the parameters give\n"
+    sizes = _inline(variant.sizes.model_dump(exclude_none=True))
+    text += f"sizes = {sizes} # `analyze` says what the parameters give\n"
+    for key, claim in variant.claims.items():
+        text += f"{key} = {json.dumps(claim)}\n"
     text += f"\n[schemes.{_key(name)}.parameters]\n"
-    for key, value in {**parent.parameters, **changes}.items():
-        text += f"{'' if key in changes else '# '}{key} = {json.dumps(value)}\n"
-    return {MANIFEST_NAME: text}
+    for key, value in parent.parameters.items():
+        if key in variant.given:
+            text += f"{key} = {json.dumps(variant.given[key])}\n"
+        elif key in variant.derived:
+            text += f"{key} = {json.dumps(variant.derived[key])} # follows from the others\n"
+        else:
+            text += f"# {key} = {json.dumps(value)}\n"
+    return text
+
+
+def _plugins_of(manifest: str) -> list[Plugin]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, MANIFEST_NAME).resolve()
+        path.write_text(manifest, "utf-8")
+        try:
+            return Catalog.load([path]).outside
+        except InputError as error:  # the user has no such file
+            raise InputError(str(error).removeprefix(f"{shown(path)}: ")) from None
+
+
+def variant(name: str, parent: Scheme, changes: Parameters) -> tuple[Files, list[Plugin]]:
+    worked_out = work_out(parent, changes)
+    manifest = _variant_manifest(name, parent, worked_out)
+    plugins = [plugin for plugin in _plugins_of(manifest) if plugin.scheme.name == name]
+    if changes:
+        require_buildable(plugins)
+    if derived := [f"{key} = {value}" for key, value in worked_out.derived.items()]:
+        say(f"It follows that {', '.join(derived)}.")
+    if worked_out.weakness:
+        say(f"It does not get the level of {parent.name}, since {worked_out.weakness}.")
+    return {MANIFEST_NAME: manifest}, plugins
 
 
 def _named_file(word: str, original: Plugin, files: Mapping[str, Path]) -> Path:
@@ -89,8 +112,9 @@ def implementation(name: str, original: Plugin, kernels: Sequence[str]) -> Files
 
 def family(name: str, changes: Parameters) -> Files:
     starter = Catalog([STARTER]).schemes["starter"]
+    sizes = work_out(starter, changes).sizes.model_dump(exclude_none=True)
     text = STARTER.read_text("utf-8").replace("schemes.starter", f"schemes.{_key(name)}")
-    text = text.replace(_inline(starter.lengths), _inline(_sizes(starter, changes)))
+    text = text.replace(_inline(starter.lengths), _inline(sizes))
     for key, value in changes.items():
         text = re.sub(rf"(?m)^{key} = \S+", f"{key} = {json.dumps(value)}", text)
     files = {
@@ -129,9 +153,10 @@ def start(
     if like is None:
         return family(name, changes), [f"{name}/ref"]
     plugins = _parent(catalog, like)
-    shown_first = max(plugins, key=lambda plugin: _preference(plugin, catalog))
-    ids = [shown_first.id, f"{name}/{shown_first.implementation}"]
-    return variant(name, shown_first.scheme, changes), ids
+    files, made = variant(name, plugins[0].scheme, changes)
+    ours = max(made, key=lambda plugin: _preference(plugin, catalog))
+    counterpart = next((p for p in plugins if p.implementation == ours.implementation), plugins[0])
+    return files, [counterpart.id, ours.id]
 
 
 def _preference(plugin: Plugin, catalog: Catalog) -> int:

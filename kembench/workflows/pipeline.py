@@ -16,6 +16,7 @@ from kembench.stages import basis
 from kembench.stages.protocol import Context, Stage, StageResult
 from kembench.workflows import provenance
 from kembench.workflows.replay import add_replay
+from kembench.workflows.variants import explained
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def build(workspace: Workspace, job: Job) -> BuiltJob:
         built = _build_chosen(builder, job, job.chosen)
     else:
         built = _build_with(builder, job, job.plugins, job.toolchains)
-    labelled = in_order(built, job.plugins, job.toolchains, job.chosen)
+    outcomes = in_order(built, job.plugins, job.toolchains, job.chosen)
+    labelled = [(label, explained(outcome)) for label, outcome in outcomes]
     return BuiltJob(
         job,
         Context(workspace, builder, built, job.toolchains[0]),

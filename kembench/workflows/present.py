@@ -9,6 +9,7 @@ from kembench.catalog.catalog import find_manifest, is_library
 from kembench.errors import KembenchError
 from kembench.records import Entry, Run
 from kembench.stages import basis
+from kembench.workflows.variants import load_catalog
 
 
 class Present:
@@ -31,6 +32,6 @@ def _manifests(sources: tuple[Path, ...]) -> Catalog | None:
         places = [source for source in sources if source.exists()]
         manifests = [manifest for manifest in map(find_manifest, places) if manifest]
         manifests += filter(is_library, places)
-        return Catalog.load(manifests) if manifests else None
+        return load_catalog(manifests) if manifests else None
     except (KembenchError, OSError):
         return None

@@ -13,6 +13,7 @@ from kembench.errors import InputError, ToolError
 from kembench.host.paths import shown
 from kembench.host.progress import say
 from kembench.host.targets import NATIVE, Target
+from kembench.workflows.variants import load_catalog
 
 HEADLINE, COVERING = "@headline", "@covering"
 
@@ -29,7 +30,7 @@ class Selection:
 
     @functools.cached_property
     def catalog(self) -> Catalog:
-        return Catalog.load(self.sources, self.target)
+        return load_catalog(self.sources, self.target)
 
     @functools.cached_property
     def by_id(self) -> dict[str, Plugin]:

@@ -35,7 +35,9 @@ class Codec:
             raise ValueError(f"q = {q} needs packing = uncompressed, as it is above {8 * BASE}")
         self._q, self._width = q, (q - 1).bit_length()
         self._groups = n // GROUP if compressed else 0
-        self.length = GROUP_BYTES * self._groups + (self._width * (n - GROUP * self._groups) + 7) // 8
+        self.length = (
+            GROUP_BYTES * self._groups + (self._width * (n - GROUP * self._groups) + 7) // 8
+        )
 
     def encode(self, coefficients: Array) -> bytes:
         """A group is bit 32 of its base-97 number, five low parts, and the number's other bits."""

@@ -20,7 +20,8 @@ enum {
     TAIL_BYTES = (TAIL * Q_BITS + 7) / 8,
 };
 
-_Static_assert(Q <= 8 * BASE && 8 * BASE + 7 <= FIELD_BOUND, "the compressed packing needs q = 641 or 769");
+_Static_assert(Q <= 8 * BASE && 8 * BASE + 7 <= FIELD_BOUND,
+               "the compressed packing needs q = 641 or 769");
 _Static_assert(POLY_BYTES == GROUPS * GROUP_BYTES + TAIL_BYTES,
                "compressed, sizes.pk must be 615 for n = 512 and 1229 for n = 1024");
 

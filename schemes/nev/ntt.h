@@ -1,5 +1,5 @@
-/* Constants and bounds of the NTT of each sub-polynomial, modulo y^SLOTS + 1. Slot i is the value at
- * gamma_i = zeta^(2 BitRev(i) + 1). Shared by the back ends. */
+/* Constants and bounds of the NTT of each sub-polynomial, modulo y^SLOTS + 1. Slot i is the value
+ * at gamma_i = zeta^(2 BitRev(i) + 1). Shared by the back ends. */
 #ifndef NEV_NTT_H
 #define NEV_NTT_H
 

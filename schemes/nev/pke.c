@@ -96,8 +96,7 @@ void pke_keypair(uint8_t pk[POLY_BYTES], uint8_t sk[POLY_BYTES], const uint8_t s
         uint8_t f_bytes[F_BYTES];
         uint8_t g_bytes[G_BYTES];
     } secret;
-    const prg_stream streams[2] = {{secret.f_bytes, F_BYTES},
-                                   {secret.g_bytes, G_BYTES}};
+    const prg_stream streams[2] = {{secret.f_bytes, F_BYTES}, {secret.g_bytes, G_BYTES}};
 
     keccak_begin(&batch);
     bool invertible = false;
@@ -125,8 +124,7 @@ void pke_encrypt(uint8_t ct[POLY_BYTES], const uint8_t pk[POLY_BYTES], const uin
         uint8_t r_bytes[R_BYTES];
         uint8_t noise_bytes[NOISE_BYTES];
     } secret;
-    const prg_stream streams[2] = {{secret.r_bytes, R_BYTES},
-                                   {secret.noise_bytes, NOISE_BYTES}};
+    const prg_stream streams[2] = {{secret.r_bytes, R_BYTES}, {secret.noise_bytes, NOISE_BYTES}};
 
     poly_decode(&secret.c, pk);
     prg_expand(batch, rho_after, rho, 0, streams);

@@ -21,7 +21,8 @@ enum {
     (((size) == 8 ? 27 : 9) * (((size) * (a) * (size) * (b) >> 16) + Q / 2 + 1) + PRODUCT_BOUND(Q))
 
 /* Whether a product and a norm fit with no reduction inside, as they do for the paper's q. If not,
- * Karatsuba reduces every sum, so that its factors stay within FIELD_BOUND and its results below q. */
+ * Karatsuba reduces every sum, so that its factors stay within FIELD_BOUND and its results below q.
+ */
 enum {
     LAZY = D <= 8 && RESIDUE_BOUND(D, FIELD_BOUND, PRODUCT_BOUND(Q)) <= MULTIPLY_BOUND &&
            2 * RESIDUE_BOUND(4, Q, Q) <= INT16_MAX,

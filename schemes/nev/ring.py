@@ -1,6 +1,6 @@
 """The ring Z_q[x]/(x^n + 1) and its partial NTT (sections 6.1 and 6.2).
 
-A polynomial is the array of its n coefficients, lowest degree first. With d = n / slots and y = x^d,
+A polynomial is the array of its n coefficients, lowest degree first. With y = x^d for d = n/slots,
 it splits as the sum of x^s a_s(y). Its NTT form has d rows: row s holds a_s at the roots of
 y^slots + 1. Methods take any small representative of a coefficient, and return the one in [0, q).
 """

@@ -13,8 +13,8 @@ from kembench.catalog import Catalog
 from kembench.runner import flip
 from kembench.stages.kat.answers import answers_for
 from kembench.stages.kat.generators import NistDrbg
-from schemes.nev.ring import Ring
 from schemes.nev.model import Model
+from schemes.nev.ring import Ring
 from schemes.nev.symmetric import PRGS
 
 Q = 769

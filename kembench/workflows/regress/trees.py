@@ -14,6 +14,7 @@ from kembench.errors import InputError, ToolError
 from kembench.host.git import Repository
 from kembench.host.paths import data_root, shown
 from kembench.host.workspace import Workspace
+from kembench.workflows.variants import load_catalog
 
 
 def _repository(sources: Sequence[Path]) -> Repository:
@@ -147,7 +148,7 @@ class Trees:
                 if PROJECT.is_file() and PROJECT.resolve().is_relative_to(repository.root):
                     project = tree.counterpart(PROJECT)
                 places = [place for place in map(tree.counterpart, sources) if place]
-                base = Catalog.load(places, project=project)
+                base = load_catalog(places, project=project)
             else:
                 base = Catalog(sorted(tree.folder.glob(f"schemes/*/{MANIFEST_NAME}")), tree.folder)
         except (InputError, ToolError) as error:

@@ -9,9 +9,10 @@ static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
 
 #include "residues.h" /* kernel code */
 
-/* A sub-polynomial is eight vectors, or four. The outer layers pair whole vectors. The other four stay within a
- * pair of vectors, where a position has the bits (vector, half; w2, w1, w0) and starts out holding
- * the index (i4, i3; i2, i1, i0). Shuffles bring each bit in turn to the vector's place:
+/* A sub-polynomial is eight vectors, or four. The outer layers pair whole vectors. The other four
+ * stay within a pair of vectors, where a position has the bits (vector, half; w2, w1, w0) and
+ * starts out holding the index (i4, i3; i2, i1, i0). Shuffles bring each bit in turn to the
+ * vector's place:
  *
  *   distance    forward               inverse
  *   8           (i3, i4; i2, i1, i0)  (i3, i4; i0, i1, i2)
@@ -21,17 +22,19 @@ static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
  */
 enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, OUTER_LAYERS = LAYERS - 4, TOGETHER = 4 };
 
-/* The block of lane j of the pairs, in the layer that has VECTORS m blocks. The inverse of a block's
- * factor is minus that of its mirror image within the layer. */
+/* The block of lane j of the pairs, in the layer that has VECTORS m blocks. The inverse of a
+ * block's factor is minus that of its mirror image within the layer. */
 #define REVERSE_3(w) (0x73516240 >> (w) % 8 * 4 & 7)
-#define FORWARD(m, j) TWIDDLE(VECTORS * (m) + (j) / 8 * (m) + (j) % (m))
+#define FORWARD(m, j) TWIDDLE(VECTORS *(m) + (j) / 8 * (m) + (j) % (m))
 #define INVERSE(m, j) TWIDDLE(2 * VECTORS * (m) - 1 - (j) / 8 * (m) - REVERSE_3(j) % (m))
 #define FORWARD_LANE(j) FORWARD(1 << (j) / (SLOTS / 2), (j) % (SLOTS / 2))
 #define INVERSE_LANE(j) INVERSE(8 >> (j) / (SLOTS / 2), (j) % (SLOTS / 2))
 
 static const int16_t OUTER[8] = {REPEAT_8(TWIDDLE, 0)};
-static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {REPEAT_SLOTS(FORWARD_LANE, 0), REPEAT_SLOTS(FORWARD_LANE, SLOTS)};
-static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {REPEAT_SLOTS(INVERSE_LANE, 0), REPEAT_SLOTS(INVERSE_LANE, SLOTS)};
+static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {
+    REPEAT_SLOTS(FORWARD_LANE, 0), REPEAT_SLOTS(FORWARD_LANE, SLOTS)};
+static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {
+    REPEAT_SLOTS(INVERSE_LANE, 0), REPEAT_SLOTS(INVERSE_LANE, SLOTS)};
 
 static ALWAYS_INLINE void forward_butterfly(lanes *a, lanes *b, lanes twiddle) {
     const lanes t = multiply(*b, twiddle);
