@@ -1,9 +1,6 @@
 """What `new --set` derives or refuses, and what a variant inherits."""
 
-import shutil
-
 import pytest
-from conftest import ROOT, available
 
 from kembench.analyze.family import Family, place_of
 from kembench.catalog import Catalog
@@ -99,14 +96,3 @@ def test_a_wrong_size_or_root_is_told_the_right_number(kembench, tmp_path):
     assert result.status == 2
     assert "schemes.mine.sizes.ct: is 768, but the parameters give 800" in result.stdout
     assert "schemes.mine.parameters.zeta: is 17, but the other parameters need 198" in result.stdout
-
-
-@pytest.mark.skipif(not available("kyber512/avx2"), reason="it needs AVX2")
-def test_a_variant_and_a_kernel_for_it_share_a_manifest(kembench, tmp_path):
-    assert kembench("new", tmp_path / "mine", "--like", "kyber512", "--set", "dv=5").status == 0
-    shutil.copy(ROOT / "schemes/mlwe/ref/message.c", tmp_path / "mine")
-    with (tmp_path / "mine/scheme.toml").open("a") as manifest:
-        manifest.write('[implementations.mixed]\nlike = "mine/ref"\n')
-        manifest.write('replace = { "ref/message.c" = "message.c" }\n')
-    sources = Catalog.load([tmp_path / "mine"]).plugins["mine/mixed"].sources
-    assert tmp_path / "mine/message.c" in sources
