@@ -15,6 +15,7 @@ from kembench.host.progress import say
 from kembench.workflows.new_variant import Variant, require_buildable, work_out
 
 STARTER = data_root() / "schemes" / "starter" / "starter.toml"
+_NOTICEABLE_LOG2 = -24
 
 Files = dict[str, str]
 
@@ -71,6 +72,8 @@ def variant(name: str, parent: Scheme, changes: Parameters) -> tuple[Files, list
         say(f"It follows that {', '.join(derived)}.")
     if worked_out.weakness:
         say(f"It does not get the level of {parent.name}, since {worked_out.weakness}.")
+    if (log2 := worked_out.log2_failure) is not None and log2 > _NOTICEABLE_LOG2:
+        say(f"It fails to decrypt at a rate of 2^{log2:.1f}, which the checks may run into.")
     return {MANIFEST_NAME: manifest}, plugins
 
 

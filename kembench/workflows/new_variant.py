@@ -29,6 +29,7 @@ class Variant:
     derived: Parameters = field(default_factory=dict)
     claims: dict[str, bool | str] = field(default_factory=dict)  # that differ from the parent's
     weakness: str | None = None
+    log2_failure: float | None = None
 
 
 def work_out(parent: Scheme, changes: Parameters) -> Variant:
@@ -44,14 +45,15 @@ def work_out(parent: Scheme, changes: Parameters) -> Variant:
     parameters = family.derived(family.complete(parent.parameters, given), given)
     stated = {name: parameters[name] for name in parent.parameters}
     derived = {n: v for n, v in stated.items() if v != parent.parameters[n] and n not in given}
-    sizes = analyze(parent, {**given, **derived}).sizes
+    analysis = analyze(parent, {**given, **derived})
+    log2_failure = analysis.best_failure.log2 if analysis.best_failure else None
 
     before, after = (family.claims(family.complete(p, {})) for p in (parent.parameters, stated))
     claims = {name: value for name, value in after.items() if value != before[name]}
     variant = replace(parent, entry=parent.entry.model_copy(update={"parameters": stated}))
     claims_strength = parent.entry.level or parent.entry.strength
     weak = weakness(variant, parent) if claims_strength else None
-    return Variant(sizes, given, derived, claims, weak)
+    return Variant(analysis.sizes, given, derived, claims, weak, log2_failure)
 
 
 def _refusals(plugin: Plugin, source: Path) -> Iterator[str]:
