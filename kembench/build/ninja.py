@@ -16,6 +16,7 @@ from kembench.host.workspace import Workspace
 
 _SECONDS = 3600
 _MESSAGE_LINES = 30
+_MOST_ALIKE = 3
 _ATTEMPTS = 4  # while files change during the build
 
 # Ninja prints the output's name, the command, and then what the command printed.
@@ -45,7 +46,7 @@ class Made:
             if message := self._first_message(self.graph.steps[output].needs):
                 return message
             if output in self.errors:
-                lines = self.errors[output].splitlines()[:_MESSAGE_LINES]
+                lines = _without_repeats(self.errors[output].splitlines())[:_MESSAGE_LINES]
                 return "\n".join(lines) or "the compiler failed without a message"
         return None
 
@@ -125,3 +126,12 @@ def _run(workspace: Workspace, graph: Graph, steps: Sequence[Step]) -> dict[str,
     if finished.status != 0 and not went_through_all:
         raise ToolError(f"ninja failed: {finished.limit or finished.output.strip()[-500:]}")
     return errors
+
+
+def _without_repeats(lines: Sequence[str]) -> list[str]:
+    """One cause can make the linker complain of hundreds of names."""
+    alike = [line for line in lines if "multiple definition of" in line][_MOST_ALIKE:]
+    if not alike:
+        return list(lines)
+    kept = [line for line in lines if line not in alike and ": in function `" not in line]
+    return [*kept, f"{len(alike)} more names are defined twice; leave out one of the files"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kembench.catalog import imported
 from kembench.catalog.backends import load_backends
-from kembench.catalog.found import Unreadable
+from kembench.catalog.found import NothingRead, Unreadable
 from kembench.catalog.hybrids import HybridFactory, inherit_waivers
 from kembench.catalog.implementations import PluginFactory
 from kembench.catalog.manifest import (
@@ -57,8 +57,8 @@ class Catalog:
         self.unreadable_outside: list[Unreadable] = []  # those of them that `--from` brings
         self._factory = PluginFactory(self.root, self.backends)
         self._native_references: dict[Scheme, Plugin] = {}
-        # By manifest, and by imported folder.
-        self._brought: dict[Path, list[Plugin]] = {}
+        self._brought: dict[Path, list[Plugin]] = {}  # by manifest
+        self._imported: dict[tuple[Path, int], Plugin] = {}  # by folder and parameter set
         self._unreadable_in: dict[Path, list[Unreadable]] = {}
         loaded = {path: load_toml(Manifest, path, FORMAT) for path in manifests}
         for path in sorted(loaded, key=lambda path: bool(loaded[path].hybrids)):  # parts go first
@@ -80,8 +80,14 @@ class Catalog:
         )
         if project and project.is_file():
             catalog._bring(project)
+        failures: list[NothingRead] = []
         for path in outside:
-            if not (brought := catalog._bring(path)):
+            try:
+                brought = catalog._bring(path)
+            except NothingRead as failure:
+                failures.append(failure)
+                continue
+            if not brought:
                 place = shown(find_manifest(path) or path)
                 raise InputError(f"{place}: declares no plug-in; add [implementations.NAME]")
             if not (here := [plugin for plugin in brought if plugin.id in catalog.plugins]):
@@ -89,6 +95,11 @@ class Catalog:
                 raise InputError(f"{shown(path)}: {cause}; it is for --target {homes(brought)}")
             catalog.outside += [plugin for plugin in here if plugin not in catalog.outside]
             catalog.unreadable_outside += catalog._left_out_of(path)
+        for each in failures:
+            if not catalog.outside:
+                raise each
+            catalog._leave_out(each.unreadable)
+            catalog.unreadable_outside += each.unreadable
         return catalog
 
     def siblings(self, plugin: Plugin) -> list[Plugin]:
@@ -129,17 +140,21 @@ class Catalog:
         from kembench.catalog import importers  # a listing of built-in families need not wait
 
         everything, self._unreadable_in[path] = importers.find(path, self.target)
-        for unreadable in self._unreadable_in[path]:
-            if all(unreadable.message != other.message for other in self.unreadable):
-                say(f"Leaving out {unreadable.message}")
-            self.unreadable.append(unreadable)
-        for found in everything:
-            if found.folder not in self._brought:
+        self._leave_out(self._unreadable_in[path])
+        keys = [(found.folder, found.parameter_set) for found in everything]
+        for key, found in zip(keys, everything, strict=True):
+            if key not in self._imported:
                 scheme = imported.scheme_for(found, self.schemes, self.root)
                 self.schemes[scheme.name] = scheme
                 plugin = imported.plugin_for(found, scheme, self._declared)
-                self._brought[found.folder] = [self._register(plugin)]
-        return [plugin for found in everything for plugin in self._brought[found.folder]]
+                self._imported[key] = self._register(plugin)
+        return [self._imported[key] for key in keys]
+
+    def _leave_out(self, folders: Iterable[Unreadable]) -> None:
+        for unreadable in folders:
+            if all(unreadable.message != other.message for other in self.unreadable):
+                say(f"Leaving out {unreadable.message}")
+            self.unreadable.append(unreadable)
 
     def _read(self, path: Path, manifest: Manifest) -> list[Plugin]:
         known_before = set(self._declared)

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Mapping
 from pathlib import Path
 
+from kembench.catalog.calls import ADAPTER_SYMBOLS, adapter_for
 from kembench.catalog.found import FolderContents
 from kembench.catalog.manifest import ClaimsEntry, ImplementationEntry, SchemeEntry
 from kembench.catalog.plugin import Plugin, Scheme
@@ -41,6 +42,7 @@ def plugin_for(found: FolderContents, scheme: Scheme, known: Mapping[str, Plugin
     implied = dict.fromkeys(FEATURES[name].architecture for name in entry.features)
     numbered = (f"{found.implementation}-{number}" for number in itertools.count(2))
     names = itertools.chain([found.implementation], numbered)
+    adapter = adapter_for(entry.calls, lambda text, _: text) if entry.calls else None
     return Plugin(
         scheme=scheme,
         implementation=next(name for name in names if f"{scheme.name}/{name}" not in known),
@@ -48,7 +50,8 @@ def plugin_for(found: FolderContents, scheme: Scheme, known: Mapping[str, Plugin
         manifest=place,
         origin=place,
         claims=ClaimsEntry(level=scheme.entry.level, security=scheme.entry.security),
-        symbols=tuple(symbol for _, symbol in entry.symbols),
+        symbols=ADAPTER_SYMBOLS if adapter else tuple(symbol for _, symbol in entry.symbols),
+        adapter=adapter,
         symmetric=None,
         library=None,
         sources=(),
@@ -57,5 +60,6 @@ def plugin_for(found: FolderContents, scheme: Scheme, known: Mapping[str, Plugin
         architectures=tuple(found.architectures or implied),
         planner=functools.cache(found.planner),
         vector_files=tuple(found.vector_files),
+        other_vector_files=tuple(found.other_vector_files),
         obstacle=found.obstacle,
     )

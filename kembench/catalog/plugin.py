@@ -103,6 +103,7 @@ class Plugin:
     architectures: tuple[str, ...] = ()  # those that it is for; none for portable code
     planner: Callable[[str], BuildPlan] | None = None  # of imported code, in place of `sources`
     vector_files: tuple[Path, ...] = ()  # those that came with it
+    other_vector_files: tuple[Path, ...] = ()  # it may pass one of these in place of the first
     obstacle: str | None = None
     our_keccak: bool = False
     adapter: Adapter | None = None  # of code that does not have the usual three functions

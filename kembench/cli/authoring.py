@@ -23,6 +23,13 @@ from kembench.workflows.variants import load_catalog
 @click.argument("words", metavar="NAME", nargs=-1)
 @click.option("--like", metavar="SCHEME", help="The scheme or plug-in to start from.")
 @click.option(
+    "--wrap",
+    "wrapped",
+    metavar="PATH",
+    type=click.Path(path_type=Path),
+    help="Draft a manifest for this folder of sources or shared library.",
+)
+@click.option(
     "--kernel",
     "kernels",
     metavar="FILE",
@@ -41,6 +48,7 @@ from kembench.workflows.variants import load_catalog
 def new_folder(
     words: Sequence[str],
     like: str | None,
+    wrapped: Path | None,
     kernels: Sequence[str],
     family: bool,
     language: str | None,
@@ -53,6 +61,7 @@ def new_folder(
     \b
     Examples:
       kembench new mine --like kyber768 --set dv=5
+      kembench new theirs --wrap ../their-code
       kembench new faster --like mlkem768/ref --kernel ntt
       kembench new toy --family
       kembench new crate --language rust
@@ -66,11 +75,17 @@ def new_folder(
     changes, parent = parse_overrides(settings), (like or "").strip().lower() or None
     if language and (family or parent or kernels or changes):
         raise InputError("--language cannot go with --like, --family, --kernel or --set")
-    if not language and (family == bool(parent) or (family and kernels)):
+    if wrapped and (language or family or parent or kernels or changes):
+        raise InputError("--wrap cannot go with --language, --like, --family, --kernel or --set")
+    if not (language or wrapped) and (family == bool(parent) or (family and kernels)):
         raise InputError("new takes either --like SCHEME or --family; --kernel goes with --like")
 
     if language:
         files, ids = languages.start(name, load_catalog(sources), language)
+    elif wrapped:
+        from kembench.workflows import wrap  # it loads the importers
+
+        files, ids = wrap.start(name, load_catalog(sources), wrapped, folder)
     else:
         files, ids = new.start(name, load_catalog(sources), parent, kernels, changes)
     write_new_folder(folder, files)

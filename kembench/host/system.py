@@ -46,6 +46,7 @@ PACKAGES = (
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
     ZYDIS,
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
+    Package("make", "the Makefiles of imported code", "test", program="make"),
     Package("chromium", "the test of the HTML", "test", program="chromium"),
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("texlive-publishers", "the classes of LNCS and IEEE", "test", tex_file="llncs.cls"),

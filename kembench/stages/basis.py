@@ -58,7 +58,8 @@ def expected_answers(plugin: Plugin) -> list[str]:
         for each in stored
         for digest in each.digests[scheme.name].items()
     ]
-    return sorted([*expected, *map(file_sha256, plugin.vector_files)])
+    files = (*plugin.vector_files, *plugin.other_vector_files)
+    return sorted([*expected, *map(file_sha256, files)])
 
 
 @functools.cache

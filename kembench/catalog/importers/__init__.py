@@ -1,18 +1,27 @@
 """Folders in SUPERCOP's, PQClean's and NIST's layouts; docs/importing.md is the manual."""
 
 import os
+import re
+import shlex
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from kembench.catalog.found import FolderContents, Unreadable
+from kembench.catalog.found import FolderContents, NothingRead, Unreadable
 from kembench.catalog.imported import entries_of
-from kembench.catalog.importers import nist, pqclean, supercop
+from kembench.catalog.importers import answer_files, nist, pqclean, supercop
+from kembench.catalog.importers.makefiles import makefile_in
 from kembench.catalog.importers.names import plain
-from kembench.catalog.importers.sources import text_of, walk
-from kembench.errors import InputError
+from kembench.catalog.importers.nist_names import package_of
+from kembench.catalog.importers.sources import Survey, text_of, walk
+from kembench.errors import InputError, KembenchError
 from kembench.host import machine
 from kembench.host.paths import shown
+from kembench.host.progress import say
 from kembench.host.targets import Target
+
+_OF_A_KEM = re.compile(r"crypto_kem|CRYPTO_[A-Z]*BYTES|PUBLICKEYBYTES")
+_FILES_NAMED = 4
 
 
 def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreadable]]:
@@ -29,31 +38,51 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
     def note(folder: Path, error: OSError) -> None:
         unreadable.append(leave_out(folder, f"{shown(folder)}: {error.strerror}"))
 
-    def attempt(folder: Path) -> FolderContents | Unreadable:
+    def attempt(folder: Path) -> Sequence[FolderContents | Unreadable]:
         try:
             (folder / "api.h").read_bytes()
             found = _read(folder, top, target)
-            entries_of(found)  # a size out of range concerns this folder alone
+            for each in found:
+                entries_of(each)  # a size out of range concerns this folder alone
         except OSError as error:
-            return leave_out(folder, f"{shown(Path(error.filename or folder))}: {error.strerror}")
-        except InputError as error:
-            return leave_out(folder, str(error))
+            return [leave_out(folder, f"{shown(Path(error.filename or folder))}: {error.strerror}")]
+        except KembenchError as error:
+            return [leave_out(folder, str(error))] if _may_hold_a_kem(folder) else []
         return found
 
     walked = (folder for start in _starts(top) for folder, _ in walk(start, note))
     folders = [folder for folder in walked if os.path.lexists(folder / "api.h")]
     folders = [folder for folder in folders if not _is_signature(folder)]
     with ThreadPoolExecutor(machine.cores()) as pool:  # some need the compiler for their sizes
-        outcomes = list(pool.map(attempt, folders))
+        outcomes = [each for outcome in pool.map(attempt, folders) for each in outcome]
     unreadable += [each for each in outcomes if isinstance(each, Unreadable)]
     if found := [each for each in outcomes if isinstance(each, FolderContents)]:
+        if any(each.layout == "nist" for each in found):
+            _mention_unused_answers(top, found)
         return found, unreadable
     if unreadable:
-        raise InputError(unreadable[0].message)
-    raise InputError(
+        others = f"\n{len(unreadable) - 1} more cannot be read either." if unreadable[1:] else ""
+        raise NothingRead(unreadable[0].message + others, unreadable)
+    message = (
         f"{shown(path)}: there is no scheme.toml in this folder, and no api.h of a KEM in or "
-        "below it, as SUPERCOP, PQClean and NIST packages have. For other code, write a scheme.toml"
+        f"below it, as SUPERCOP, PQClean and NIST packages have.\n{_next_step(path)}"
     )
+    raise NothingRead(message, [leave_out(top, message)])
+
+
+def _next_step(folder: Path) -> str:
+    return f"To draft a manifest for it: kembench new NAME --wrap {shlex.quote(shown(folder))}"
+
+
+def _mention_unused_answers(top: Path, found: Sequence[FolderContents]) -> None:
+    used = [file for each in found for file in (*each.vector_files, *each.other_vector_files)]
+    if unused := answer_files.unused(answer_files.files_in(top), used):
+        names = ", ".join(str(file.relative_to(top)) for file in unused[:_FILES_NAMED])
+        more = f" and {len(unused) - _FILES_NAMED} more" if unused[_FILES_NAMED:] else ""
+        say(
+            f"{shown(top)}: no plug-in is checked against {names}{more}. A header may have to be "
+            "edited to build that parameter set; `kat --vectors FILE` uses any file."
+        )
 
 
 def _starts(top: Path) -> list[Path]:
@@ -68,9 +97,31 @@ def _is_signature(folder: Path) -> bool:
     return "crypto_sign" in api and "crypto_kem" not in api and "CIPHERTEXTBYTES" not in api
 
 
-def _read(folder: Path, top: Path, target: Target) -> FolderContents:
+def _may_hold_a_kem(folder: Path) -> bool:
+    """api.h is also a common name for the header of something else."""
+    if "crypto_kem" in folder.parts or package_of(folder) or supercop.has_checksums(folder.parent):
+        return True
+    files = (file for file in Survey.of(folder).files if file.parent == folder)
+    return any(_OF_A_KEM.search(text_of(file)) for file in files)
+
+
+def _builds_by_itself(folder: Path) -> bool:
+    """Some collections borrow SUPERCOP's folders, but neither its headers nor its checksums."""
+    if not makefile_in(folder) or any(map(supercop.has_checksums, (folder, *folder.parents))):
+        return False
+    survey = Survey.of(folder)
+    code = "\n".join(map(text_of, (*survey.files, makefile_in(folder) or folder)))
+    named = "CRYPTO_NAMESPACE" not in code or re.search(r"(define\s+|-D\W*)CRYPTO_NAMESPACE", code)
+    return bool(named) and not any(name.startswith("crypto_") for name in survey.foreign)
+
+
+def _read(folder: Path, top: Path, target: Target) -> list[FolderContents]:
     if "PQCLEAN_" in text_of(folder / "api.h") and not supercop.has_checksums(folder.parent):
-        return pqclean.read(folder, target)
-    if nist.package_of(folder) or not supercop.recognises(folder):
+        return [pqclean.read(folder, target)]
+    root = nist.root_of(folder)
+    if not package_of(folder) and supercop.recognises(folder) and not _builds_by_itself(root):
+        return [supercop.read(folder, top, target)]
+    try:
         return nist.read(folder, target)
-    return supercop.read(folder, top, target)
+    except InputError as error:
+        raise InputError(f"{error}\n{_next_step(root)}") from None

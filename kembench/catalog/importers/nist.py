@@ -1,165 +1,196 @@
 """NIST's layout: a folder with api.h for each parameter set, and .rsp files somewhere nearby."""
 
-import contextlib
+import functools
+import json
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kembench.catalog.build_plan import BuildPlan, SourceGroup
 from kembench.catalog.found import FolderContents
-from kembench.catalog.importers import supercop_headers
-from kembench.catalog.importers.api import Api, ask_compiler
-from kembench.catalog.importers.makefiles import Makefile
-from kembench.catalog.importers.names import (
-    IMPLEMENTATION_WORD,
-    architectures_in,
-    implementation_name,
-    plain,
-)
-from kembench.catalog.importers.sources import (
-    COMPILED,
-    OUR_HEADERS,
-    Survey,
-    code_of,
-    common_for,
-    target_for,
-    walk,
-)
+from kembench.catalog.importers import answer_files, makefiles, programs, supercop_headers
+from kembench.catalog.importers.api import Api, ask_package
+from kembench.catalog.importers.commands import Options, Program
+from kembench.catalog.importers.names import architectures_in
+from kembench.catalog.importers.nist_names import Names
+from kembench.catalog.importers.sources import OUR_HEADERS, Survey, common_for, target_for
 from kembench.errors import InputError
-from kembench.host.features import feature_named
+from kembench.host import system
+from kembench.host.paths import shown
+from kembench.host.progress import say
 from kembench.host.targets import Target
 
-_PART = re.compile(r"(reference|optimi[sz]ed|additional|alternat\w+)[_ -]implementations?", re.I)
-_PART_NAMES = {"ref": "ref", "opt": "opt"}
-_FILLER = ("crypto_kem", "kem", "src")
-_MAIN = re.compile(r"^\s*(?:int\s+|void\s+)?main\s*\([^;{]*\{", re.MULTILINE)
+_HEADER_FOLDERS = ("include", "includes", "inc", "headers")
+_SOURCE_FOLDERS = ("src", "source", "sources")
+_CROSS_COMPILERS = {"aarch64": "aarch64", "arm": "arm"}
 
 
-def package_of(folder: Path) -> Path | None:
-    return next((up.parent for up in (folder, *folder.parents) if _PART.fullmatch(up.name)), None)
+@dataclass(frozen=True)
+class _Build:
+    """One parameter set of a folder."""
+
+    program: Program
+    survey: Survey  # with the sources outside the folder
+    search: tuple[Path, ...]  # for headers, after the Makefile's folders
+
+    @property
+    def options(self) -> Options:
+        return next(iter(self.program.sources.values()), Options())
+
+    def units(self, kept: Mapping[Path, Path]) -> tuple[SourceGroup, ...]:
+        """`kept` says where the files are that make has generated."""
+        groups: dict[tuple[tuple[str, ...], tuple[Path, ...]], list[Path]] = {}
+        generated = sorted({file.parent for file in kept.values()})
+        for source, options in self.program.sources.items():
+            beside = [source.parent] if source in kept else []
+            include = tuple(dict.fromkeys([*beside, *options.include, *self.search, *generated]))
+            # Before gcc 10 that was the default, and a header could define a variable.
+            flags = ("-fcommon", *options.flags_for(source))
+            group = groups.setdefault((flags, include), [])
+            group.append(kept.get(source, source))
+        headers = _lent_headers(self.survey)
+        units = [SourceGroup(tuple(files), *key, headers) for key, files in groups.items()]
+        return tuple(units) or (SourceGroup((), (), self.search, headers),)
 
 
-def _named(files: list[Path], makefile: str) -> list[Path]:
-    """Of several files with one stem, those whose folder is named too, if there are any."""
-    paths = re.findall(r"([\w+/-]+)\.(?:c|cc|cpp|s|S|o)\b", makefile)
-    mentions = {(Path(path).parent.name, Path(path).name) for path in paths}
-    exact = [file for file in files if (file.parent.name, file.stem) in mentions]
-    stems = {stem for _, stem in mentions} - {file.stem for file in exact}
-    bare = {stem for folder, stem in mentions if not folder}
-    return [file for file in files if file in exact or file.stem in stems | bare]
+def root_of(folder: Path) -> Path:
+    """The implementation's folder, for the one that holds its api.h."""
+    name = folder.name.lower()
+    if makefiles.makefile_in(folder):
+        return folder
+    if name in _HEADER_FOLDERS or (
+        name in _SOURCE_FOLDERS and makefiles.makefile_in(folder.parent)
+    ):
+        return folder.parent
+    return folder
 
 
-def _sources(folder: Path, survey: Survey, makefile: str) -> list[Path]:
-    """What the Makefile names, or else everything; but no program, and no generator."""
-    included = {Path(name).name for name in survey.included}
-    files = [f for f in survey.files if f.suffix in COMPILED and f.name not in included]
-    files = [file for file in files if not _MAIN.search(code_of(file))]
-    if not re.search(r"\*\.c|wildcard|\bfind\b", makefile):
-        files = _named(files, makefile) or files
-    kept = [file for file in files if file.name not in ("rng.c", "randombytes.c")]
-    # NIST's rng.c also holds the seed expander, which is part of some schemes.
-    expands = any(re.search(r"\bseedexpander\w*\s*\(", code_of(file)) for file in kept)
-    return kept + [file for file in files if file.name == "rng.c" and expands]
+def _lent_headers(survey: Survey) -> dict[str, str]:
+    ours = supercop_headers.integer_headers() | {"crypto_kem.h": '#include "api.h"\n'}
+    foreign = survey.foreign
+    return {name: text for name, text in ours.items() if name in foreign}
 
 
-def _flags(makefile: Makefile) -> list[str]:
-    lines = re.findall(r"(?m)^\s*(?:CFLAGS|CPPFLAGS)\s*[+:?]?=(.*)", makefile.certain)
-    return " ".join(lines).split()
+def _builds(folder: Path, root: Path, dry_run: makefiles.DryRun) -> list[_Build]:
+    """One for each set of macros and paths. The first is the one to trust most."""
+    survey, texts = Survey.of(root), programs.SourceTexts()
+    if not (holding := programs.holding_a_kem(dry_run.programs, texts)):
+        if dry_run.error:
+            say(f"{shown(root)}: taking every source, since make says: {dry_run.error}")
+        stated = (options for each in dry_run.programs for options in each.sources.values())
+        whole = programs.of_whole_folder(survey, next(stated, Options()), texts)
+        below = sorted({file.parent for file in survey.files if file.suffix == ".h"})
+        return [_Build(whole, survey, (folder, root, *below, OUR_HEADERS))]
+
+    builds: dict[tuple[object, ...], _Build] = {}
+    for program in holding:
+        first, options = next(iter(program.sources.items()))
+        if (key := (first, options.macros, options.include, options.forced)) not in builds:
+            outside = [file for file in program.sources if not file.is_relative_to(root)]
+            outside += [file.with_suffix(".h") for file in outside]
+            wider = survey.with_files(file for file in outside if file.is_file())
+            builds[key] = _Build(program, wider, (folder, root, OUR_HEADERS))
+    return list(builds.values())
 
 
-def _extensions(makefile: Makefile, target: Target) -> list[str]:
-    """The features that a flag such as -march=armv8.2-a+sha3 names."""
-    marches = (flag for flag in _flags(makefile) if flag.startswith("-march="))
-    words = (word for flag in marches for word in flag.split("+")[1:])
-    return list(filter(None, (feature_named(word, target.architecture) for word in words)))
+def _parameter_sets(
+    folder: Path, builds: Sequence[_Build], target: Target
+) -> list[tuple[_Build, Api]]:
+    """Builds with the same sizes and names differ only in how they are tested."""
+    sets: list[tuple[_Build, Api]] = []
+    errors = []
+    for build in builds:
+        try:
+            api = ask_package(folder, build.units({})[0], target)
+        except InputError as error:
+            errors.append(error)
+            continue
+        known = (other for _, other in sets)
+        if not any(api in (other, replace(other, title=None)) for other in known):
+            sets.append((build, api))
+    if not sets:
+        raise errors[0]
+    return sets
 
 
-def _unit(folder: Path, survey: Survey, makefile: Makefile) -> SourceGroup:
-    searched = [folder / name for name in re.findall(r"(?<!\S)-I ?([\w./+-]+)", makefile.possible)]
-    below = sorted({file.parent for file in survey.files if file.suffix == ".h"} - {folder})
-    return SourceGroup(
-        sources=tuple(_sources(folder, survey, makefile.possible)),
-        flags=tuple(f for f in _flags(makefile) if re.fullmatch(r"-D\w+(=\w+)?|-fwrapv", f)),
-        include=(folder, *(path for path in searched if path.is_dir()), *below, OUR_HEADERS),
-        headers={
-            name: text
-            for name, text in supercop_headers.integer_headers().items()
-            if name in survey.foreign
-        }
-        | ({"crypto_kem.h": '#include "api.h"\n'} if "crypto_kem.h" in survey.foreign else {}),
-    )
+def _level(build: _Build, api: Api) -> str:
+    """A name for a parameter set without a title: what its functions or its program are called."""
+    prefix = re.sub(r"(crypto_)?(kem_)?keypair$", "", api.symbols["keypair"])
+    return prefix or Path(build.program.name).stem
 
 
-def _api(folder: Path, unit: SourceGroup, target: Target) -> Api:
-    if (folder / "kem.h").is_file():  # some rename their functions there
-        with contextlib.suppress(InputError):
-            return ask_compiler(folder, unit, target, ["api.h", "kem.h"])
-    return ask_compiler(folder, unit, target, ["api.h"])
-
-
-def _names(folder: Path, package: Path | None) -> tuple[str | None, str]:
-    """Of the scheme, if a folder gives it, and of the implementation."""
-    part, *parts = folder.relative_to(package).parts if package else ("", folder.name)
-    parts = [name for name in parts if name.lower() not in _FILLER]
-    how = [name for name in parts if IMPLEMENTATION_WORD.fullmatch(name)]
-    which = [name for name in parts if name not in how]
-    kind = _PART_NAMES.get(part[:3].lower())
-    words = [kind, *(w for w in how if not w.lower().startswith(kind))] if kind else how
-    words += which[:-1]
-    if part and not words:
-        words = ["additional"]
-    return which[-1] if which else None, implementation_name(words)
-
-
-def _title(file: Path) -> str:
-    with contextlib.suppress(OSError), file.open("rb") as opened:
-        return plain(opened.readline(200).decode(errors="ignore"))
-    return ""
-
-
-def _vector_files(folder: Path, package: Path | None, scheme: str, api: Api) -> list[Path]:
-    """Variants often share their sizes, so a file's folder or title has to name the scheme."""
-    files = [
-        at / name
-        for at, names in walk(package or folder)
-        for name in names
-        if name.lower().endswith(".rsp")
-    ]
-    sized = [f for f in files if re.search(rf"(?<!\d){api.sizes['sk']}(?!\d)", f.stem)] or [
-        f for f in files if not re.search(r"KAT_\d+$", f.stem, re.I)
-    ]
-    names = {scheme, plain(api.title or scheme)}
-    choices = (
-        [f for f in sized if plain(f.parent.name) == scheme or f.is_relative_to(folder)],
-        [f for f in sized if _title(f) in names],
-        [f for f in sized if len(sized) == 1 and str(api.sizes["sk"]) in f.stem],
-    )
-    chosen = next(filter(None, choices), [])
-    # Another implementation's copy is that one's business, if there is any other.
-    apart = [f for f in chosen if f.is_relative_to(folder) or not package_of(f.parent)]
-    return apart or chosen[:1]
-
-
-def read(folder: Path, target: Target) -> FolderContents:
-    package, survey, makefile = package_of(folder), Survey.of(folder), Makefile.of(folder)
-    unit = _unit(folder, survey, makefile)
-    named, name = _names(folder, package)
-    architectures = architectures_in(name)
-    target = target_for(architectures, target)
-    api = _api(folder, unit, target)
-    scheme = plain(named or api.title or (package or folder.parent).name)
-    features = survey.features(name, target, _extensions(makefile, target))
-    common = common_for(survey.foreign)
+def _plan(root: Path, build: _Build, written: Sequence[Path], compiler: str, _: str) -> BuildPlan:
+    included = {Path(name).name for name in build.survey.included}
+    wanted = [*build.program.sources, *(file for file in written if file.name in included)]
+    missing = [file for file in dict.fromkeys(wanted) if not file.exists()]
+    common = common_for(build.survey.foreign)
     words = ", ".join(["its own code", *(f"kembench's {Path(file).stem}" for file in common)])
-    return FolderContents(
-        layout="nist",
-        folder=folder,
-        home=package or folder.parent,
-        scheme=scheme,
-        implementation=name,
-        scheme_keys={"sizes": api.sizes, "title": api.title},
-        implementation_keys={"features": features, "symbols": api.symbols},
-        planner=lambda _: BuildPlan((unit,), words, common, tuple(survey.libraries)),
-        architectures=architectures,
-        vector_files=_vector_files(folder, package, scheme, api),
-        obstacle=None if unit.sources else "it has no source file",
-    )
+    try:
+        kept = makefiles.generate(root, missing) if missing and makefiles.makefile_in(root) else {}
+    except (InputError, OSError) as error:
+        # As a compile error, it concerns this plug-in alone.
+        stop = {"stop.h": f"#error {json.dumps(str(error))}\n"}
+        unit = SourceGroup(
+            (OUR_HEADERS.with_name("permutations.c"),), ("-include", "stop.h"), (), stop
+        )
+        return BuildPlan((unit,), words)
+    # The generator and the test programs may need a library that the KEM does not.
+    linked = (n for n in build.program.libraries if system.library_of(compiler, f"lib{n}.so"))
+    libraries = tuple(dict.fromkeys([*build.survey.libraries, *linked]))
+    return BuildPlan(build.units(kept), words, common, libraries)
+
+
+def _architectures(name: str, options: Options) -> tuple[str, ...]:
+    crossing = (to for start, to in _CROSS_COMPILERS.items() if options.cross.startswith(start))
+    return architectures_in(name) or tuple(crossing)
+
+
+def _features(build: _Build, name: str, target: Target) -> list[str]:
+    """Flags such as -mavx2 count only for vector code: Makefiles give them to portable code too."""
+    flags = [flag for options in build.program.sources.values() for flag in options.machine]
+    if not build.survey.signs:
+        flags = [flag for flag in flags if flag.startswith("-march=")]
+    stated = programs.stated_features(flags, target.architecture)
+    return build.survey.features(name, target, stated)
+
+
+def _interface(api: Api) -> dict[str, object]:
+    if not api.void:
+        return {"symbols": api.symbols}
+    arguments = {"keypair": "pk, sk", "enc": "ct, ss, pk", "dec": "ss, ct, sk"}
+    calls = {op: f"{symbol}({arguments[op]})" for op, symbol in api.symbols.items()}
+    return {"calls": calls | {operation: f"void {calls[operation]}" for operation in api.void}}
+
+
+def read(folder: Path, target: Target) -> list[FolderContents]:
+    """A Makefile may build several parameter sets from one folder."""
+    root = root_of(folder)
+    names, dry_run = Names.of(root), makefiles.dry_run(root)
+    builds = _builds(folder, root, dry_run)
+    architectures = _architectures(names.implementation, builds[0].options)
+    target = target_for(architectures, target)
+    sets, near = _parameter_sets(folder, builds, target), answer_files.files_near(root)
+    alone = len(sets) == 1
+    found: list[FolderContents] = []
+    for build, api in sets:
+        scheme = names.scheme_name(api.title, None if alone else _level(build, api))
+        answers = answer_files.choose(root, near, names, scheme, api, alone=alone)
+        features = _features(build, names.implementation, target)
+        contents = FolderContents(
+            layout="nist",
+            folder=folder,
+            home=names.home,
+            scheme=scheme,
+            implementation=names.implementation,
+            scheme_keys={"sizes": api.sizes, "title": api.title},
+            implementation_keys={"features": features, **_interface(api)},
+            planner=functools.partial(_plan, root, build, dry_run.written, target.compiler),
+            architectures=architectures,
+            vector_files=answers.files,
+            other_vector_files=answers.instead,
+            obstacle=None if build.program.sources else "it has no source file",
+            parameter_set=len(found),
+        )
+        found.append(contents)
+    return found

@@ -112,6 +112,11 @@ class Survey:
             signs.update(sign for sign in _SIGNS if sign.encode() in content)
         return cls(files, frozenset(map(os.fsdecode, included)), frozenset(signs))
 
+    def with_files(self, further: Iterable[Path]) -> "Survey":
+        more = Survey.of_files(further)
+        files = (*self.files, *more.files)
+        return Survey(files, self.included | more.included, self.signs | more.signs)
+
     @property
     def foreign(self) -> list[str]:
         """The included headers that the folder does not have."""

@@ -59,6 +59,7 @@ class Comparisons:
             runner = stack.enter_context(self._runner(binary))
             others = [stack.enter_context(self._runner(other)) for other in siblings]
             verdicts = _collect(runner, self._checks(binary, runner, others, siblings))
+        verdicts = self._without_wrong_siblings(binary, siblings, verdicts)
         others_code = {
             f"against {o.name}": s.code_digest for o, s in zip(others, siblings, strict=True)
         }
@@ -72,6 +73,22 @@ class Comparisons:
             verdicts.append(
                 Verdict(name="kat", status=Status.NOT_CHECKED, summary=NOTHING_TO_COMPARE)
             )
+        return verdicts
+
+    def _without_wrong_siblings(
+        self, binary: Binary, siblings: Sequence[Binary], verdicts: list[Verdict]
+    ) -> list[Verdict]:
+        """Imported code has no model, so the known answers say whose finding a difference is."""
+        by_name = {f"against {sibling.plugin.id}": sibling for sibling in siblings}
+        failed = [verdict for verdict in verdicts if verdict.status is Status.FAIL]
+        if binary.plugin.scheme.model or not failed or any(v.name not in by_name for v in failed):
+            return verdicts
+        if not any(verdict.status is Status.PASS for verdict in self.stored_answers(binary)):
+            return verdicts
+        why = "it fails the known answers, and this one passes them"
+        for verdict in failed:
+            if any(v.status is Status.FAIL for v in self.stored_answers(by_name[verdict.name])):
+                verdicts[verdicts.index(verdict)] = _no_reference(verdict.name, why)
         return verdicts
 
     def record(self, binary: Binary, verdicts: Sequence[Verdict]) -> list[Verdict]:
@@ -269,7 +286,17 @@ def _only_a_pass(check: Callable[[], Verdict | Iterator[Verdict]]) -> Verdict:
 
 def _files_of(binary: Binary, runner: Runner) -> Iterator[Check]:
     for path in binary.plugin.vector_files:
-        yield path.name, functools.partial(_run_vector_file, path, runner, binary)
+        yield path.name, functools.partial(_run_fitting_file, path, runner, binary)
+
+
+def _run_fitting_file(path: Path, runner: Runner, binary: Binary) -> Iterator[Verdict]:
+    """Where the names leave open which variant it is, the verdict names the file that it passes."""
+    outcomes = []
+    for file in (path, *binary.plugin.other_vector_files):
+        outcomes.append(list(_run_vector_file(file, runner, binary)))
+        if all(verdict.status is Status.PASS for verdict in outcomes[-1]):
+            return iter(outcomes[-1])
+    return iter(outcomes[0])
 
 
 def _run_vector_file(path: Path, runner: Runner, binary: Binary) -> Iterator[Verdict]:
@@ -278,7 +305,13 @@ def _run_vector_file(path: Path, runner: Runner, binary: Binary) -> Iterator[Ver
     except InputError as error:  # the other plug-ins of the package go on
         raise ToolError(str(error)) from None
     if not file.sized_for(runner.scheme):
-        raise Mismatch(f"{shown(path)}: its lengths are not those of api.h")
+        first = next((case.fields for cases in file.groups.values() for case in cases), {})
+        unlike = [
+            f"{name} has {len(first[name])} bytes, not {size}"
+            for name, size in runner.scheme.lengths.items()
+            if name in first and len(first[name]) != size
+        ]
+        raise Mismatch("; ".join([f"{shown(path)}: its lengths are not those of api.h", *unlike]))
     return run_file(file, runner, binary.plugin)
 
 
