@@ -241,3 +241,25 @@ def test_macros_arrive_as_the_shell_would_pass_them(macros, noise):
     commands = Commands(lambda path: path)
     commands.read(f"{shlex.join(['gcc', *flags, 'a.c'])}\n{noise}", Path("/p"))
     assert commands.outputs[0].sources[Path("/p/a.c")].macros == flags
+
+
+def test_the_header_may_have_another_name_or_be_linked_by_the_makefile(tmp_path):
+    makefile = """
+        all: a b
+        a b: ; ln -sf $@.h api.h; cc kem.c -o $@
+    """
+    files = {
+        "ref/Makefile": makefile,
+        "ref/kem.c": '#include "api.h"\n' + DEC,
+        "ref/a.h": f'#ifndef H\n#define H\n{api()}#define CRYPTO_ALGNAME "A"\n#endif\n',
+        "ref/KAT/PQCkemKAT_64_shake.rsp": answers("A").replace("ss = 00", "ss = 11"),
+        "ref/KAT/PQCkemKAT_64.rsp": answers("A"),
+    }
+    files["ref/b.h"] = files["ref/a.h"].replace("64", "96").replace('"A"', '"B"')
+    tree = write(tmp_path, files)
+    for _ in "before make has run there", "and after":
+        a, b = Catalog.load([tree]).outside
+        assert [(p.id, p.scheme.sizes.ct) for p in (a, b)] == [("a/ref", 64), ("b/ref", 96)]
+        files = [[file.stem for file in each] for each in (a.vector_files, a.other_vector_files)]
+        assert files == [["PQCkemKAT_64"], ["PQCkemKAT_64_shake"]]
+        shutil.copy(tree / "ref/b.h", tree / "ref/api.h")

@@ -13,7 +13,7 @@ from kembench.catalog.importers import answer_files, nist, pqclean, supercop
 from kembench.catalog.importers.makefiles import makefile_in
 from kembench.catalog.importers.names import plain
 from kembench.catalog.importers.nist_names import package_of
-from kembench.catalog.importers.sources import Survey, text_of, walk
+from kembench.catalog.importers.sources import BESIDE_THE_CODE, Survey, text_of, walk
 from kembench.errors import InputError, KembenchError
 from kembench.host import machine
 from kembench.host.paths import shown
@@ -21,6 +21,7 @@ from kembench.host.progress import say
 from kembench.host.targets import Target
 
 _OF_A_KEM = re.compile(r"crypto_kem|CRYPTO_[A-Z]*BYTES|PUBLICKEYBYTES")
+_NIST_SIZE = re.compile(r"#\s*define\s+CRYPTO_CIPHERTEXTBYTES\b")
 _FILES_NAMED = 4
 
 
@@ -40,7 +41,8 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
 
     def attempt(folder: Path) -> Sequence[FolderContents | Unreadable]:
         try:
-            (folder / "api.h").read_bytes()
+            if os.path.lexists(folder / "api.h"):
+                (folder / "api.h").read_bytes()
             found = _read(folder, top, target)
             for each in found:
                 entries_of(each)  # a size out of range concerns this folder alone
@@ -53,6 +55,7 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
     walked = (folder for start in _starts(top) for folder, _ in walk(start, note))
     folders = [folder for folder in walked if os.path.lexists(folder / "api.h")]
     folders = [folder for folder in folders if not _is_signature(folder)]
+    folders = folders or _without_api_h(start)
     with ThreadPoolExecutor(machine.cores()) as pool:  # some need the compiler for their sizes
         outcomes = [each for outcome in pool.map(attempt, folders) for each in outcome]
     unreadable += [each for each in outcomes if isinstance(each, Unreadable)]
@@ -68,6 +71,18 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
         f"below it, as SUPERCOP, PQClean and NIST packages have.\n{_next_step(path)}"
     )
     raise NothingRead(message, [leave_out(top, message)])
+
+
+def _without_api_h(top: Path) -> list[Path]:
+    """The innermost folders that have a Makefile, and NIST's sizes in a header of another name."""
+    roots = set()
+    for folder, names in walk(top):
+        if any(map(BESIDE_THE_CODE.fullmatch, folder.relative_to(top).parts)):
+            continue
+        if any(_NIST_SIZE.search(text_of(folder / n)) for n in names if n.endswith(".h")):
+            near = (up for up in (folder, *folder.parents[:2]) if up.is_relative_to(top))
+            roots.update([up for up in near if makefile_in(up)][:1])
+    return sorted(roots)
 
 
 def _next_step(folder: Path) -> str:
@@ -99,6 +114,8 @@ def _is_signature(folder: Path) -> bool:
 
 def _may_hold_a_kem(folder: Path) -> bool:
     """api.h is also a common name for the header of something else."""
+    if not os.path.lexists(folder / "api.h"):  # it was chosen for its sizes
+        return True
     if "crypto_kem" in folder.parts or package_of(folder) or supercop.has_checksums(folder.parent):
         return True
     files = (file for file in Survey.of(folder).files if file.parent == folder)
@@ -118,8 +135,8 @@ def _builds_by_itself(folder: Path) -> bool:
 def _read(folder: Path, top: Path, target: Target) -> list[FolderContents]:
     if "PQCLEAN_" in text_of(folder / "api.h") and not supercop.has_checksums(folder.parent):
         return [pqclean.read(folder, target)]
-    root = nist.root_of(folder)
-    if not package_of(folder) and supercop.recognises(folder) and not _builds_by_itself(root):
+    root, is_nist = nist.root_of(folder), package_of(folder) or not (folder / "api.h").exists()
+    if not is_nist and supercop.recognises(folder) and not _builds_by_itself(root):
         return [supercop.read(folder, top, target)]
     try:
         return nist.read(folder, target)

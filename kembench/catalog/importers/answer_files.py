@@ -25,7 +25,7 @@ _LEVELS_UP = 4
 @dataclass(frozen=True)
 class Answers:
     files: Sequence[Path] = ()
-    # Where the folder's name and api.h disagree on the variant: the first file, or one of these.
+    # Where the names leave the variant open: the first file, or one of these.
     instead: Sequence[Path] = ()
 
 
@@ -83,7 +83,10 @@ def choose(
 
     inside = [file for file in sized if file.is_relative_to(folder)]
     if not alone and len(inside) > 1:
-        inside = list(filter(is_titled, inside))
+        inside = list(filter(is_titled, inside)) or inside
+    inside.sort(key=lambda file: (not is_titled(file), len(words(file) - ours)))
+    if _are_of_variants(inside):
+        return Answers(inside[:1], inside[1:])
     others = [file for file in sized if not file.is_relative_to(folder)]
     for qualifier in names.qualifiers:
         others = [f for f in others if qualifier in plain(f"{f.relative_to(top)}") + _title(f)]
@@ -99,6 +102,12 @@ def choose(
     if len(taken := [*inside, *apart] or chosen[:1]) != 1:
         return Answers(taken)
     return Answers(taken, [file for file in others if words(taken[0]) < words(file) <= ours])
+
+
+def _are_of_variants(files: Sequence[Path]) -> bool:
+    """Files that answer one seed differently cannot all be of one scheme."""
+    records = [b"".join(_first_lines(file, 9)).partition(b"seed = ")[2].split() for file in files]
+    return any(record[:1] == records[0][:1] and record != records[0] for record in records)
 
 
 def _may_be_untitled_for(file: Path, folder: Path, titles: set[str], size: int) -> bool:

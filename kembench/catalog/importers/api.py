@@ -76,6 +76,15 @@ def ask_package(folder: Path, unit: SourceGroup, target: Target) -> Api:
     return replace(api, void=tuple(void))
 
 
+def ask_source(source: Path, unit: SourceGroup, target: Target) -> Api:
+    """As `ask_compiler`, for the file that holds the KEM."""
+    try:
+        return ask_compiler(source.parent, unit, target, [source.name])
+    except InputError as error:
+        cause = str(error).removeprefix(shown(source.parent / "api.h"))
+        raise InputError(f"{shown(source)}{cause}") from None
+
+
 def _with_prefix(folder: Path, unit: SourceGroup, target: Target, prefixes: list[str]) -> Api:
     lines = "".join(
         f"#if {' && '.join(f'defined({prefix}{name})' for name in _SUFFIXES)}\n"

@@ -30,12 +30,16 @@ class Options:
     dialect: tuple[str, ...] = ()
     machine: tuple[str, ...] = ()  # -m
     cross: str = ""  # as in arm-none-eabi-gcc
+    copied: tuple[tuple[Path, Path], ...] = ()  # each header that `ln` or `cp` made, and its source
 
     def flags_for(self, source: Path) -> tuple[str, ...]:
         """Those that decide what is computed, apart from the search path."""
         is_cxx = source.suffix in (".cc", ".cpp")
         dialect = [f for f in self.dialect if not f.startswith("-std=") or ("++" in f) == is_cxx]
-        forced = [word for header in self.forced for word in ("-include", str(header))]
+        # A copy from an earlier run of make may be of another header, and would be found first.
+        stale = [header for copy, header in self.copied if copy.exists()]
+        headers = self.forced if source.suffix == ".S" else (*self.forced, *stale)
+        forced = [word for header in headers for word in ("-include", str(header))]
         return (*self.macros, *dialect, *forced)
 
 
@@ -56,6 +60,7 @@ class Commands:
     programs: list[Program] = field(default_factory=list)
     written: list[Path] = field(default_factory=list)  # with `>`, by anything but a compiler
     _made: dict[Path, dict[Path, Options]] = field(default_factory=dict)
+    _copied: dict[Path, Path] = field(default_factory=dict)
     _objects: dict[Path, Options] = field(default_factory=dict)
 
     @property
@@ -80,6 +85,9 @@ class Commands:
                     self._compile(words[1:], here, compiler["cross"] or "", links=tool != "as")
                 elif _ARCHIVER.fullmatch(tool):
                     self._archive(words[1:], here)
+                elif tool in ("ln", "cp") and words[2:] and words[-1].endswith(".h"):
+                    copy = self._path(here, words[-1])
+                    self._copied[copy] = self._path(here, words[-2])
                 elif redirected:
                     self.written.append(self._path(here, redirected))
 
@@ -108,12 +116,13 @@ class Commands:
             dialect=tuple(flag for flag, _ in flags if _DIALECT.fullmatch(flag)),
             machine=tuple(flag for flag, _ in flags if flag.startswith("-m")),
             cross=cross,
+            copied=tuple(self._copied.items()),
         )
         inputs = [path for name in names for path in self._inputs(here, name)]
         output = self._path(here, values("-o")[-1]) if values("-o") else None
         if values("-c", "-S") or not links:
             suffix = ".s" if values("-S") else ".o"
-            for source in inputs:
+            for source in (file for file in inputs if file.suffix in COMPILED):
                 made = self._sources_of([source], options)
                 self._made[output or self._path(here, source.stem + suffix)] = made
                 self._objects |= made

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 from kembench.catalog.build_plan import BuildPlan, SourceGroup
 from kembench.catalog.found import FolderContents
 from kembench.catalog.importers import answer_files, makefiles, programs, supercop_headers
-from kembench.catalog.importers.api import Api, ask_package
+from kembench.catalog.importers.api import Api, ask_package, ask_source
 from kembench.catalog.importers.commands import Options, Program
 from kembench.catalog.importers.names import architectures_in
 from kembench.catalog.importers.nist_names import Names
@@ -32,6 +33,7 @@ class _Build:
 
     program: Program
     survey: Survey  # with the sources outside the folder
+    root: Path
     search: tuple[Path, ...]  # for headers, after the Makefile's folders
 
     @property
@@ -50,6 +52,8 @@ class _Build:
             group = groups.setdefault((flags, include), [])
             group.append(kept.get(source, source))
         headers = _lent_headers(self.survey)
+        for copy, header in self.options.copied:
+            headers[copy.name] = f'#include "{os.path.relpath(header, self.root)}"\n'
         units = [SourceGroup(tuple(files), *key, headers) for key, files in groups.items()]
         return tuple(units) or (SourceGroup((), (), self.search, headers),)
 
@@ -81,17 +85,29 @@ def _builds(folder: Path, root: Path, dry_run: makefiles.DryRun) -> list[_Build]
         stated = (options for each in dry_run.programs for options in each.sources.values())
         whole = programs.of_whole_folder(survey, next(stated, Options()), texts)
         below = sorted({file.parent for file in survey.files if file.suffix == ".h"})
-        return [_Build(whole, survey, (folder, root, *below, OUR_HEADERS))]
+        return [_Build(whole, survey, root, (folder, root, *below, OUR_HEADERS))]
 
     builds: dict[tuple[object, ...], _Build] = {}
     for program in holding:
         first, options = next(iter(program.sources.items()))
-        if (key := (first, options.macros, options.include, options.forced)) not in builds:
+        if (
+            key := (first, options.macros, options.include, options.forced, options.copied)
+        ) not in builds:
             outside = [file for file in program.sources if not file.is_relative_to(root)]
             outside += [file.with_suffix(".h") for file in outside]
             wider = survey.with_files(file for file in outside if file.is_file())
-            builds[key] = _Build(program, wider, (folder, root, OUR_HEADERS))
+            builds[key] = _Build(program, wider, root, (folder, root, OUR_HEADERS))
     return list(builds.values())
+
+
+def _api(folder: Path, build: _Build, target: Target) -> Api:
+    unit = build.units({})[0]
+    if (folder / "api.h").exists():
+        return ask_package(folder, unit, target)
+    if not unit.sources:
+        raise InputError(f"{shown(folder)}: it has no api.h, and no source file")
+    # The KEM's own file sees the sizes and the names, whatever their header is called.
+    return ask_source(unit.sources[0], unit, target)
 
 
 def _parameter_sets(
@@ -102,7 +118,7 @@ def _parameter_sets(
     errors = []
     for build in builds:
         try:
-            api = ask_package(folder, build.units({})[0], target)
+            api = _api(folder, build, target)
         except InputError as error:
             errors.append(error)
             continue
@@ -116,7 +132,7 @@ def _parameter_sets(
 
 def _level(build: _Build, api: Api) -> str:
     """A name for a parameter set without a title: what its functions or its program are called."""
-    prefix = re.sub(r"(crypto_)?(kem_)?keypair$", "", api.symbols["keypair"])
+    prefix = re.sub(r"(crypto_)?(kem_)?keypair", "", api.symbols["keypair"])
     return prefix or Path(build.program.name).stem
 
 

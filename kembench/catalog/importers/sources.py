@@ -14,6 +14,7 @@ from kembench.host.targets import NATIVE, Target
 
 COMPILED = (".c", ".cc", ".cpp", ".s", ".S")
 OUR_HEADERS = data_root() / "harness" / "imports" / "include"
+BESIDE_THE_CODE = re.compile(r"tests?|examples?|bench\w*|fuzz\w*|proofs?|docs?|build|kat", re.I)
 
 _READ = (*COMPILED, ".h", ".hpp", ".inc", ".i", ".macros")
 _DEPTH = 8

@@ -9,7 +9,7 @@ from pathlib import Path
 from kembench.catalog.importers import makefiles, programs
 from kembench.catalog.importers.commands import Options, Program
 from kembench.catalog.importers.programs import SourceTexts
-from kembench.catalog.importers.sources import Survey
+from kembench.catalog.importers.sources import BESIDE_THE_CODE, Survey
 from kembench.errors import InputError
 from kembench.host.children import Children
 from kembench.host.paths import shown
@@ -18,7 +18,6 @@ from kembench.workflows.wrap import declarations
 from kembench.workflows.wrap.draft import Wrapped, path_from
 from kembench.workflows.wrap.interface import PARTS, Interface, interfaces_among
 
-_BESIDE_THE_CODE = re.compile(r"(tests?|examples?|bench\w*|fuzz\w*|proofs?|docs?|build|kat)", re.I)
 # A function of a buffer and a length.
 _GENERATOR = re.compile(
     r"(?im)^(?!static\b)\w[\w \t*]*[ \t*](\w*(?:rand|entropy|rng)\w*)"
@@ -80,7 +79,7 @@ def _wrap_each(
 
 def _whole_folder(top: Path, survey: Survey, texts: SourceTexts) -> Program:
     def is_code(file: Path) -> bool:
-        return not any(map(_BESIDE_THE_CODE.fullmatch, file.parent.relative_to(top).parts))
+        return not any(map(BESIDE_THE_CODE.fullmatch, file.parent.relative_to(top).parts))
 
     code = Survey.of_files(filter(is_code, survey.files))
     files = list(programs.of_whole_folder(code, Options(), texts).sources)
