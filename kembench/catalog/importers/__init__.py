@@ -55,7 +55,7 @@ def find(path: Path, target: Target) -> tuple[list[FolderContents], list[Unreada
     walked = (folder for start in _starts(top) for folder, _ in walk(start, note))
     folders = [folder for folder in walked if os.path.lexists(folder / "api.h")]
     folders = [folder for folder in folders if not _is_signature(folder)]
-    folders = folders or _without_api_h(start)
+    folders = folders or _without_api_h(top)
     with ThreadPoolExecutor(machine.cores()) as pool:  # some need the compiler for their sizes
         outcomes = [each for outcome in pool.map(attempt, folders) for each in outcome]
     unreadable += [each for each in outcomes if isinstance(each, Unreadable)]
@@ -102,7 +102,7 @@ def _mention_unused_answers(top: Path, found: Sequence[FolderContents]) -> None:
 
 def _starts(top: Path) -> list[Path]:
     """A tree holds many other operations. Encryption is imported from SUPERCOP's alone."""
-    names = ["crypto_kem"] if nist.package_of(top / "crypto_encrypt") else supercop.OPERATIONS
+    names = ["crypto_kem"] if package_of(top / "crypto_encrypt") else supercop.OPERATIONS
     return [top / name for name in names if (top / name).is_dir()] or [top]
 
 

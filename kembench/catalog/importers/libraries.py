@@ -103,7 +103,8 @@ def read(path: Path, schemes: dict[str, Scheme], taken: Container[str], root: Pa
     if (kind := interface_of(path)) is None:
         raise InputError(
             f"{shown(path)}: it is not liboqs, nor the libcrypto of OpenSSL 3 or AWS-LC. "
-            "For another library, --from takes a manifest that names this library"
+            "For another library, --from takes a manifest that names this library; "
+            "`new NAME --wrap LIBRARY` drafts one"
         )
     interface = INTERFACES[kind]
     survey = _survey(kind, path, file_sha256(path))

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+import shlex
 from pathlib import Path
 
 from elftools.common.exceptions import ELFError
@@ -10,6 +11,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from kembench.catalog import Catalog
+from kembench.catalog.importers.libraries import interface_of
 from kembench.catalog.importers.sources import text_of, walk
 from kembench.errors import InputError
 from kembench.host.children import Children
@@ -27,6 +29,9 @@ _SECONDS = 60
 
 def wrap(library: Path, folder: Path, children: Children, catalog: Catalog) -> list[Wrapped]:
     """`folder` is where the manifest will be."""
+    if interface_of(library):
+        command = shlex.join(["kembench", "list", "--from", shown(library)])
+        raise InputError(f"{shown(library)} needs no manifest; to see its KEMs: {command}")
     exported, mentioned = _symbols(library)
     functions = {name: Function(name) for name in exported}
     macros: dict[str, int] = {}
