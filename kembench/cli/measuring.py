@@ -15,7 +15,7 @@ from kembench.cli.slurm import cluster_options
 from kembench.errors import InputError
 from kembench.records.request import Request
 from kembench.stages.registry import STAGES
-from kembench.workflows.best import best_run
+from kembench.workflows.best_parts import best_runs
 from kembench.workflows.journal import StoredRun
 from kembench.workflows.measuring import all_runs, one_run, stage_runs, table_runs
 from kembench.workflows.order import Order
@@ -224,7 +224,7 @@ def ct(
 @click.option("--no-dudect", is_flag=True, help="With --best, run the taint check alone.")
 @options.race
 @options.tables
-@job_options(options.target)
+@job_options(options.target, cluster_options)
 @options.destination_with_junit
 def bench(
     best: bool,
@@ -251,11 +251,15 @@ def bench(
         raise InputError("--table has rows and flags of its own; leave out --best and --per-scheme")
     if no_dudect and not best:
         raise InputError("--no-dudect needs --best")
+    if job.cluster and not best:
+        raise InputError("--slurm needs --best; a single race is one job, which srun can start")
     request = Request(processes=processes, kernels=not no_kernels, best=best, dudect=not no_dudect)
     order = job.order(request, destination, HEADLINE)
     if tables:
         return _fill_tables(order, ["bench"], tables, destination)
-    plugins = order.selection.plugins(repeats=True)
-    stored = best_run(order, plugins) if best else one_run(order, ["bench"], plugins)
-    presenting.show_stage([stored], destination, per_scheme=per_scheme)
-    return _status(order, [stored])
+    if best:
+        stored = best_runs(order)
+    else:
+        stored = [one_run(order, ["bench"], order.selection.plugins(repeats=True))]
+    presenting.show_stage(stored, destination, per_scheme=per_scheme)
+    return _status(order, stored)

@@ -62,6 +62,8 @@ class Finished:
             return
         if self.status == EXIT_HARNESS:
             raise ToolError("".join(self.output.strip().splitlines()[-1:])[:300])
+        if self.status == -signal.SIGKILL:  # not by us, or there would be a limit
+            raise ToolError("its process was killed from outside, perhaps for want of memory")
         cause, _ = last_words(self.output)
         said = f" ({cause})" if cause and quoting else ""
         if self.status < 0:

@@ -76,7 +76,7 @@ class Queue:
             raise InputError(f"{shown(folder)}: Slurm cannot write to a path with %; use --out")
         self._cluster, self._folder = cluster, folder
         self._name = f"kembench-{short_digest(str(folder))}"
-        self._lost_any = False
+        self.lost_any = False
         self._reasons: set[str] = set()
 
     def __enter__(self) -> Self:
@@ -92,7 +92,7 @@ class Queue:
     def __exit__(self, error: object, *_: object) -> None:
         if error:
             self._ask("scancel")
-        if not self._lost_any:  # otherwise the logs tell why
+        if not self.lost_any:  # otherwise the logs tell why
             shutil.rmtree(self._folder, ignore_errors=True)
         self._lock.close()
 
@@ -113,7 +113,7 @@ class Queue:
                         again.append(index)
                         continue
                     else:
-                        self._lost_any = True
+                        self.lost_any = True
                         progress.say(f"Giving up: {name}: {outcome.cause}")
                     results[index] = outcome
                     advance()

@@ -10,7 +10,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from kembench.host.targets import NATIVE
-from kembench.records.choice import TriedBuild
+from kembench.records.choice import Choice, TriedBuild
 from kembench.records.measurements import Measurements, Race
 from kembench.records.record import Record
 from kembench.records.request import Request
@@ -99,6 +99,8 @@ class Entry(Record):
     verdicts: dict[str, list[Verdict]]  # by stage; "build" and "bench" hold only problems
     bench: Measurements | None = None
     tried: list[TriedBuild] = Field(default_factory=list)  # by `bench --best`, this one included
+    # Only in the unfinished parts of `bench --best`
+    choice: Choice | None = Field(default=None, exclude_if=lambda choice: choice is None)
 
     # By stage, in a report: the other run that a verdict comes from, and what else to know.
     origins: dict[str, str] = Field(default={}, exclude=True)

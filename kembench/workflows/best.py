@@ -10,11 +10,9 @@ from collections.abc import Sequence
 from kembench.build import Binary, Builder, BuildFailure, Toolchain, toolchains
 from kembench.build.toolchain import DEFAULT_COMPILER
 from kembench.catalog import Plugin
-from kembench.errors import InputError
 from kembench.host.children import Children
-from kembench.host.targets import NATIVE
 from kembench.host.workspace import Workspace
-from kembench.records import Run, save_run
+from kembench.records import Run
 from kembench.records.choice import Choice, TriedBuild
 from kembench.records.verdict import Status, Verdict, overall
 from kembench.stages.bench import trial
@@ -22,7 +20,6 @@ from kembench.stages.ct.matrix import installed_compilers
 from kembench.stages.kat.stage import KatStage
 from kembench.stages.registry import STAGES
 from kembench.workflows import pipeline
-from kembench.workflows.journal import StoredRun
 from kembench.workflows.order import Order
 
 SUPERCOP_FLAGS = tuple(f"-march=native {level}" for level in ("-O3", "-Os", "-O2", "-O1"))
@@ -130,14 +127,3 @@ def race(
     for entry in built.entries:
         entry.tried = tried[entry.id]
     return pipeline.run(built, order.command_line)
-
-
-def best_run(order: Order, selected: Sequence[Plugin]) -> StoredRun:
-    if order.selection.target is not NATIVE:
-        raise InputError("--best cannot go with --target")
-    plugins = order.selection.runnable(selected)
-    order.prepare()
-    with order.workspace() as workspace:
-        choices = choose(order, list(dict.fromkeys(plugins)), workspace)
-        made = race(order, plugins, choices, workspace)
-    return made, save_run(made, order.output.results)

@@ -1,5 +1,6 @@
 """Work in several parts, on this machine. It resumes where it was interrupted."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,21 +8,22 @@ from kembench.host.paths import short_digest
 from kembench.host.progress import say
 from kembench.host.workspace import Workspace
 from kembench.records import Run, save_run
-from kembench.workflows import pipeline, provenance
+from kembench.workflows import provenance
 from kembench.workflows.journal import Journal, StoredRun
 from kembench.workflows.order import Order
 from kembench.workflows.parts import Part
 
 
 @dataclass(frozen=True)
-class Campaign:
+class Campaign(ABC):
     """The functions run on the kind of machine that does the work, whose CPU decides the parts."""
 
     name: str  # sets it apart from other work of the same order
     order: Order
     plan: Callable[[Order], Sequence[Part]]
-    job_of: Callable[[Order, Part, Workspace], pipeline.Job]
     joined: bool = False  # the parts make one run, which cannot be done with races
+    # A last step on the joined run, whose own run is the only one that is stored.
+    conclude: Callable[[Order, Run, Workspace], Run] | None = None
 
     def journal(self, place: str) -> Journal:
         """Equal for a command and the one that resumes it in the same place."""
@@ -33,13 +35,12 @@ class Campaign:
         )
         return Journal(order.output.results, key, self.joined)
 
+    @abstractmethod
     def still_stands(self, part: Part, workspace: Workspace, earlier: Run) -> bool:
-        built = pipeline.build(workspace, self.job_of(self.order, part, workspace))
-        return built.has_code_of(earlier)
+        """Whether that run of the part was about today's code."""
 
-    def perform(self, part: Part, workspace: Workspace) -> Run:
-        built = pipeline.build(workspace, self.job_of(self.order, part, workspace))
-        return pipeline.run(built, self.order.command_line)
+    @abstractmethod
+    def perform(self, part: Part, workspace: Workspace) -> Run: ...
 
     def finish(self, stored: Sequence[StoredRun]) -> list[StoredRun]:
         """Joins the parts if it should, into one run for each kind of CPU."""
@@ -48,11 +49,14 @@ class Campaign:
         by_processor: dict[str, list[Run]] = {}
         for run, _ in stored:
             by_processor.setdefault(run.machine.processor, []).append(run)
-        joined = [
-            provenance.with_entries(runs[0], [entry for run in runs for entry in run.entries])
-            for runs in by_processor.values()
-        ]
-        return [(run, save_run(run, self.order.output.results)) for run in joined]
+        return [self.store(join(runs)) for runs in by_processor.values()]
+
+    def store(self, run: Run) -> StoredRun:
+        return run, save_run(run, self.order.output.results)
+
+
+def join(runs: Sequence[Run]) -> Run:
+    return provenance.with_entries(runs[0], [entry for run in runs for entry in run.entries])
 
 
 def carry_out(campaign: Campaign, parts: Sequence[Part]) -> list[StoredRun]:
@@ -68,6 +72,10 @@ def carry_out(campaign: Campaign, parts: Sequence[Part]) -> list[StoredRun]:
                 stored.append(earlier)
             else:
                 stored.append(journal.record(part, campaign.perform(part, workspace)))
-    finished = campaign.finish(stored)
+        if campaign.conclude:
+            last = campaign.conclude(order, join([run for run, _ in stored]), workspace)
+            finished = [campaign.store(last)]
+        else:
+            finished = campaign.finish(stored)
     journal.close()
     return finished

@@ -2,17 +2,17 @@
 
 import itertools
 import socket
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from kembench.errors import ToolError
 from kembench.host.progress import say
 from kembench.host.slurm import Cluster, Lost, Queue, Task
-from kembench.records import load_run, save_run
+from kembench.records import Run, load_run, save_run
 from kembench.records.verdict import Status, Verdict
 from kembench.workflows import provenance
-from kembench.workflows.campaign import Campaign
+from kembench.workflows.campaign import Campaign, join
 from kembench.workflows.journal import Journal, StoredRun
 from kembench.workflows.nodes import Assignment, Survey
 from kembench.workflows.parts import Part
@@ -74,27 +74,59 @@ def _done_already(queue: Queue, placed: Sequence[_PlacedPart]) -> dict[_PlacedPa
     return done
 
 
-def _not_checked(placed: _PlacedPart, lost: Lost, journal: Journal) -> StoredRun:
+def _not_checked(placed: _PlacedPart, lost: Lost) -> Run:
     blank = {entry.id: entry for entry in placed.survey.blank.entries}
     verdicts = {
         stage: [Verdict(name=stage, status=Status.NOT_CHECKED, summary=lost.cause)]
         for stage in placed.part.stages
     }
     entries = [blank[id].model_copy(update={"verdicts": verdicts}) for id in placed.part.plugins]
-    run = provenance.with_entries(placed.survey.blank, entries)
-    return run, save_run(run, journal.folder if journal.joined else journal.results)
+    return provenance.with_entries(placed.survey.blank, entries)
 
 
-def _in_planned_order(stored: dict[_PlacedPart, StoredRun], placed: Sequence[_PlacedPart]) -> None:
-    """Jobs end in any order, but a report opens with the newest race, which the plan puts last."""
-    for before, each in itertools.pairwise(placed):
-        run, path = stored[each]
-        if run.race and run.created < stored[before][0].created:
-            whole = load_run(path)
+def _conclude(
+    queue: Queue,
+    assignments: Sequence[Assignment],
+    outcomes: Mapping[_PlacedPart, StoredRun | Lost],
+) -> list[Run]:
+    """One run for each partition, which also lists the plug-ins of the parts that were lost."""
+    tasks = {}
+    for assignment in assignments:
+        ours = (outcome for each, outcome in outcomes.items() if each.assignment is assignment)
+        if done := [outcome[0] for outcome in ours if not isinstance(outcome, Lost)]:
+            work = partial(assignment.conclude, join(done))
+            tasks[assignment.partition] = Task("the race", work, assignment.partition, alone=True)
+    last_runs = dict(zip(tasks, queue.run("Racing", list(tasks.values())), strict=True))
+    concluded = []
+    for partition, of_partition in itertools.groupby(outcomes, lambda p: p.assignment.partition):
+        last = last_runs.get(partition)
+        runs = [last] if isinstance(last, Run) else []
+        for each in of_partition:
+            if lost := next((x for x in (outcomes[each], last) if isinstance(x, Lost)), None):
+                runs.append(_not_checked(each, lost))
+        concluded.append(join(runs))
+    return concluded
+
+
+def _all_stored(
+    outcomes: Mapping[_PlacedPart, StoredRun | Lost], journal: Journal
+) -> list[StoredRun]:
+    stored: list[StoredRun] = []
+    for each, outcome in outcomes.items():
+        if isinstance(outcome, Lost):
+            run = _not_checked(each, outcome)
+            stored.append(
+                (run, save_run(run, journal.folder if journal.joined else journal.results))
+            )
+        elif outcome[0].race and stored and outcome[0].created < max(r.created for r, _ in stored):
+            # Jobs end in any order, but a report opens with the newest race, which is planned last.
+            whole = load_run(outcome[1])
             renewed = provenance.with_entries(whole, whole.entries)
-            journal, partition = each.assignment.journal, each.assignment.partition
-            stored[each] = journal.record(each.part, renewed, partition)
-            path.unlink()
+            stored.append(journal.record(each.part, renewed, each.assignment.partition))
+            outcome[1].unlink()
+        else:
+            stored.append(outcome)
+    return stored
 
 
 def carry_out(campaign: Campaign, cluster: Cluster) -> list[StoredRun]:
@@ -119,14 +151,13 @@ def carry_out(campaign: Campaign, cluster: Cluster) -> list[StoredRun]:
             )
             for each in rest
         ]
-        outcomes = queue.run(f"Running {len(tasks)} parts", tasks)
-    for each, outcome in zip(rest, outcomes, strict=True):
-        stored[each] = (
-            _not_checked(each, outcome, journal) if isinstance(outcome, Lost) else outcome
-        )
-    _in_planned_order(stored, placed)
-    finished = campaign.finish([stored[each] for each in placed])
-    if any(isinstance(outcome, Lost) for outcome in outcomes):
+        fresh = dict(zip(rest, queue.run(f"Running {len(tasks)} parts", tasks), strict=True))
+        outcomes = {each: stored.get(each) or fresh[each] for each in placed}
+        if campaign.conclude:
+            finished = list(map(campaign.store, _conclude(queue, assignments, outcomes)))
+        else:
+            finished = campaign.finish(_all_stored(outcomes, journal))
+    if queue.lost_any:
         say("The same command runs only the parts that are not checked.")
     else:
         journal.close()

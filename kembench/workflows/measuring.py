@@ -12,7 +12,7 @@ from kembench.host.workspace import Workspace
 from kembench.papers.library import load_definitions
 from kembench.papers.racing import races
 from kembench.papers.subjects import Subjects
-from kembench.records import save_run
+from kembench.records import Run, save_run
 from kembench.stages.ct.matrix import matrix_toolchains
 from kembench.stages.kat.cases import VectorFile
 from kembench.stages.kat.recording import require_recordable
@@ -89,6 +89,17 @@ def _job_of(order: Order, part: Part, workspace: Workspace) -> pipeline.Job:
     return job_for(adapted, part.stages, plugins, workspace)
 
 
+class StageCampaign(Campaign):
+    """Each part passes its plug-ins through its stages."""
+
+    def still_stands(self, part: Part, workspace: Workspace, earlier: Run) -> bool:
+        return pipeline.build(workspace, _job_of(self.order, part, workspace)).has_code_of(earlier)
+
+    def perform(self, part: Part, workspace: Workspace) -> Run:
+        built = pipeline.build(workspace, _job_of(self.order, part, workspace))
+        return pipeline.run(built, self.order.command_line)
+
+
 def run_campaign(work: Campaign) -> list[StoredRun]:
     if work.order.cluster:
         work.order.selection.plugins()  # a mistyped selector need not wait in the queue
@@ -114,7 +125,7 @@ def stage_runs(order: Order) -> list[StoredRun]:
         raise InputError("--slurm cannot go with --record or --vectors")
     if undivided or (len(selected) <= _local_part_size() and not order.cluster):
         return [one_run(order, [order.name], selected)]
-    return run_campaign(Campaign("stage", order, _stage_parts, _job_of, joined=True))
+    return run_campaign(StageCampaign("stage", order, _stage_parts, joined=True))
 
 
 def table_runs(order: Order, stages: Sequence[str], tables: Sequence[str]) -> list[StoredRun]:
@@ -124,7 +135,7 @@ def table_runs(order: Order, stages: Sequence[str], tables: Sequence[str]) -> li
         raise InputError(f"--table chooses the plug-ins itself; leave out '{selection.words[0]}'")
     if requests := races(catalog, tables):
         needed = parts.table_parts(requests, stages)
-        return run_campaign(Campaign(repr(tables), order, lambda _: needed, _job_of))
+        return run_campaign(StageCampaign(repr(tables), order, lambda _: needed))
     for file in load_definitions(tables, Subjects(catalog)):
         if file.definition.target != selection.target.name:
             raise InputError(f"the table {file.name} is for --target {file.definition.target}")
@@ -140,4 +151,4 @@ def _all_parts(order: Order) -> list[Part]:
 
 
 def all_runs(order: Order) -> list[StoredRun]:
-    return run_campaign(Campaign("all", order, _all_parts, _job_of))
+    return run_campaign(StageCampaign("all", order, _all_parts))

@@ -55,11 +55,21 @@ class Assignment:
 
     def perform(self, part: Part) -> tuple[Run, Path]:
         """The job stores its run itself, so that it counts even if the driver is gone."""
-        for plugin in (self.campaign.order.selection.by_id[id] for id in part.plugins):
-            if not plugin.available:  # a partition may mix CPUs
-                raise ToolError(f"{plugin.id} is unavailable: {plugin.why_unavailable}")
+        self._require_available(part.plugins)
         with self._workspace() as workspace:
             return self.journal.record(part, self.campaign.perform(part, workspace), self.partition)
+
+    def conclude(self, joined: Run) -> Run:
+        assert self.campaign.conclude is not None
+        self._require_available([entry.id for entry in joined.entries])
+        with self._workspace() as workspace:
+            return self.campaign.conclude(self.campaign.order, joined, workspace)
+
+    def _require_available(self, ids: Sequence[str]) -> None:
+        """A partition may mix CPUs."""
+        for plugin in (self.campaign.order.selection.by_id[id] for id in ids):
+            if not plugin.available:
+                raise ToolError(f"{plugin.id} is unavailable: {plugin.why_unavailable}")
 
     @contextlib.contextmanager
     def _workspace(self) -> Iterator[Workspace]:

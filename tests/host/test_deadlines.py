@@ -35,3 +35,9 @@ def test_waiting_for_a_cpu_does_not_count(workspace, worker):
 @pytest.mark.parametrize("script", ["while :; do :; done", "exec sleep 100"])
 def test_spinning_and_sleeping_count(workspace, script):
     assert workspace.children.run(["sh", "-c", script], 0.2).hung
+
+
+def test_a_process_that_something_else_kills_is_no_finding(workspace):
+    """As when a cluster's job runs out of memory."""
+    with pytest.raises(ToolError, match="killed from outside"):
+        workspace.children.run(["sh", "-c", "kill -KILL $$"], 60).require_success()

@@ -19,7 +19,6 @@ from kembench.host.paths import Output
 from kembench.records import load_run
 from kembench.records.request import Request
 from kembench.workflows import measuring
-from kembench.workflows.campaign import Campaign
 from kembench.workflows.order import Order
 from kembench.workflows.selection import Selection
 
@@ -151,6 +150,24 @@ def test_a_lost_part_is_not_checked_and_the_same_command_resumes(slurm, start, t
     assert len({entry["run"] for entry in lost.json}) == 1
 
 
+def test_the_best_builds_are_chosen_and_raced_on_a_cluster(start, toy, tmp_path):
+    """Five plug-ins make two parts. The first is lost, and the race goes on without it."""
+    folder = with_traps(toy("no_fault"), "a")
+    with (folder / "scheme.toml").open("a") as manifest:
+        manifest.writelines(f'[schemes.like{i}]\nlike = "toy"\n' for i in range(3))
+    (tmp_path / "fatal").touch()
+    options = ["--cc=gcc", "--cflags=-O1", "--no-dudect", "--no-kernels", "--processes=8"]
+    with start("bench", "--best", "--from", folder, "a", "like*", "toy", *options) as process:
+        result = finish(process)
+    rows = [(entry["id"], entry["status"], bool(entry["bench"])) for entry in result.json]
+    assert rows == [
+        *((f"{name}/no_fault", "pass", True) for name in ("like1", "like2", "toy")),
+        *((f"{name}/no_fault", "not checked", False) for name in ("a", "like0")),
+    ]
+    assert result.json[0]["tried"][0]["label"] == "gcc -O1"
+    assert (result.status, len(list((tmp_path / "cluster/results").glob("*.json")))) == (2, 1)
+
+
 def test_a_simulation_counts_the_same_on_a_cluster(kembench, start, tmp_path, toy):
     folder = toy("no_fault", model=False)
     (folder / "analysis.py").write_text(
@@ -206,7 +223,7 @@ def test_parts_from_unlike_cpus_are_not_joined(tmp_path):
     run = load_run(FORMAT_1)
     other = run.model_copy(update={"machine": run.machine.model_copy(update={"cpu": "Another"})})
     order = Order("kat", [], Selection(), Request(), Output.under(tmp_path))
-    campaign = Campaign("stage", order, plan=None, job_of=None, joined=True)
+    campaign = measuring.StageCampaign("stage", order, plan=None, joined=True)
     joined = campaign.finish([(each, FORMAT_1) for each in (run, other, run)])
     sizes = {each.machine.cpu: len(each.entries) for each, _ in joined}
     assert sizes == {run.machine.cpu: 2 * len(run.entries), "Another": len(run.entries)}
