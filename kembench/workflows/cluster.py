@@ -96,7 +96,8 @@ def _conclude(
         if done := [outcome[0] for outcome in ours if not isinstance(outcome, Lost)]:
             work = partial(assignment.conclude, join(done))
             tasks[assignment.partition] = Task("the race", work, assignment.partition, alone=True)
-    last_runs = dict(zip(tasks, queue.run("Racing", list(tasks.values())), strict=True))
+    raced = queue.run("Racing", list(tasks.values()))
+    last_runs = dict(zip(tasks, raced, strict=True))
     concluded = []
     for partition, of_partition in itertools.groupby(outcomes, lambda p: p.assignment.partition):
         last = last_runs.get(partition)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from kembench.errors import ToolError
+
 # It needs 0.25 s of a CPU, which it shares with processes that spin until it is done.
 CROWDED = """
 import os, signal, sys, time
