@@ -15,6 +15,7 @@ from kembench.host.paths import shown
 from kembench.host.workspace import Workspace
 
 _SECONDS = 3600
+_SECONDS_PER_STEP = 2  # besides, as a whole tree under several compilers takes hours
 _MESSAGE_LINES = 30
 _MOST_ALIKE = 3
 _ATTEMPTS = 4  # while files change during the build
@@ -120,7 +121,8 @@ def _run(workspace: Workspace, graph: Graph, steps: Sequence[Step]) -> dict[str,
             if counts := re.findall(rb"^\[(\d+)/(\d+)\] ", chunk, re.MULTILINE):
                 advance(int(counts[-1][0]), int(counts[-1][1]))
 
-        finished = workspace.children.run(command, _SECONDS, follow)
+        seconds = _SECONDS + _SECONDS_PER_STEP * len(steps)
+        finished = workspace.children.run(command, seconds, follow)
     errors = dict(_FAILED_STEP.findall(log.decode(errors="replace")))
     went_through_all = errors and _STOPPED_BY_STEPS.search(finished.output[-200:])
     if finished.status != 0 and not went_through_all:

@@ -1,5 +1,6 @@
 """Schemes and plug-ins as the later stages see them."""
 
+import functools
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -37,7 +38,7 @@ class Scheme:
     parts: tuple["Scheme", ...] = ()  # of a hybrid
     measured_sizes: dict[str, int] = field(default_factory=dict)  # what only a build can tell
 
-    @property
+    @functools.cached_property  # each imported plug-in asks this of every scheme
     def built_in(self) -> bool:
         return self.manifest.parent.parent == self.root / "schemes"
 

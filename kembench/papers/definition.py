@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from kembench.analyze.figures import EstimateName
-from kembench.catalog.manifest import Line, Rejection, Size, Subject
+from kembench.catalog.manifest import Line, Name, Rejection, Size, Subject
 from kembench.host.schema import Caseless, TomlTable
 
 FORMAT = 1
@@ -174,6 +174,9 @@ class Row(TomlTable):
     label: Line
     latex: Latex | None = None  # takes the label's place in LaTeX
     subject: Subject | None = None
+    also_named: list[Name] = Field(default_factory=list)  # the subject's scheme, in others' trees
+    # If given, the only implementations that are timed, each with this scheme's name for it
+    implementations: dict[Name, Name] | None = None
     group: Line | None = None
     baseline: Line | None = None  # another row's label
     kernel: Line | None = None  # stands for {} in a column's name
@@ -323,7 +326,8 @@ class Definition(TomlTable):
 
     def implementation_in(self, row: Row, column: Column) -> str | None:
         in_subject = (row.subject or "").partition("/")[2]
-        return column.implementation or in_subject or self.implementation
+        name = column.implementation or in_subject or self.implementation
+        return name if row.implementations is None else row.implementations.get(name or "")
 
     def baseline_of(self, row: Row) -> Row | None:
         label = row.baseline or self.baseline or ""
@@ -372,8 +376,7 @@ class Definition(TomlTable):
             return "'source' and 'machine' describe 'published' figures, and it has none"
         if (label := row.baseline or self.baseline) and self.baseline_of(row) is None:
             return f"its baseline '{label}' is the label of no row"
-        if row.subject and any(
-            c.raced and not self.implementation_in(row, c) for c in self.columns
-        ):
+        unnamed = any(c.raced and not self.implementation_in(row, c) for c in self.columns)
+        if row.subject and unnamed and row.implementations is None:
             return "a timed row needs an implementation, in its subject, the column or the file"
         return None

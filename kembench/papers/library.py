@@ -77,13 +77,24 @@ def with_rows(definition: Definition, subjects: Subjects) -> Definition:
     )
 
 
+def _with_known_name(row: Row, subjects: Subjects) -> Row:
+    """Code that is at hand comes before code that only a stored run knows."""
+    scheme, slash, implementation = (row.subject or "").partition("/")
+    for known in (subjects.catalog.schemes, subjects.schemes):
+        for name in (scheme, *row.also_named):
+            if name in known and not subjects.other_variant(name, row.sizes.items()):
+                return row.model_copy(update={"subject": name + slash + implementation})
+    return row
+
+
 def _read(path: Path, subjects: Subjects) -> Definition:
     definition = load_toml(Definition, path, FORMAT)
     if definition.paper_file:
         paper = load_toml(Paper, path.parent / definition.paper_file, FORMAT)
         definition = definition.model_copy(update={"paper": paper})
+    rows = [_with_known_name(row, subjects) if row.also_named else row for row in definition.rows]
     try:
-        return with_rows(definition, subjects)
+        return with_rows(definition.model_copy(update={"rows": rows}), subjects)
     except InputError as error:
         raise InputError(f"{shown(path)}: plugins: {error}") from None
 

@@ -36,11 +36,18 @@ class Subjects:
             )
             for id, plugin in catalog.plugins.items()
         ]
+        # Until such a scheme has been built, the catalog has only a bound on its ciphertext.
+        unmeasured = {name for name, scheme in catalog.schemes.items() if scheme.takes_any_length}
+        for name in unmeasured:
+            self.schemes[name] = SchemeFacts({**self.schemes[name].sizes, "ct": None}, {})
         for entry in entries:
             if entry.code:
                 self._identities.append(self.identity(entry))
             sizes = {part: getattr(entry, f"{part}_bytes") for part in ("pk", "sk", "ct", "ss")}
             self.schemes.setdefault(entry.scheme, SchemeFacts(sizes, entry.parameters))
+            if entry.scheme in unmeasured:
+                unmeasured.remove(entry.scheme)
+                self.schemes[entry.scheme] = SchemeFacts(sizes, entry.parameters)
             self._features.setdefault(entry.id, entry.features)
 
     def _identified(

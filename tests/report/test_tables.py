@@ -286,3 +286,24 @@ def test_the_reference_run_yields_to_the_users_own(store, tmp_path, monkeypatch)
     store(PAIR, cpu="ours")
     assert titles()[0] == [("mine", "ours")]
     assert titles("nev-2")[0] == [("nev-2", "ours"), ("nev-2.2", "theirs"), ("mine", "ours")]
+
+
+@pytest.mark.parametrize(("pk", "fills"), [(992, True), (672, False)])
+def test_a_row_is_filled_under_another_name_and_implementation(store, report, pk, fills):
+    times = PAIR | {"saber2/ref": 900_000, "saber2/asm": 120_000}
+
+    def resize(entries):
+        entries[-1].pk_bytes = entries[-2].pk_bytes = pk
+
+    store(times, change=resize)
+    keys = 'subject = "saber", also_named = ["saber2"], implementations = { ref = "asm" }'
+    (table,) = report(TABLE.replace('subject = "saber"', keys)).tables
+    row = lines(table).get(("Saber", False))
+    assert (row and row[0].value) == (pytest.approx(120_000, rel=0.02) if fills else None)
+
+
+def test_a_row_is_timed_only_in_the_implementations_that_it_lists(store, report):
+    store(PAIR)
+    keys = 'subject = "nev512", implementations = { avx2 = "avx2" }'
+    (table,) = report(TABLE.replace('subject = "nev512"', keys)).tables
+    assert lines(table)["NEV", False][0].value is None
