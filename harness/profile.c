@@ -1,7 +1,9 @@
 /* profile OUT SEED MILLISECONDS PLUGIN: what `bench` learns about one plug-in before the race.
  * Writes JSON: whether round trips work, their rough cost, the peak stack and coins of each
- * operation, and where the instruction pointer was, as offsets into the library. */
+ * operation, and where the instruction pointer was in each, as offsets into the loaded libraries.
+ */
 #include <inttypes.h>
+#include <link.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <string.h>
@@ -127,19 +129,22 @@ static bool round_trip_holds(FILE *out, uint64_t seed) {
     return fault == NULL;
 }
 
-static uintptr_t samples[MAX_SAMPLES];
-static volatile sig_atomic_t sample_count;
-static volatile sig_atomic_t inside;
+static uintptr_t samples[OPERATIONS][MAX_SAMPLES];
+static volatile sig_atomic_t sample_count[OPERATIONS];
+static uint64_t calls[OPERATIONS];
+static uint64_t spent[OPERATIONS];                /* in nanoseconds */
+static volatile sig_atomic_t inside = OPERATIONS; /* the operation that runs, if any */
 
 static void take_sample(int signal, siginfo_t *info, void *context) {
     const mcontext_t *registers = &((const ucontext_t *)context)->uc_mcontext;
     (void)signal;
     (void)info;
-    if (inside && sample_count < MAX_SAMPLES) {
+    const int op = inside;
+    if (op < OPERATIONS && sample_count[op] < MAX_SAMPLES) {
 #if defined(__x86_64__)
-        samples[sample_count++] = (uintptr_t)registers->gregs[REG_RIP];
+        samples[op][sample_count[op]++] = (uintptr_t)registers->gregs[REG_RIP];
 #elif defined(__aarch64__)
-        samples[sample_count++] = (uintptr_t)registers->pc;
+        samples[op][sample_count[op]++] = (uintptr_t)registers->pc;
 #endif
     }
 }
@@ -151,6 +156,64 @@ static void set_signal_stack(void) {
     if (sigaltstack(&stack, NULL) != 0) {
         die("cannot set a stack for signals");
     }
+}
+
+static void call_sampled(operation op, uint64_t *seed) {
+    coins_seed(next_random(seed));
+    const uint64_t start = counter_read();
+    inside = (sig_atomic_t)op;
+    plugin_call(&subject, op, &data);
+    inside = OPERATIONS;
+    spent[op] += counter_read() - start;
+    calls[op]++;
+}
+
+static bool holds(const struct dl_phdr_info *library, uintptr_t offset) {
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The path is in hexadecimal, as it may hold any bytes. This program comes first, with none. */
+static int write_library(struct dl_phdr_info *library, size_t size, void *out) {
+    static int written;
+    (void)size;
+    fprintf(out, "%s{\"path\": \"", written++ ? ", " : "");
+    for (const char *byte = library->dlpi_name; *byte != '\0'; byte++) {
+        fprintf(out, "%02x", (unsigned char)*byte);
+    }
+    fputs("\", \"offsets\": {", out);
+    for (operation op = KEYPAIR; op < OPERATIONS; op++) {
+        const char *separator = "";
+        fprintf(out, "%s\"%s\": [", op ? ", " : "", OPERATION_NAMES[op]);
+        for (int i = 0; i < sample_count[op]; i++) {
+            const uintptr_t offset = samples[op][i] - library->dlpi_addr;
+            if (holds(library, offset)) {
+                fprintf(out, "%s%" PRIuPTR, separator, offset);
+                separator = ",";
+            }
+        }
+        fputs("]", out);
+    }
+    fputs("}}", out);
+    return 0;
+}
+
+static void write_samples(FILE *out) {
+    double seconds = 0;
+    fputs("\"sampled\": {", out);
+    for (operation op = KEYPAIR; op < OPERATIONS; op++) {
+        fprintf(out, "%s\"%s\": {\"calls\": %" PRIu64 ", \"samples\": %d}", op ? ", " : "",
+                OPERATION_NAMES[op], calls[op], (int)sample_count[op]);
+        seconds += (double)spent[op] / 1e9 / (double)calls[op];
+    }
+    fprintf(out, "}, \"round_trip_seconds\": %g, \"libraries\": [", seconds);
+    dl_iterate_phdr(write_library, out);
+    fputs("]", out);
 }
 
 static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) {
@@ -165,26 +228,19 @@ static void sample_round_trips(FILE *out, uint64_t seed, uint64_t milliseconds) 
         timer_settime(timer, 0, &period, NULL) != 0) {
         die("cannot start the sampling timer");
     }
-    const uint64_t start = counter_read();
-    uint64_t trips = 0;
+    const uint64_t end = counter_read() + milliseconds * 1000000;
     do {
-        for (operation op = KEYPAIR; op < OPERATIONS; op++) {
-            coins_seed(next_random(&seed));
-            inside = true;
-            plugin_call(&subject, op, &data);
-            inside = false;
-        }
-        trips++;
-    } while (counter_read() - start < milliseconds * 1000000);
-    const double seconds = (double)(counter_read() - start) / 1e9 / (double)trips;
+        call_sampled(KEYPAIR, &seed);
+        /* A slow key generation would else leave the others few samples. */
+        do {
+            call_sampled(ENC, &seed);
+            call_sampled(DEC, &seed);
+        } while (spent[ENC] + spent[DEC] < 3 * spent[KEYPAIR] / 2 &&
+                 spent[ENC] + spent[DEC] < milliseconds * 1000000);
+    } while (counter_read() < end);
     timer_delete(timer);
     counter_confirm();
-
-    fprintf(out, "\"round_trip_seconds\": %g, \"samples\": [", seconds);
-    for (int i = 0; i < sample_count; i++) {
-        fprintf(out, "%s%" PRIuPTR, i ? "," : "", samples[i] - subject.base);
-    }
-    fputs("]", out);
+    write_samples(out);
 }
 
 int main(int argc, char **argv) {

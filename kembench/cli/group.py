@@ -22,6 +22,7 @@ COMMANDS = {
     "check": "measuring.check",
     "ct": "measuring.ct",
     "bench": "measuring.bench",
+    "profile": "profiling.profile",
     "analyze": "analyzing.analyze_schemes",
     "report": "reporting.report",
     "new": "authoring.new_folder",

@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from kembench.records.profile import TimeProfile
 from kembench.records.record import Record
 
 OPERATIONS = ("keypair", "enc", "dec")
@@ -43,6 +44,7 @@ class Footprint(Record):
     instructions: dict[str, int] | None = None  # None where valgrind cannot count them exactly
     stack_measured: bool = True  # not on the JVM or in Go, where stack_bytes holds zeros
     ram_bytes: int | None = None  # on a board: deepest stack, data, heap, and one of each buffer
+    profile: TimeProfile | None = None  # where the time goes; only on the machine itself
 
     @property
     def known_stack(self) -> dict[str, int]:
@@ -70,7 +72,8 @@ class Measurements(Record):
     @model_validator(mode="after")
     def _complete(self) -> Self:
         stack, coins = self.footprint.stack_bytes, self.footprint.coin_bytes
-        for table in (self.operations, stack, coins, self.permutations):
+        sampled = self.footprint.profile.operations if self.footprint.profile else None
+        for table in (self.operations, stack, coins, self.permutations, sampled):
             if table is not None and not table.keys() >= set(OPERATIONS):
                 raise ValueError(f"needs a figure for each of {', '.join(OPERATIONS)}")
         return self

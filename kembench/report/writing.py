@@ -16,6 +16,7 @@ from kembench.report.formats import (
     latex,
     latex_macros,
     markdown,
+    profile_charts,
     supercop,
 )
 from kembench.report.formats.charts import Chart
@@ -43,7 +44,11 @@ def _files_of_report_in(folder: Path) -> list[Path]:
 
 def write(report: Report, timed: Run | None, folder: Path, more: Sequence[Chart] = ()) -> Path:
     """`timed` is the featured run with its samples. Returns the HTML page."""
-    drawn = [*(charts.of_run(report.featured, report.labels) if report.featured else ()), *more]
+    drawn = []
+    if report.featured:
+        drawn += charts.of_run(report.featured, report.labels)
+        drawn += profile_charts.of_run(report.featured, report.labels)
+    drawn += more
     files: dict[str, str | bytes] = {
         "report.md": markdown.render(report),
         "report.tex": latex.render(report),

@@ -100,7 +100,7 @@ def test_ten_rows_and_eight_columns_fit(table, tmp_path, kind):
     assert r"CTRU, $\eta = 3$" in text
     assert r"log\textsubscript{2} $\delta$" in text
     assert r"2\textsuperscript{10} $\le$ q \& 100\% of \$x\$" in text
-    assert r"NTRU-HRSS \textbf{(fails ct)}" in text
+    assert r"NTRU-HRSS \mbox{\bfseries(fails ct)}" in text
     assert "Quoted from Fouque et al. (Core i5)" in text
     assert len(re.search(r"\\caption\{(.*)\}\\label", text)[1]) < 140
 

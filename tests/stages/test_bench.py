@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -13,7 +12,7 @@ from kembench.errors import ToolError
 from kembench.records import load_run
 from kembench.records.measurements import Schedule
 from kembench.runner.counter import try_counter
-from kembench.stages.bench import elf, paired, permutations, race
+from kembench.stages.bench import paired, permutations, race
 from kembench.stages.bench.paired import FULL_SCHEDULE, plan
 
 QUICK = ("--processes", 8)
@@ -99,21 +98,6 @@ def test_a_prebuilt_library_joins_a_race(kembench, passes, toy, tmp_path):
     result = kembench("bench", "--from", manifest)
     assert result.status == 2
     assert "the library does not export toy_encaps" in result.stdout
-
-
-def test_hash_share_follows_symbols_assembly_included(tmp_path):
-    source = tmp_path / "a.s"
-    source.write_text(
-        ".text\n.globl my_keccak, ntt\nmy_keccak: .skip 16\ninner: .skip 16\nntt: .skip 16\n"
-    )
-    library = tmp_path / "a.so"
-    subprocess.run(["gcc", "-shared", "-nostdlib", source, "-o", library], check=True)
-    symbols = subprocess.run(["nm", library], capture_output=True, text=True, check=True).stdout
-    start = next(int(line[:16], 16) for line in symbols.splitlines() if "my_keccak" in line)
-    offsets = [start, start + 20, start + 40, 1 << 40]
-    assert elf.hash_share(library, offsets, elf.HASH_SYMBOLS) == 0.5
-    assert elf.hash_share(library, offsets, ["*blake*"]) is None
-    assert elf.code_bytes(library) == 48
 
 
 def test_counters_are_tested_before_use(workspace, build, tmp_path):

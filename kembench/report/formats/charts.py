@@ -169,7 +169,7 @@ def _ratios(axes: Axes, ranked: Ranked, baseline: str) -> None:
     low, high = axes.get_xlim()
     axes.set_xlim(low, high * (high / low) ** 0.35)  # room for the figures
     plain_log(axes, "x")
-    label_below(axes, f"round trip over that of {baseline}, with its 95\u00a0% interval")
+    label_below(axes, f"round trip over that of {baseline}, with its 95% interval")
     _names(axes, ranked)
 
 
@@ -254,7 +254,7 @@ def _dudect(axes: Axes, curves: list[tuple[str, list[Any]]]) -> None:
         )
         if suspect:
             axes.annotate(
-                printable(label),
+                wrapped(label, 36),
                 curve[-1],
                 (-4, 5),
                 textcoords="offset points",
@@ -271,6 +271,8 @@ def _dudect(axes: Axes, curves: list[tuple[str, list[Any]]]) -> None:
             va="bottom",
             color="#555",
         )
+    axes.set_yscale("log")
+    axes.margins(y=0.12)
     plain_log(axes, "x")
     plain_log(axes, "y")
     axes.set(xlabel="samples", ylabel="largest |t|, by plug-in and test")

@@ -53,13 +53,20 @@ def _statuses_as_notes(table: Table) -> Table:
 
 
 def for_paper(table: Table, page: Page = LNCS) -> Table:
-    """Without what only the user needs. Status columns become notes where they take a panel."""
-    asides = table.asides
-    table = trimming.with_marks(table, lambda text: None if text in asides else text)
+    """Without what only the user needs. Status columns become notes where room is short."""
+    asides, brief = table.asides, table.brief_notes
+    table = trimming.with_marks(
+        table, lambda text: None if text in asides else brief.get(text, text)
+    )
     table.notes = [note for note in table.notes if note not in asides]
-    table.caption = [line for line in table.caption if line not in asides]
+    machine = f"Machine: {table.facts.get('machine')}"  # which the caption names
+    table.caption = [
+        f"System: {line.removeprefix(machine).lstrip(',; ')}" if line.startswith(machine) else line
+        for line in table.caption
+        if line not in asides
+    ]
     printed = off_numbers(table)
-    if status_columns(table) and table.with_notes and len(layout.panels(printed, page)) > 1:
+    if status_columns(table) and table.with_notes and not layout.is_roomy(printed, page):
         return off_numbers(_statuses_as_notes(table))
     return printed
 
@@ -122,9 +129,20 @@ class _Pagination:
     def _text_height(self, texts: Sequence[str]) -> float:
         return 1.04 * layout.text_width("   ".join(texts)) / self._page.width
 
-    def _rows(self) -> Iterator[tuple[str, list[Line]]]:
+    def _in_panel(self, line: Line, panel: Panel) -> Line:
+        """Without the marks of notes on other panels' columns."""
+        label, notes = line.cells[0], self._table.marked_notes
+        marks = [
+            mark
+            for mark in label.marks.split()
+            if panel.widths.keys() & self._table.note_columns.get(notes[mark], [0])
+        ]
+        return replace(line, cells=[replace(label, marks=" ".join(marks)), *line.cells[1:]])
+
+    def _rows(self, panel: Panel) -> Iterator[tuple[str, list[Line]]]:
         """Our line stays with the quoted one under it."""
-        for group, lines in self._table.groups.items():
+        for group, whole_lines in self._table.groups.items():
+            lines = [self._in_panel(line, panel) for line in whole_lines]
             starts = [i for i, line in enumerate(lines) if not line.continues]
             for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True):
                 yield group, lines[start:stop]
@@ -148,9 +166,9 @@ class _Pagination:
         return height + self._text_height([table.marked_notes[m] for m in marks]), marks
 
     def _add_panel(self, panel: Panel) -> None:
-        rows = list(self._rows()) or [("", [])]
-        whole = panel.head_height(self._table) + len(self._table.groups)
-        whole += sum(panel.line_height(line) for _, line in self._table.lines())
+        rows = list(self._rows(panel)) or [("", [])]
+        everything = [line for _, lines in rows for line in lines]
+        whole = self._cost(panel, "", everything, None)[0] + 1.4 * len(self._table.groups)
         if not self._has_room(whole):
             self.floats.append(_Float())
         before: str | None = None

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from kembench.records.measurements import OPERATIONS
 from kembench.report.formats.marks import letters
 from kembench.report.tables.table import Cell, Line, Table
 
@@ -17,7 +18,7 @@ GAP = 5.0  # between columns, at the least
 _IEEE_COLUMN = 252 / 0.88  # its 8 pt Times takes 0.88 of the width
 _WIDEST_HEAD, _NARROWEST_HEAD = 70, 30
 _HEAD_LINES = 3
-_NARROWEST_LABEL, _NARROWEST_TEXT = 70, 50
+_NARROWEST_LABEL, _NARROWEST_TEXT = 70, 40
 _SLACK = 1.12  # of a paragraph, for the ends of its lines
 
 # In ems; a character that is not listed has 0.75.
@@ -134,7 +135,12 @@ class Panel:
     def line_height(self, line: Line) -> int:
         needs = {place: cell_width(line.cells[place]) for place in self.widths}
         needs[0] = label_width(line)
-        return max(paragraph_lines(needs[place], width) for place, width in self.widths.items())
+        heights = [1]
+        for place, width in self.widths.items():
+            if needs[place] > width:  # in a narrow column, most words take a line each
+                by_words = len(wrapped(str(line.cells[place]).replace("/", "/ "), width - EM))
+                heights.append(max(by_words, paragraph_lines(needs[place], width)))
+        return max(heights)
 
 
 def paragraph_lines(length: float, width: float) -> int:
@@ -165,8 +171,9 @@ class _Columns:
     def _unbreakable(self, place: int) -> float:
         cells = [line.cells[place] for _, line in self._table.lines()]
         words = (word for cell in cells for word in re.findall(r"[^\s/-]+[/-]?", cell.text))
-        marks = max((_marks_width(cell.marks) for cell in cells), default=0)
-        return max(map(text_width, words), default=0) + marks + EM
+        findings = (f"({cell.finding})" for cell in cells)
+        widest = max(map(text_width, [*words, *findings]), default=0)
+        return 1.04 * widest + (EM if place == 0 else 0)  # a label's further lines are indented
 
     def panel(self, places: Sequence[int], head: float, text: float) -> Panel:
         """With heads and text wrapped at these widths, as far as they can be."""
@@ -201,13 +208,23 @@ def _blocks(table: Table, columns: _Columns, labels: list[int], page: Page) -> l
     """Columns under one heading stay together, if they fit a page."""
     blocks: list[list[int]] = []
     rest = range(len(labels), len(table.columns))
-    for span, members in itertools.groupby(rest, lambda i: table.spans[i] if table.spans else ""):
+
+    def heading(place: int) -> str:
+        span = table.spans[place] if table.spans else ""
+        return span or ("operations" if table.head(place).text in OPERATIONS else "")
+
+    for span, members in itertools.groupby(rest, heading):
         places = list(members)
         if span and columns.fits([*labels, *places], page.width):
             blocks.append(places)
         else:
             blocks += [[place] for place in places]
     return blocks
+
+
+def is_roomy(table: Table, page: Page) -> bool:
+    """Whether it fits with only its heads wrapped."""
+    return _Columns(table).panel(range(len(table.columns)), 0, math.inf).width <= page.width
 
 
 def one_panel(table: Table, page: Page) -> Panel:

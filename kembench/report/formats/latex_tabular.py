@@ -1,6 +1,7 @@
 """One booktabs tabular."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from kembench.report.formats import latex_layout as layout
 from kembench.report.formats.latex_layout import EM, Panel
@@ -18,7 +19,7 @@ def raised(marks: str) -> str:
 def _words(cell: Cell) -> str:
     # The braces keep a font command in its cell, and a leading [ from the row before.
     text = f"{{{cell.latex}}}" if cell.latex else escape(cell.text)
-    finding = rf" \textbf{{({escape(cell.finding)})}}" if cell.finding else ""
+    finding = rf" \mbox{{\bfseries({escape(cell.finding)})}}" if cell.finding else ""
     return text + finding + raised(cell.marks)
 
 
@@ -27,8 +28,10 @@ def _paragraph(text: str, width: float, shape: str = r"\raggedright") -> str:
 
 
 def _breakable(cell: Cell) -> str:
-    words = _words(cell)
-    return words if cell.latex else words.replace("/", r"/\allowbreak{}")
+    words = _words(replace(cell, marks=""))
+    if not cell.latex:
+        words = words.replace("/", r"/\allowbreak{}")
+    return rf"{words}\allowbreak{raised(cell.marks)}" if cell.marks else words
 
 
 def _label(line: Line, width: float) -> str:

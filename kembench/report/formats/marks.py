@@ -63,6 +63,7 @@ def _move_to_label(table: Table, line: Line) -> None:
         note = table.marked_notes[mark]
         if places != numbers and note not in table.row_notes:
             note = f"Under {'; '.join(_column_name(table, place) for place in places)}: {note}"
+            table.note_columns[note] = places
         line.cells[0] = _adding(line.cells[0], [table.footnote(note)])
 
 

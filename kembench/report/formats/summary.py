@@ -12,7 +12,8 @@ def render(run: Run, path: Path) -> list[dict[str, Any]]:
     objects = []
     for entry in run.entries:
         ratio = entry.bench.ratio if entry.bench else None
-        without = {"bench": {"operations": _SAMPLES, "prepared": _SAMPLES, "kernels": _SAMPLES}}
+        timings = {"operations": _SAMPLES, "prepared": _SAMPLES, "kernels": _SAMPLES}
+        without: Any = {"bench": timings | {"footprint": {"profile"}}}
         objects.append(
             {
                 "id": entry.id,

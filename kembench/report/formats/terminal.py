@@ -37,7 +37,7 @@ def _cells(line: Line, *, indent: bool) -> list[Text]:
     cells = [
         _text(text.replace("\n", " "), style) for text, style in zip(texts, styles, strict=True)
     ]
-    return [Text("  " * (indent + line.continues)) + cells[0], *cells[1:]]
+    return [Text("  " * (indent + line.continues + line.cells[0].depth)) + cells[0], *cells[1:]]
 
 
 class Terminal:

@@ -285,7 +285,9 @@ class _TableBuilder:
             kind = _FAILURE_KINDS[failure.kind]
             if failure.extrapolated:
                 kind = "This figure is extrapolated, and can be checked only at far higher rates."
-            marks = self._table.marks(f"{kind} {failure.assumptions}")
+            note = f"{kind} {failure.assumptions}"
+            self._table.brief_notes[note] = kind
+            marks = self._table.marks(note)
         value = found.value if abs(found.value) != float("inf") else None
         return Cell(text, value, (found.low, found.high) if column.timed else None, marks)
 

@@ -7,7 +7,7 @@ from kembench.host.targets import BOARD_FLASH, BOARD_RAM
 from kembench.records import STAGES, Entry, Run
 from kembench.records.measurements import OPERATIONS, Measurements, Ratio, Timing
 from kembench.report import best, fairness, ranking
-from kembench.report.tables import floor, prepared, properties
+from kembench.report.tables import floor, prepared, profiles, properties
 from kembench.report.tables.statuses import label_with_finding, status_cells, status_word
 from kembench.report.tables.table import ABSENT, Cell, Table
 
@@ -192,7 +192,7 @@ def all_tables(run: Run) -> list[Table]:
         return [verdicts(run), *properties.tables(run)]
     sizes = on_board if any(bench.footprint.ram_bytes for _, bench in _timed(run)) else footprint
     found = [comparison(run), sizes(run), spread(run), *kernels(run)]
-    found += filter(None, [prepared.table(run), floor.table(run)])
+    found += filter(None, [prepared.table(run), floor.table(run), profiles.by_group(run)])
     found += best.tried_builds(run)
     for table in found:
         table.caption = [*fairness.conditions(run), table.aside(fairness.origin(run))]

@@ -26,6 +26,7 @@ class Cell:
 
     latex: str | None = None  # the user's, to set in place of the text
     best: bool = False  # of its column
+    depth: int = 0  # of a label, below the row that it is part of
     finding: str = ""  # of the plug-in that it names, where no column shows that
 
     def __str__(self) -> str:
@@ -67,6 +68,8 @@ class Table:
     facts: dict[str, str] = field(default_factory=dict)  # the same one by one, for LaTeX's macros
     asides: set[str] = field(default_factory=set)  # notes for the user, and not for a paper
     row_notes: set[str] = field(default_factory=set)  # about a plug-in, whichever cell they mark
+    brief_notes: dict[str, str] = field(default_factory=dict)  # what a paper says in their place
+    note_columns: dict[str, list[int]] = field(default_factory=dict)  # of notes moved to a label
     with_notes: bool = True
     footnotes: int = 0  # how many of the notes, from the first, begin with a mark
     # The parts of those names of columns and groups that are more than text

@@ -73,7 +73,7 @@ class EmulatorCount:
         """Without the share of hashing, which would be one of the emulator's time."""
         program = self._program(binary, "profile")
         found = profile(self._workspace, program, binary, qemu_aarch64(), milliseconds=0)
-        return found.footprint.model_copy(update={"hash_share": None})
+        return found.footprint.model_copy(update={"hash_share": None, "profile": None})
 
     def _count(self, binary: Binary, trips: int) -> dict[str, list[int]]:
         program = self._program(binary, "emulated-count")

@@ -1,6 +1,7 @@
 """The pass before the race: whether a plug-in works at all, and its footprint."""
 
 import json
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from kembench.host.workspace import Workspace
 from kembench.records.measurements import Footprint
 from kembench.runner.runtime import has_go_runtime
 from kembench.stages.bench import elf
+from kembench.stages.bench.attribution import SampledLibrary, attribute
 
 SAMPLING_MILLISECONDS = 300
 _ALIVE = "kembench alive\n"  # as in harness/profile.c
@@ -57,7 +59,12 @@ def profile(
             raise finished.fault("ended the process") from None
     if "fault" in result:
         raise PluginFault(result["fault"])
-    patterns = binary.plugin.entry.hash_symbols or elf.HASH_SYMBOLS
+    libraries = [
+        SampledLibrary(Path(os.fsdecode(bytes.fromhex(each["path"]))), each["offsets"])
+        for each in result["libraries"]
+    ]
+    patterns = binary.plugin.entry.hash_symbols
+    where = attribute(workspace.children, libraries, result["sampled"], patterns)
     # Where a library does part of the work, the figures would be a wrapper's.
     whole = not binary.plugin.entry.libraries and not binary.dependencies
     if binary.plugin.adapter and binary.plugin.adapter.shares_library:
@@ -66,7 +73,8 @@ def profile(
         stack_bytes={op: values["stack"] for op, values in result["operations"].items()},
         coin_bytes={op: values["coins"] for op, values in result["operations"].items()},
         code_bytes=elf.code_bytes(binary.library) if whole else None,
-        hash_share=elf.hash_share(binary.library, result["samples"], patterns) if whole else None,
+        hash_share=where.hash_share if whole else None,
+        profile=where,
     )
     if has_go_runtime(binary):  # its stacks are its own, and most of its code is the run time's
         footprint.stack_bytes = dict.fromkeys(footprint.stack_bytes, 0)
