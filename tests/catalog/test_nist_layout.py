@@ -33,6 +33,8 @@ def test_a_nist_package_passes_its_own_file_and_no_other(nist, passes, kembench)
 
 MAIN = "#error a program is left out\nint main(void) {\n}\n"
 DEC = "int crypto_kem_dec(void) {\n}\n"
+# As an intrinsic does without its -m flag, this fails only when code is generated.
+NEEDS_MORE_FLAGS = 'int crypto_kem_dec(int x) {\n__asm__("" : : "i"(x));\n}\n'
 
 
 def ids(*paths):
@@ -250,7 +252,7 @@ def test_the_header_may_have_another_name_or_be_linked_by_the_makefile(tmp_path)
     """
     files = {
         "ref/Makefile": makefile,
-        "ref/kem.c": '#include "api.h"\n' + DEC,
+        "ref/kem.c": '#include "api.h"\n' + NEEDS_MORE_FLAGS,
         "ref/a.h": f'#ifndef H\n#define H\n{api()}#define CRYPTO_ALGNAME "A"\n#endif\n',
         "ref/KAT/PQCkemKAT_64_shake.rsp": answers("A").replace("ss = 00", "ss = 11"),
         "ref/KAT/PQCkemKAT_64.rsp": answers("A"),

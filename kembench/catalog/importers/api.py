@@ -78,6 +78,8 @@ def ask_package(folder: Path, unit: SourceGroup, target: Target) -> Api:
 
 def ask_source(source: Path, unit: SourceGroup, target: Target) -> Api:
     """As `ask_compiler`, for the file that holds the KEM."""
+    # Its functions are then dropped unread, so they cost no time and need no CPU feature.
+    unit = replace(unit, flags=(*unit.flags, "-O1", "-fwhole-program"))
     try:
         return ask_compiler(source.parent, unit, target, [source.name])
     except InputError as error:
@@ -136,7 +138,7 @@ def _assembly(
     program += f"""
         #define KEMBENCH_QUOTE(...) #__VA_ARGS__
         #define KEMBENCH_TEXT(x) KEMBENCH_QUOTE(x)
-        void kembench_probe(void) {{
+        __attribute__((used)) void kembench_probe(void) {{
             {sizes}
             __asm__("kembench_symbols " {names});
             __asm__("kembench_title " KEMBENCH_TEXT({prefix}CRYPTO_ALGNAME));

@@ -184,6 +184,9 @@ def read(folder: Path, target: Target) -> list[FolderContents]:
     root = root_of(folder)
     names, dry_run = Names.of(root), makefiles.dry_run(root)
     builds = _builds(folder, root, dry_run)
+    if not (folder / "api.h").exists() and names.scheme:
+        # Outside NIST's layout, a folder's name is no promise of a scheme or of portable code.
+        names = replace(names, implementation="default")
     architectures = _architectures(names.implementation, builds[0].options)
     target = target_for(architectures, target)
     sets, near = _parameter_sets(folder, builds, target), answer_files.files_near(root)

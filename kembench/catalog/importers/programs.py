@@ -46,7 +46,8 @@ def holding_a_kem(programs: Iterable[Program], texts: SourceTexts) -> list[Progr
     holding = []
     for program in sorted(programs, key=lambda each: not _writes_answers(each)):
         sources = _without_harness(program.sources, texts)
-        if first := next((file for file in sources if texts.decapsulates(file)), None):
+        kems = (file for file in sources if texts.decapsulates(file))
+        if first := min(kems, key=lambda f: "crypto_kem_dec" not in texts[f], default=None):
             holding.append(replace(program, sources={first: sources[first], **sources}))
     return holding
 
