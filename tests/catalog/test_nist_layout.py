@@ -65,7 +65,7 @@ def test_a_makefile_chooses_between_files_of_one_name(nist, fast, folder):
         kat: $(SOURCES:.c=.o) gone.h ; $(CC) -o $@ PQCgenKAT_kem.c $(filter %.o,$^)
     """
     home = nist / "Optimized_Implementation/Toy+"
-    write(home, {"Makefile": makefile, "fast/fips202.c": "", "kem.c": DEC})
+    write(home, {"Makefile": makefile.replace("\n", "\r\n"), "fast/fips202.c": "", "kem.c": DEC})
     (unit,) = Catalog.load([home]).outside[0].build_plan.units
     assert unit.sources == (home / "kem.c", home / folder / "fips202.c")
     assert ("-DFAST" in unit.flags) == bool(fast)

@@ -114,7 +114,10 @@ class _Copy:
             self._inner(parent).mkdir(parents=True, exist_ok=True)
         for file in self.files:
             with contextlib.suppress(PermissionError):  # if it matters, the compiler says so
-                shutil.copy2(file, self._inner(file))
+                if _MAKE_TEXT.fullmatch(file.name):  # make cannot read Windows' line ends
+                    self._inner(file).write_text(text_of(file), "utf-8")
+                else:
+                    shutil.copy2(file, self._inner(file))
 
     def _inner(self, path: Path) -> Path:
         return self._root / path.relative_to(path.anchor)
