@@ -7,8 +7,10 @@ _BEFORE_CAUSE = 3
 _LINE_LENGTH = 300
 # The harness's signs of life, and GoogleTest's progress.
 _OURS = re.compile(r"kembench (started|alive)$|\[[ A-Z=-]{10}\] |Note: Google Test filter")
-# Go and Rust name the cause first, and then print stacks that may fill hundreds of lines.
-_CAUSE = re.compile(r"panic: |fatal error: |thread .* panicked at |memory allocation of \d+ bytes")
+# Go, Rust and ASan name the cause first, and then print stacks that may fill hundreds of lines.
+_CAUSE = re.compile(
+    r"panic: |fatal error: |thread .* panicked at |memory allocation of \d+ bytes|==\d+==ERROR: "
+)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 

@@ -26,8 +26,10 @@ def of_plugin(plugin: Plugin) -> dict[str, str]:
     )
     model = model_digest(scheme.model) if scheme.model else ""
     model += repr(sorted(scheme.parameters.items())) if scheme.model else ""
-    for part in scheme.parts if scheme.model else ():
+    for part in scheme.parts:  # a hybrid's model is made of theirs
         model += repr((part.model and model_digest(part.model), sorted(part.parameters.items())))
+    for tested in map(of_plugin, plugin.parts):  # some tests run on the parts alone
+        model += tested["kat"] + tested["check"]
     waivers = [waiver.model_dump_json(exclude={"reason"}) for waiver in plugin.waivers]
     public = [part.model_dump_json() for part in scheme.entry.public_in_sk]
     rejection = [scheme.entry.rejection, str(scheme.entry.security)]
