@@ -13,7 +13,7 @@ WORKDIR /opt/kembench
 COPY run.py requirements.lock ./
 COPY tools/ tools/
 COPY kembench/__init__.py kembench/errors.py kembench/
-COPY kembench/host/__init__.py kembench/host/paths.py kembench/host/system.py kembench/host/
+COPY kembench/host/__init__.py kembench/host/paths.py kembench/host/system.py kembench/host/toolchains.py kembench/host/
 RUN python3 -c 'from tools.launcher import set_up; set_up("", yes=True)' \
     && rm -rf /var/lib/apt/lists/* /root/.cache
 
