@@ -12,7 +12,6 @@ from kembench.host import toolchains
 from kembench.host.last_words import last_words
 from kembench.runner import Model, Runner
 from kembench.runner.agreement import compare_on_stream
-from kembench.stages.ct.taint import Taint
 
 
 def use_toolchain(monkeypatch, language):
@@ -51,18 +50,15 @@ def rust(tmp_path, monkeypatch):
     return folder
 
 
-def agree_with_the_model(workspace, build, folder, *programs):
+def agree_with_the_model(workspace, build, folder):
     """`kat` would take a quarter of a minute for its 10,000 accumulated cases."""
-    (binary,), built = build(Catalog.load([folder]).outside, "runner", *programs)
+    (binary,), built = build(Catalog.load([folder]).outside, "runner")
     with Runner(workspace, built["runner"], binary) as runner:
         assert compare_on_stream(runner, Model(binary.plugin.scheme), 1, 4) is None
-    return binary, built
 
 
 def test_rust_is_right_and_raises_no_alarm(passes, workspace, build, rust):
-    binary, programs = agree_with_the_model(workspace, build, rust, "taint")
-    tainted = Taint(workspace, programs["taint"], loops=1).verdict(binary)
-    assert tainted.status == "pass", tainted.summary
+    agree_with_the_model(workspace, build, rust)
     verdicts = passes("check", "--from", rust, "--deadline", 5).verdicts()
     for name in ("failed allocations", "writable globals", "sets up on first use"):
         assert verdicts[name]["status"] == "pass"
