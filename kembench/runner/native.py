@@ -12,6 +12,7 @@ from typing import NamedTuple, NoReturn, Self
 from kembench.build import Binary
 from kembench.errors import MAY_BE_SLOW, PluginFault, ToolError
 from kembench.host.files import MIB
+from kembench.host.prefixes import with_variables
 from kembench.host.workspace import Workspace
 from kembench.runner.calls import BEFORE, Coins, Reply, signature
 
@@ -71,6 +72,11 @@ class Runner:
         if self._running:
             self._running = False
             self._child.kill()
+
+    def zero_the_heap(self) -> None:
+        """From now on, glibc's malloc gives it zeros."""
+        self.close()
+        self._command = with_variables(["MALLOC_PERTURB_=255"], self._command)
 
     def start(self) -> None:
         if self._running:

@@ -7,8 +7,9 @@ from layouts import statuses, write
 
 from kembench.catalog import Catalog
 
-# It leaves bytes of each output unwritten, and its keys depend on how often it has been called.
+# It leaves bytes unwritten, and its keys depend on the heap and on how often it has been called.
 UNTIDY_KEM = """
+#include <stdlib.h>
 #include <string.h>
 #include "crypto_kem.h"
 #include "randombytes.h"
@@ -17,6 +18,8 @@ int helper(void) { return ++calls; }
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
     randombytes(sk, 8);
     sk[0] ^= helper();
+    volatile unsigned char *fresh = (unsigned char *)malloc(5000);
+    for (int i = 0; i < 5000; i++) sk[1] += fresh[i];
     memcpy(pk, sk, 8);
     return 0;
 }
@@ -110,6 +113,7 @@ def test_untidy_code_gives_the_checksums_of_supercop(tree, passes):
     assert [entry["id"] for entry in result.json] == ["seeded/ref", "untidy/ref", "cipher/ref"]
     for entry in result.json:
         assert statuses(result, entry["id"]) == {"SUPERCOP checksums": "pass"}
+    assert result.verdicts("cipher/ref")["SUPERCOP checksums"]["details"] == []
     assert (
         "generator of its own" in result.verdicts("seeded/ref")["SUPERCOP checksums"]["details"][0]
     )

@@ -6,7 +6,7 @@ from kembench.catalog import Scheme
 from kembench.errors import PluginFault, ToolError
 from kembench.records.evidence import Digests
 from kembench.records.verdict import Status, Verdict
-from kembench.runner import Callee
+from kembench.runner import Callee, Runner
 from kembench.runner.session import Mismatch, Session
 from kembench.stages.kat.answers import ORIGINS, Answers
 from kembench.stages.kat.checksums import Supercop
@@ -42,7 +42,13 @@ class KnownAnswer:
 
     def verdict(self, callee: Callee, references: Sequence[Callee]) -> Verdict:
         """`references` are the model and the other implementations; they only explain."""
-        got = self._compute(Session(callee))
+        got, remarks = self._compute(Session(callee)), []
+        from_supercop = self._scheme.home and self._answers.method == "supercop"
+        if from_supercop and got != self._expected and isinstance(callee, Runner):
+            # SUPERCOP's test leaves the heap untouched, where our runner has used it.
+            callee.zero_the_heap()
+            got = self._compute(Session(callee))
+            remarks = ["only with zeros from malloc: it reads memory that it has not written"]
         wrong = [name for name, digest in self._expected.items() if got[name] != digest]
         standing = f"{ORIGINS[self._answers.origin]}: {self._answers.source}"
         agreed = Status.UNCHANGED if self._answers.origin == "self" else Status.PASS
@@ -51,6 +57,7 @@ class KnownAnswer:
             status=Status.FAIL if wrong else agreed,
             summary=f"{', '.join(self._expected)} ({standing})",
             evidence=Digests(origin=self._answers.origin, digests=got),
+            details=remarks,
         )
         if wrong:
             verdict.summary = self._locate(callee, references)
