@@ -115,7 +115,7 @@ def test_untidy_code_gives_the_checksums_of_supercop(tree, passes):
         assert statuses(result, entry["id"]) == {"SUPERCOP checksums": "pass"}
     assert result.verdicts("cipher/ref")["SUPERCOP checksums"]["details"] == []
     assert (
-        "generator of its own" in result.verdicts("seeded/ref")["SUPERCOP checksums"]["details"][0]
+        "generator of its own" in result.verdicts("seeded/ref")["SUPERCOP checksums"]["details"][-1]
     )
 
 
