@@ -245,6 +245,16 @@ def test_macros_arrive_as_the_shell_would_pass_them(macros, noise):
     assert commands.outputs[0].sources[Path("/p/a.c")].macros == flags
 
 
+def test_the_sizes_are_those_of_the_file_that_names_nists_function(tmp_path):
+    files = {
+        "Makefile": "all: ; cc inner.c kem.c\n",
+        "inner.c": "int toy_decapsulate(void) {\n}\n",
+        "kem.c": '#include "sizes.h"\nextern int crypto_kem_dec(void);\n',
+        "sizes.h": f"{api()}inline {DEC}",
+    }
+    assert ids(write(tmp_path / "toy", files)) == ["toy/default"]
+
+
 def test_the_header_may_have_another_name_or_be_linked_by_the_makefile(tmp_path):
     makefile = """
         all: a b

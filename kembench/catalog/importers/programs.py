@@ -46,8 +46,10 @@ def holding_a_kem(programs: Iterable[Program], texts: SourceTexts) -> list[Progr
     holding = []
     for program in sorted(programs, key=lambda each: not _writes_answers(each)):
         sources = _without_harness(program.sources, texts)
-        kems = (file for file in sources if texts.decapsulates(file))
-        if first := min(kems, key=lambda f: "crypto_kem_dec" not in texts[f], default=None):
+        if kems := [file for file in sources if texts.decapsulates(file)]:
+            # NIST's function may be inline in a header, so that its file only names it.
+            naming = (file for file in (*kems, *sources) if "crypto_kem_dec" in texts[file])
+            first = next(naming, kems[0])
             holding.append(replace(program, sources={first: sources[first], **sources}))
     return holding
 
