@@ -117,6 +117,13 @@ def test_the_board_measures_what_was_planted_and_survives_faults(kembench, tiny)
 
 
 @needs(AARCH64)
+def test_neon_saves_instructions(passes):
+    """Counts of an emulator are exact, so unlike a time they can be asserted."""
+    ref, neon = passes("bench", "--target", "aarch64", "mlkem768/ref", "mlkem768/neon").json
+    assert neon["bench"]["round_trip"] <= 0.6 * ref["bench"]["round_trip"]
+
+
+@needs(AARCH64)
 def test_the_emulator_counts_what_was_planted_and_survives_faults(kembench, tiny):
     loop = '__asm__ volatile("mov x9, %d; 1: subs x9, x9, 1; b.ne 1b" ::: "x9", "cc")'
     manifest = tiny(
