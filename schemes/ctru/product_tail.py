@@ -86,10 +86,11 @@ class _Error:
             for factor in 1 - uneven.spread, 1 + uneven.spread:
                 gains.append(power * ((1 - triple) * band.gains + factor * triple_gains))
                 counts.append(np.full(len(omega), band.share * self.n / 4 / len(omega)))
-        if triple:
-            gains.append(uneven.peak * _power(v, np.array(uneven.real_frequencies)))
-            counts.append(np.ones(len(uneven.real_frequencies)))
-        return np.concatenate(gains), np.concatenate(counts)
+        usual, usual_counts = np.concatenate(gains), np.concatenate(counts)
+        peaks = uneven.peak * _power(v, np.array(uneven.real_frequencies if triple else ()))
+        # The peaks take their variance from the other terms.
+        usual_counts *= max(1 - peaks.sum() / (usual @ usual_counts), 0)
+        return np.append(usual, peaks), np.append(usual_counts, np.ones(len(peaks)))
 
     def bias(self, v: Array, position: float, theta: Reals) -> Reals:
         """The cumulant of the mean of y times f, which lives at the frequency 0."""

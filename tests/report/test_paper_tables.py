@@ -22,7 +22,7 @@ from schemes.mlwe.ntt_study import proposition_1, proposition_2
 
 PAPERS = {
     "nev": range(1, 7),
-    "ctru": range(1, 7),
+    "ctru": [*range(1, 7), "variants"],
     "oskr": range(1, 11),
     "hrss": [1, 2, "kernels"],
     "ntrusves": [1, "1-jvm", 2, 3],
