@@ -65,7 +65,8 @@ class Variant:
         return n // 16 * (1 if self.ecc == "e8" else 2)
 
     def _check_ring(self, n: int) -> None:
-        """A factor of the modulus over Z would carry the key into a smaller ring."""
+        """A factor of the modulus over Z would carry the key into a smaller ring. x^n - x - 1 has
+        none, but is proposed only for a prime n."""
         if self.ring == "nttru" and (n % 2 or 6 ** n.bit_length() % n):
             rule = "an even n with no prime factor but 2 and 3"
         elif self.ring == "negacyclic" and not is_power_of_two(n):

@@ -86,9 +86,9 @@ static void set_modulus(int16_t a[LENGTH]) {
 static void eliminate(int16_t *restrict a, int16_t *restrict b, int16_t swap, int16_t a0,
                       int16_t b0) {
     for (int i = 0; i < LENGTH; i++) {
-        const int16_t change = (int16_t)(swap & (a[i] ^ b[i]));
-        a[i] ^= change;
-        b[i] = (int16_t)(multiply(b[i] ^ change, a0) - multiply(a[i], b0));
+        const int16_t change = lanes_and(swap, lanes_xor(a[i], b[i]));
+        a[i] = lanes_xor(a[i], change);
+        b[i] = lanes_sub(multiply(lanes_xor(b[i], change), a0), multiply(a[i], b0));
     }
 }
 
@@ -125,7 +125,8 @@ bool poly_invert_f(poly *r, const poly *f) {
         /* Reduced, a multiple of q is 0. */
         const int16_t a0 = mod_reduce(s.a[0], Q, BARRETT(Q));
         const int16_t b0 = mod_reduce(s.b[0], Q, BARRETT(Q));
-        const int16_t swap = lanes_less(0, delta) & (lanes_less(0, b0) | lanes_less(b0, 0));
+        const int16_t nonzero = lanes_xor(lanes_less(0, b0), lanes_less(b0, 0));
+        const int16_t swap = lanes_and(lanes_less(0, delta), nonzero);
         const int16_t pivot = lanes_select(swap, b0, a0);
         const int16_t other = lanes_select(swap, a0, b0);
         delta = (int16_t)(1 + lanes_select(swap, (int16_t)-delta, delta));
