@@ -170,7 +170,7 @@ class Figures:
         found = [cost for cost in costs if cost]
         if any(cost.overstretched for cost in found):
             return None  # they are only upper bounds
-        return min(found, key=lambda cost: cost.block_size, default=None)
+        return min(found, key=lambda cost: (cost.classical, cost.block_size), default=None)
 
     def _failure(self, quantity: Quantity, scheme: str) -> FigureValue | None:
         analysis = self._analysis(scheme)

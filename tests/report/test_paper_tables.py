@@ -78,7 +78,7 @@ def kernel_names(plugin):
 def test_every_table_of_every_paper_loads(files):
     assert set(files) == {f"{p}-{n}" for p, tables in PAPERS.items() for n in (*tables, "claims")}
     for name, file in files.items():
-        assert file.paper.machine, name
+        assert name == "ctru-variants" or file.paper.machine, name  # that one quotes nothing
         assert file.claims if name.endswith("-claims") else file.rows, name
 
 
@@ -92,7 +92,11 @@ def test_subjects_exist(files, subjects):
     named.discard(None)
     assert set(map(scheme_of, named)) - set(subjects.schemes) == WITHOUT_CODE
     plugins = {name for name in named if "/" in name and scheme_of(name) not in WITHOUT_CODE}
-    assert plugins <= {*subjects.catalog.plugins, *subjects.catalog.elsewhere}
+    missing = plugins - {*subjects.catalog.plugins, *subjects.catalog.elsewhere}
+    # The variants of CTRU that have no NTT have only portable C.
+    assert all(
+        subjects.catalog.schemes[scheme_of(p)].parameters.get("ntt") == "none" for p in missing
+    )
 
 
 def test_kernels_exist(files, subjects):

@@ -211,7 +211,7 @@ def test_declared_sizes_follow_from_the_parameters(name):
         ("cntr768", {"encrypt_modulo": "q1"}, "needs a compressed public key"),
         ("cntr768", {"q1": 4096}, "a power of two below q"),
         ("cntr768", {"mask": 129}, "0 to 128"),
-        ("cntr768", {"pke": "ntru"}, "does not compress"),
+        ("cntr768", {"pke": "ntru", "q2": 1024}, "does not compress"),
         ("cntr768-compressed", {"q2": 2048}, "gives r away"),
         ("cntr768-compressed", {"q1": 256}, "cannot exceed q1"),
         ("cntr768-q4096", {"q2": 4096}, "gives r away"),
