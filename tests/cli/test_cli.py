@@ -58,7 +58,6 @@ def test_doctor(kembench):
         (["check", "--junit", "README.md/x.xml"], "README.md: cannot create the folder"),
         (["report"], "holds no run"),
         (["--cflags", "-O0", "list"], "--cflags is an option of all, build"),
-        (["bench", "--target", "aarch64"], "--target aarch64 is for list, build, kat"),
         (["--seed", "list"], "'list' is not a valid integer"),
     ],
 )

@@ -4,8 +4,9 @@
 
 #include "common/repeat.h"
 #include "study/product.h"
-#include "study/widths.h"
 #include "vector/compress.h"
+
+#include "study/widths.h" /* it calls compress and decompress */
 
 enum { HALF = N / 2 };
 
