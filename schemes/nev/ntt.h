@@ -28,12 +28,12 @@ enum {
 _Static_assert(0 < PARAM_ZETA && PARAM_ZETA < Q && POWER_0 * POWER_0 % Q == Q - 1,
                "zeta must have order 256 modulo q, or 128 if 256 does not divide q - 1");
 
-/* zeta^BitRev(i) R, the factor of butterfly block i, 1 <= i < SLOTS. */
+/* zeta^BitRev(i), the factor of butterfly block i, 1 <= i < SLOTS; and that times R. */
 #define IF_BIT(i, bit) ((i) >> (bit) & 1 ? POWER_##bit : 1)
-#define TWIDDLE(i)                                                                                 \
-    MONTGOMERY((int)((int64_t)IF_BIT(i, 6) * IF_BIT(i, 5) * IF_BIT(i, 4) * IF_BIT(i, 3) % Q *      \
-                     IF_BIT(i, 2) * IF_BIT(i, 1) * IF_BIT(i, 0) % Q),                              \
-               Q)
+#define BLOCK_ROOT(i)                                                                              \
+    ((int)((int64_t)IF_BIT(i, 6) * IF_BIT(i, 5) * IF_BIT(i, 4) * IF_BIT(i, 3) % Q * IF_BIT(i, 2) * \
+           IF_BIT(i, 1) * IF_BIT(i, 0) % Q))
+#define TWIDDLE(i) MONTGOMERY(BLOCK_ROOT(i), Q)
 
 /* gamma_i R. Slots 2j and 2j + 1 are the two halves of block SLOTS/2 + j. */
 #define GAMMA(i) (((i) & 1 ? -1 : 1) * TWIDDLE(SLOTS / 2 + (i) / 2))

@@ -1,6 +1,7 @@
 /* Arithmetic on the residues modulo x^d - gamma_i (sections 6.1 and 6.2), with one slot in each
  * lane. The includer defines two functions on `lanes`, which each back end tunes to its compiler's
- * habits: multiply, which divides by R, and reduce, as mod_reduce. */
+ * habits: multiply, which divides by R, and reduce, as mod_reduce. It may define WIDE_SUMS, if
+ * adding products in 32 bits is so cheap that the schoolbook product beats Karatsuba's. */
 #ifndef NEV_RESIDUES_H
 #define NEV_RESIDUES_H
 
@@ -104,6 +105,21 @@ static ALWAYS_INLINE void wrap(lanes *p, lanes gamma, int size) {
     }
 }
 
+/* The same product and reduction, with each coefficient as one sum in 32 bits. */
+static ALWAYS_INLINE void schoolbook(lanes *p, const lanes *a, const lanes *b, lanes gamma) {
+    _Static_assert(D * (FIELD_BOUND * Q / 65536 + 1) + Q <= MULTIPLY_BOUND, "a sum may overflow");
+    lanes extended[2 * D]; /* the coefficients of a for x^-d to x^(d - 1) */
+    UNROLL
+    for (int s = 0; s < D; s++) {
+        extended[s] = multiply(a[s], gamma);
+        extended[D + s] = a[s];
+    }
+    UNROLL
+    for (int s = 0; s < D; s++) {
+        p[s] = lanes_mod_convolve(extended + D + s, b, D, Q, Q_INVERSE);
+    }
+}
+
 void poly_multiply(poly *restrict a, const poly *restrict b) {
     for (int t = 0; t < SLOTS; t += LANES) {
         lanes x[MOST_D];
@@ -114,8 +130,12 @@ void poly_multiply(poly *restrict a, const poly *restrict b) {
             x[s] = lanes_load(a->c + s * SLOTS + t);
             y[s] = multiply(lanes_load(b->c + s * SLOTS + t), splat(R_SQUARED));
         }
+#ifdef WIDE_SUMS
+        schoolbook(p, x, y, lanes_load(GAMMAS + t));
+#else
         product(p, x, y, D);
         wrap(p, lanes_load(GAMMAS + t), D);
+#endif
         UNROLL
         for (int s = 0; s < D; s++) {
             lanes_store(a->c + s * SLOTS + t, p[s]);

@@ -1,6 +1,4 @@
-/* Sixteen groups at a time, one in each 16-bit lane. The change between base 97 and base 256 is
- * done as on paper: multiply each digit by its weight written in the other base, add up the
- * columns, and carry. */
+/* The compressed packing, sixteen groups at a time. */
 #include "compressed.h" /* kernel code */
 
 #include "avx2/vector.h"
@@ -63,116 +61,55 @@ static ALWAYS_INLINE void store_records(void *to, const lanes *x, int size) {
     }
 }
 
-static const uint64_t POWERS[GROUP] = {1, BASE, BASE *BASE, BASE *BASE *BASE,
-                                       BASE *BASE *BASE *BASE};
-
-/* Byte j of 97^i. A column of H is at most 96 (36 + 237 + 217) and a carry, below 2^16. */
-static ALWAYS_INLINE int byte_of_power(int i, int j) {
-    return (int)(POWERS[i] >> 8 * j & 0xFF);
-}
-
-static ALWAYS_INLINE void encode16(uint8_t *out, const int16_t *in) {
+static ALWAYS_INLINE void load_members(lanes members[GROUP], const int16_t *in) {
     lanes x[GROUP];
     load_records(x, in, GROUP);
-    lanes digits[GROUP] = BLENDS_5(x, MEMBER_MASK);
-    lanes low = splat(0);
+    const lanes blended[GROUP] = BLENDS_5(x, MEMBER_MASK);
     UNROLL
     for (int i = 0; i < GROUP; i++) {
-        const lanes c = canonical(sort_member(digits[i], GROUP, i));
-        low = _mm256_or_si256(low, lanes_shift_left(lanes_and(c, splat(7)), 3 * i + 1));
-        digits[i] = lanes_shift_right(c, 3);
+        members[i] = sort_member(blended[i], GROUP, i);
     }
-
-    lanes columns[4];
-    lanes carry = digits[0];
-    UNROLL
-    for (int j = 0; j < 4; j++) {
-        lanes sum = splat(0);
-        UNROLL
-        for (int i = j + 1; i < GROUP; i++) { /* 97^j < 256^j */
-            sum = lanes_add(sum, lanes_low(digits[i], factor(byte_of_power(i, j))));
-        }
-        columns[j] = lanes_add(sum, carry);
-        carry = lanes_shift_right(columns[j], 8);
-    }
-
-    lanes words[WORDS];
-    words[0] = spread_member(_mm256_or_si256(low, carry), WORDS, 0);
-    UNROLL
-    for (int w = 1; w < WORDS; w++) {
-        const lanes word = _mm256_or_si256(lanes_and(columns[2 * w - 2], splat(0xFF)),
-                                           lanes_shift_left(columns[2 * w - 1], 8));
-        words[w] = spread_member(word, WORDS, w);
-    }
-    const lanes records[WORDS] = BLENDS_3(words, VECTOR_MASK);
-    store_records(out, records, WORDS);
 }
 
-/* Digit i of 256^j. A column is at most 255 (1 + 62 + 61 + 96) + 35 = 56135. */
-#define DIGIT_OF_POWER(j, power) ((1ULL << 8 * (j)) / (power) % BASE)
-#define DIGITS_OF_POWER(j)                                                                         \
-    {DIGIT_OF_POWER(j, 1), DIGIT_OF_POWER(j, BASE), DIGIT_OF_POWER(j, BASE * BASE),                \
-     DIGIT_OF_POWER(j, BASE * BASE * BASE), DIGIT_OF_POWER(j, BASE * BASE * BASE * BASE)}
-static const uint8_t WEIGHTS[5][GROUP] = {REPEAT_4(DIGITS_OF_POWER, 0), DIGITS_OF_POWER(4)};
-
-/* Adds to column i what the bytes `first` and `second` of H, side by side in x, give it. */
-static ALWAYS_INLINE lanes add_bytes(lanes column, int i, lanes x, int first, int second) {
-    const int weights = WEIGHTS[first][i] | WEIGHTS[second][i] << 8;
-    return weights ? lanes_add(column, _mm256_maddubs_epi16(x, splat(weights))) : column;
+static ALWAYS_INLINE lanes place_member(lanes x, int i) {
+    return spread_member(x, GROUP, i);
 }
 
-/* x / 97 for x < 57456: the factor is (2^22 + 73) / 97, and 73 x < 2^22. */
-static ALWAYS_INLINE lanes divide(lanes x) {
-    return lanes_shift_right(_mm256_mulhi_epu16(x, splat((1 << 22) / BASE + 1)), 6);
-}
-
-static ALWAYS_INLINE void decode16(int16_t *out, const uint8_t *in) {
-    lanes x[WORDS];
-    load_records(x, in, WORDS);
-    lanes words[WORDS] = BLENDS_3(x, MEMBER_MASK);
-    UNROLL
-    for (int w = 0; w < WORDS; w++) {
-        words[w] = sort_member(words[w], WORDS, w);
-    }
-    /* Paired so, the weights add up to at most 123, and no sum of two products saturates. */
-    const lanes swap = lanes_and(lanes_xor(words[1], words[2]), splat(0xFF00));
-    const lanes bytes_0_3 = lanes_xor(words[1], swap);
-    const lanes bytes_2_1 = lanes_xor(words[2], swap);
-    const lanes byte_4 = lanes_and(words[0], splat(1));
-
-    lanes members[GROUP];
-    lanes carry = splat(0);
-    UNROLL
-    for (int i = 0; i < GROUP; i++) {
-        lanes column = _mm256_sign_epi16(splat(WEIGHTS[4][i]), byte_4);
-        column = add_bytes(add_bytes(column, i, bytes_0_3, 0, 3), i, bytes_2_1, 2, 1);
-        column = lanes_add(column, carry);
-        if (i < GROUP - 1) {
-            carry = divide(column);
-            column = lanes_sub(column, lanes_low(carry, factor(BASE)));
-        }
-        const lanes low = lanes_and(lanes_shift_right(words[0], 3 * i + 1), splat(7));
-        members[i] = spread_member(_mm256_or_si256(lanes_shift_left(column, 3), low), GROUP, i);
-    }
-    const lanes records[GROUP] = BLENDS_5(members, VECTOR_MASK);
+static ALWAYS_INLINE void store_members(int16_t *out, const lanes x[GROUP]) {
+    const lanes records[GROUP] = BLENDS_5(x, VECTOR_MASK);
     store_records(out, records, GROUP);
 }
 
-/* The last step overlaps the one before it, so that no access leaves the groups. */
-static ALWAYS_INLINE int first_group(int g) {
-    return g < GROUPS - LANES ? g : GROUPS - LANES;
+static ALWAYS_INLINE void load_words(lanes words[WORDS], const uint8_t *in) {
+    lanes x[WORDS];
+    load_records(x, in, WORDS);
+    const lanes blended[WORDS] = BLENDS_3(x, MEMBER_MASK);
+    UNROLL
+    for (int w = 0; w < WORDS; w++) {
+        words[w] = sort_member(blended[w], WORDS, w);
+    }
 }
 
-void poly_encode(uint8_t out[POLY_BYTES], const poly *a) {
-    for (int g = 0; g < GROUPS; g += LANES) {
-        encode16(out + first_group(g) * GROUP_BYTES, a->c + first_group(g) * GROUP);
+static ALWAYS_INLINE void store_words(uint8_t *out, const lanes words[WORDS]) {
+    lanes x[WORDS];
+    UNROLL
+    for (int w = 0; w < WORDS; w++) {
+        x[w] = spread_member(words[w], WORDS, w);
     }
-    encode_tail(out, a);
+    const lanes records[WORDS] = BLENDS_3(x, VECTOR_MASK);
+    store_records(out, records, WORDS);
 }
 
-void poly_decode(poly *a, const uint8_t in[POLY_BYTES]) {
-    for (int g = 0; g < GROUPS; g += LANES) {
-        decode16(a->c + first_group(g) * GROUP, in + first_group(g) * GROUP_BYTES);
-    }
-    decode_tail(a, in);
+static ALWAYS_INLINE lanes weigh_bytes(lanes x, int low, int high) {
+    return _mm256_maddubs_epi16(x, splat(low | high << 8));
 }
+
+static ALWAYS_INLINE lanes weigh_bit(lanes bit, int weight) {
+    return _mm256_sign_epi16(splat(weight), bit);
+}
+
+static ALWAYS_INLINE lanes unsigned_high(lanes a, lanes b) {
+    return _mm256_mulhi_epu16(a, b);
+}
+
+#include "vector/radix.h" /* kernel code */

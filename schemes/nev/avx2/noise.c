@@ -52,7 +52,7 @@ void poly_sample_ternary(poly *a, const uint8_t in[TERNARY_BYTES]) {
 }
 
 /* Bits b to b + 15 of a block, in every lane. */
-static ALWAYS_INLINE __m256i sixteen_bits(const uint8_t block[SEED_BYTES], int b) {
+static ALWAYS_INLINE __m256i bits_from(const uint8_t block[SEED_BYTES], int b) {
     return splat((int)load_bytes(block + b / 8, 2));
 }
 
@@ -64,43 +64,11 @@ static ALWAYS_INLINE __m256i lane_bit(__m256i x) {
     return _mm256_cmpeq_epi16(_mm256_and_si256(x, bits), bits);
 }
 
-void poly_add_message(poly *a, const uint8_t m[SEED_BYTES]) {
-    for (int b = 0; b < MESSAGE_BITS; b += LANES) {
-        const __m256i value = _mm256_and_si256(lane_bit(sixteen_bits(m, b)), splat(HALF));
-        UNROLL
-        for (int i = 0; i < K; i++) {
-            int16_t *c = a->c + CARRIER(b, i);
-            lanes_store(c, lanes_add(lanes_load(c), value));
-        }
-    }
+static ALWAYS_INLINE __m256i magnitude(__m256i x) {
+    return _mm256_abs_epi16(x);
 }
 
-void poly_pt2noise(poly *a, const uint8_t shares[SHARE_BYTES], const uint8_t m[SEED_BYTES]) {
-    for (int b = 0; b < MESSAGE_BITS; b += LANES) {
-        __m256i rest = sixteen_bits(m, b);
-        UNROLL
-        for (int i = 0; i < K; i++) {
-            const __m256i plus = sixteen_bits(shares + 2 * i * SEED_BYTES, b);
-            rest = _mm256_xor_si256(rest, plus);
-            const __m256i minus =
-                i < K - 1 ? sixteen_bits(shares + (2 * i + 1) * SEED_BYTES, b) : rest;
-            rest = _mm256_xor_si256(rest, minus);
-            lanes_store(a->c + CARRIER(b, i), lanes_sub(lane_bit(minus), lane_bit(plus)));
-        }
-    }
-}
-
-/* -1 for each of the bits b to b + 15 that is 1. */
-static ALWAYS_INLINE __m256i decide(const poly *a, int b) {
-    __m256i sum = splat(0);
-    UNROLL
-    for (int i = 0; i < K; i++) {
-        const __m256i x = lanes_sub(canonical(lanes_load(a->c + CARRIER(b, i))), splat(HALF));
-        /* Only 0 lies beyond q/2 from 1/2, at -(q + 1)/2, which is (q - 1)/2. */
-        sum = lanes_add(sum, lanes_min(_mm256_abs_epi16(x), splat(Q / 2)));
-    }
-    return _mm256_cmpgt_epi16(splat(DECODING_THRESHOLD), sum);
-}
+#include "vector/message.h" /* kernel code */
 
 void poly_to_message(uint8_t m[SEED_BYTES], const poly *a) {
     for (int b = 0; b < MESSAGE_BITS; b += 2 * LANES) {

@@ -7,7 +7,19 @@ static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
     return lanes_mod_multiply(a, b, lanes_low(b, factor(Q_INVERSE)), Q);
 }
 
-#include "residues.h" /* kernel code */
+typedef lanes twiddle;
+
+static ALWAYS_INLINE lanes scale(lanes a, twiddle w) {
+    return multiply(a, w);
+}
+
+static ALWAYS_INLINE twiddle outer_twiddle(int block) {
+    static const int16_t OUTER[8] = {REPEAT_8(TWIDDLE, 0)};
+    return splat(OUTER[block]);
+}
+
+#include "residues.h"           /* kernel code */
+#include "vector/butterflies.h" /* kernel code */
 
 /* A sub-polynomial is eight vectors, or four. The outer layers pair whole vectors. The other four
  * stay within a pair of vectors, where a position has the bits (vector, half; w2, w1, w0) and
@@ -20,7 +32,7 @@ static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
  *   2           (i1, i4; i0, i3, i2)  (i1, i4; i2, i3, i0)
  *   1           (i0, i4; i3, i2, i1)  (i0, i4; i1, i2, i3)
  */
-enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, OUTER_LAYERS = LAYERS - 4, TOGETHER = 4 };
+enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, TOGETHER = 4 };
 
 /* The block of lane j of the pairs, in the layer that has VECTORS m blocks. The inverse of a
  * block's factor is minus that of its mirror image within the layer. */
@@ -30,23 +42,10 @@ enum { VECTORS = SLOTS / LANES, PAIRS = VECTORS / 2, OUTER_LAYERS = LAYERS - 4, 
 #define FORWARD_LANE(j) FORWARD(1 << (j) / (SLOTS / 2), (j) % (SLOTS / 2))
 #define INVERSE_LANE(j) INVERSE(8 >> (j) / (SLOTS / 2), (j) % (SLOTS / 2))
 
-static const int16_t OUTER[8] = {REPEAT_8(TWIDDLE, 0)};
 static const _Alignas(32) int16_t INNER_FORWARD[4 * PAIRS * LANES] = {
     REPEAT_SLOTS(FORWARD_LANE, 0), REPEAT_SLOTS(FORWARD_LANE, SLOTS)};
 static const _Alignas(32) int16_t INNER_INVERSE[4 * PAIRS * LANES] = {
     REPEAT_SLOTS(INVERSE_LANE, 0), REPEAT_SLOTS(INVERSE_LANE, SLOTS)};
-
-static ALWAYS_INLINE void forward_butterfly(lanes *a, lanes *b, lanes twiddle) {
-    const lanes t = multiply(*b, twiddle);
-    *b = lanes_sub(*a, t);
-    *a = lanes_add(*a, t);
-}
-
-static ALWAYS_INLINE void inverse_butterfly(lanes *a, lanes *b, lanes twiddle) {
-    const lanes difference = lanes_sub(*b, *a);
-    *a = lanes_add(*a, *b);
-    *b = multiply(difference, twiddle);
-}
 
 /* These two move a pair, and exchange the bits `vector` and `half` on the way. */
 static ALWAYS_INLINE void load_exchanged(lanes pair[2], const int16_t *from) {
@@ -76,44 +75,13 @@ static ALWAYS_INLINE void reverse_bits(lanes pair[2]) {
     pair[1] = _mm256_shuffle_epi8(pair[1], order);
 }
 
-/* The layers between the vectors of each sub-polynomial. */
-static ALWAYS_INLINE void outer_layers(poly *a, bool forward) {
-    for (int16_t *c = a->c; c < a->c + N; c += SLOTS) {
-        lanes x[VECTORS];
-        UNROLL
-        for (int i = 0; i < VECTORS; i++) {
-            x[i] = lanes_load(c + i * LANES);
-        }
-        UNROLL
-        for (int layer = 0; layer < OUTER_LAYERS; layer++) {
-            const int level = forward ? OUTER_LAYERS - 1 - layer : layer;
-            UNROLL
-            for (int j = 0; j < PAIRS; j++) {
-                const int block = j >> level;
-                lanes *low = x + j + (block << level);
-                lanes *high = low + (1 << level);
-                if (forward) {
-                    forward_butterfly(low, high, splat(OUTER[(PAIRS >> level) + block]));
-                } else {
-                    inverse_butterfly(low, high, splat(OUTER[(VECTORS >> level) - 1 - block]));
-                    *low = INVERSE_REDUCES(4 + level) ? reduce(*low) : *low;
-                }
-            }
-        }
-        UNROLL
-        for (int i = 0; i < VECTORS; i++) {
-            lanes_store(c + i * LANES, x[i]);
-        }
-    }
-}
-
 /* The other four, on pair p of TOGETHER sub-polynomials, which share their factors. */
 
 static ALWAYS_INLINE void inner_forward(int16_t *c, int p) {
     lanes x[TOGETHER][2];
     UNROLL
     for (int layer = 0; layer < 4; layer++) {
-        const lanes twiddle = lanes_load(INNER_FORWARD + (layer * PAIRS + p) * LANES);
+        const twiddle w = lanes_load(INNER_FORWARD + (layer * PAIRS + p) * LANES);
         UNROLL
         for (int s = 0; s < TOGETHER; s++) {
             if (layer == 0) {
@@ -121,7 +89,7 @@ static ALWAYS_INLINE void inner_forward(int16_t *c, int p) {
             } else {
                 interleave(x[s]);
             }
-            forward_butterfly(x[s], x[s] + 1, twiddle);
+            forward_butterfly(x[s], x[s] + 1, w);
         }
     }
     UNROLL
@@ -142,11 +110,11 @@ static ALWAYS_INLINE void inner_inverse(int16_t *c, int p) {
     }
     UNROLL
     for (int layer = 0; layer < 4; layer++) {
-        const lanes twiddle = lanes_load(INNER_INVERSE + (layer * PAIRS + p) * LANES);
+        const twiddle w = lanes_load(INNER_INVERSE + (layer * PAIRS + p) * LANES);
         UNROLL
         for (int s = 0; s < TOGETHER; s++) {
             interleave(x[s]);
-            inverse_butterfly(x[s], x[s] + 1, twiddle);
+            inverse_butterfly(x[s], x[s] + 1, w);
             x[s][0] = INVERSE_REDUCES(layer) ? reduce(x[s][0]) : x[s][0];
         }
     }

@@ -1,0 +1,3 @@
+#include "neon/vector.h"
+
+#include "vector/uncompressed.h" /* kernel code */
