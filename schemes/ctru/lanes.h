@@ -5,9 +5,11 @@
 #include "ring.h"
 #include "rows.h"
 
-/* Where entry i of a list of residues is kept. The list is cut into LANES runs, each with a lane
- * of its own, so that the later levels of the NTT need no shuffle. */
-#define RESIDUE_POSITION(i) ((i) % VECTORS * LANES + (i) / VECTORS)
+/* Where entry i of a list of residues is kept. The list is cut into 16 runs, each with a lane of
+ * its own, so that the later levels of the NTT need no shuffle. With fewer lanes than runs, the
+ * first LANES runs fill the first vectors, and so on. */
+enum { RUN = N / 16 };
+#define RESIDUE_POSITION(i) (((i) / RUN / LANES * RUN + (i) % RUN) * LANES + (i) / RUN % LANES)
 
 /* A factor of lanes_scale. */
 typedef struct {

@@ -1,36 +1,8 @@
 /* The byte formats of CTRU and CNTR. */
 #include "avx2/nibbles.h"
 #include "avx2/transpose.h"
-#include "codec.h"
-#include "common/avx2/fields.h"
-#include "lanes.h"
 
-/* With fields of 4 bits or more, only the last two vectors come near the end of a string. */
-enum { BODY = VECTORS - 2, FAR_END = 32 };
-
-static ALWAYS_INLINE void pack(uint8_t *out, const poly *a, int d) {
-    for (int i = 0; i < BODY; i++) {
-        fields_pack16(out + 2 * d * i, 0, FAR_END, d, READ(a)[i]);
-    }
-    UNROLL
-    for (int i = BODY; i < VECTORS; i++) {
-        fields_pack16(out, 2 * d * i, N / 8 * d, d, READ(a)[i]);
-    }
-}
-
-static ALWAYS_INLINE void unpack(poly *a, const uint8_t *in, int d, lanes map(lanes)) {
-    for (int i = 0; i < BODY; i++) {
-        WRITE(a)[i] = map(fields_unpack16(in + 2 * d * i, 0, FAR_END, d));
-    }
-    UNROLL
-    for (int i = BODY; i < VECTORS; i++) {
-        WRITE(a)[i] = map(fields_unpack16(in, 2 * d * i, N / 8 * d, d));
-    }
-}
-
-static inline lanes unchanged(lanes field) {
-    return field;
-}
+#include "vector/packing.h" /* kernel code */
 
 #define BIT_COUNT(x) (((x) & 1) + ((x) >> 1 & 1) + ((x) >> 2 & 1) + ((x) >> 3 & 1))
 #define NIBBLE_NOISE(x) (BIT_COUNT((x) & 3) - BIT_COUNT((x) >> 2))
@@ -58,42 +30,6 @@ void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]) {
     for (int i = 0; i < VECTORS; i++) {
         WRITE(a)[i] = MAP_NIBBLES(NIBBLE_NOISE, in + 8 * i);
     }
-}
-
-void poly_pack_pk(uint8_t out[PK_BYTES], const poly *a) {
-#if KEY_IS_RESIDUES
-    poly list;
-    lanes_to_list(WRITE(&list), READ(a), ALPHA);
-    pack(out, &list, PK_BITS);
-#else
-    pack(out, a, PK_BITS);
-#endif
-}
-
-void poly_unpack_pk(poly *a, const uint8_t in[PK_BYTES]) {
-#if KEY_IS_RESIDUES
-    poly list;
-    unpack(&list, in, PK_BITS, unchanged);
-    list_to_lanes(WRITE(a), READ(&list), ALPHA);
-#else
-    unpack(a, in, PK_BITS, unchanged);
-#endif
-}
-
-void poly_pack_ct(uint8_t out[CT_BYTES], const poly *a) {
-    pack(out, a, D);
-}
-
-void poly_unpack_ct(poly *a, const uint8_t in[CT_BYTES]) {
-    unpack(a, in, D, unchanged);
-}
-
-void poly_pack_sk(uint8_t out[PKE_SK_BYTES], const poly *a) {
-    pack(out, a, F_BITS);
-}
-
-void poly_unpack_sk(poly *a, const uint8_t in[PKE_SK_BYTES]) {
-    unpack(a, in, F_BITS, unchanged);
 }
 
 #ifndef PARAM_ECC_NONE

@@ -13,11 +13,6 @@ void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]) {
     }
 }
 
-/* Lane l of the vectors t, t + 6, ..., t + 42 is one half of a vector on the wire: this one. */
-static ALWAYS_INLINE int wire_half(int t, int l) {
-    return 2 * (6 * (l >> 1) + t) + (l & 1);
-}
-
 void poly_to_wire_order(poly *r, const poly *a) {
     __m128i *halves = (__m128i *)r->c;
     for (int t = 0; t < 6; t++) {
@@ -29,7 +24,7 @@ void poly_to_wire_order(poly *r, const poly *a) {
         transpose8(v);
         UNROLL
         for (int l = 0; l < 8; l++) {
-            _mm256_storeu2_m128i(halves + wire_half(t, l + 8), halves + wire_half(t, l), v[l]);
+            _mm256_storeu2_m128i(halves + wire_octet(t, l + 8), halves + wire_octet(t, l), v[l]);
         }
     }
 }
@@ -40,7 +35,7 @@ void poly_from_wire_order(poly *r, const poly *a) {
         lanes v[8];
         UNROLL
         for (int l = 0; l < 8; l++) {
-            v[l] = _mm256_loadu2_m128i(halves + wire_half(t, l + 8), halves + wire_half(t, l));
+            v[l] = _mm256_loadu2_m128i(halves + wire_octet(t, l + 8), halves + wire_octet(t, l));
         }
         transpose8(v);
         UNROLL

@@ -58,18 +58,43 @@ static ALWAYS_INLINE void transpose16(__m256i *out, int out_stride, const __m256
     }
 }
 
-/* Between a list of 256 alpha values in order, and the same with each sixteenth in one lane. */
+/* The rest is what vector/ needs; neon/transpose.h has the same functions. In the lane form of 256
+ * alpha values, each sixteenth of their list, a block, has one lane: see RESIDUE_POSITION. */
 
-static ALWAYS_INLINE void list_to_lanes(__m256i *out, const __m256i *in, int alpha) {
+/* v[i] is vector j of block 8 half + i. Storing overwrites v. */
+
+static ALWAYS_INLINE void store_blocks(__m256i *out, int alpha, int j, int half, __m256i v[8]) {
+    (void)alpha;
+    store_columns(out + 16 * j, 1, half, v);
+}
+
+static ALWAYS_INLINE void load_blocks(__m256i v[8], const __m256i *in, int alpha, int j, int half) {
+    (void)alpha;
+    load_columns(v, in + 16 * j, 1, half);
+}
+
+/* Between the list and its lane form, whose vectors lie `stride` apart. */
+
+static ALWAYS_INLINE void list_to_lanes_strided(__m256i *out, int stride, const __m256i *in,
+                                                int alpha) {
     for (int j = 0; j < alpha; j++) {
-        transpose16(out + 16 * j, 1, in + j, alpha);
+        transpose16(out + 16 * j * stride, stride, in + j, alpha);
     }
 }
 
-static ALWAYS_INLINE void lanes_to_list(__m256i *out, const __m256i *in, int alpha) {
+static ALWAYS_INLINE void lanes_to_list_strided(__m256i *out, const __m256i *in, int stride,
+                                                int alpha) {
     for (int j = 0; j < alpha; j++) {
-        transpose16(out + j, alpha, in + 16 * j, 1);
+        transpose16(out + j, alpha, in + 16 * j * stride, stride);
     }
+}
+
+static ALWAYS_INLINE void list_to_lanes(__m256i *out, const __m256i *in, int alpha) {
+    list_to_lanes_strided(out, 1, in, alpha);
+}
+
+static ALWAYS_INLINE void lanes_to_list(__m256i *out, const __m256i *in, int alpha) {
+    lanes_to_list_strided(out, in, 1, alpha);
 }
 
 #endif
