@@ -51,9 +51,10 @@ def outputs(runner, operation, coins=b"", **inputs):
     return tuple(reply.outputs.values())
 
 
-def test_every_scheme_has_both_implementations():
+def test_every_scheme_has_every_implementation():
     found = {name for name, plugin in CATALOG.plugins.items() if plugin.scheme.family == "ntru"}
-    assert found == {f"{s}/{i}" for s in ["ntrukem701", *ROUND_3] for i in ("ref", "avx2")}
+    implementations = ("ref", "avx2", "neon", "neon-sha3")
+    assert found >= {f"{s}/{i}" for s in ["ntrukem701", *ROUND_3] for i in implementations}
 
 
 def test_outside_vectors_and_their_rejections(passes, vectors):

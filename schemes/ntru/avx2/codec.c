@@ -1,41 +1,9 @@
 #include "common/simd/avx2.h"
 
-#include "common/avx2/fields.h"
-#include "common/ct.h"
 #include "common/repeat.h"
 #include "poly.h"
 #include "vector.h"
-
-/* The last group of sixteen fields is cut short, so it passes through a buffer. */
-enum {
-    GROUP_BYTES = 2 * LOG_Q,
-    WHOLE = (PACKED - 1) / WIDTH,
-    TAIL_BYTES = Q_BYTES - WHOLE * GROUP_BYTES,
-    TAIL_ROOM = 32,
-};
-
-void poly_pack_q(uint8_t out[Q_BYTES], const poly *a) {
-    uint8_t tail[TAIL_ROOM];
-    for (int i = 0; i < WHOLE; i++) {
-        const vec values = vec_load(a->c + WIDTH * i) & (Q - 1);
-        fields_pack16(out, i * GROUP_BYTES, Q_BYTES, LOG_Q, (__m256i)values);
-    }
-    const vec wanted = (vec)(vec_count_from(WIDTH * WHOLE) < PACKED) & (Q - 1);
-    fields_pack16(tail, 0, TAIL_ROOM, LOG_Q, (__m256i)(vec_load(a->c + WIDTH * WHOLE) & wanted));
-    memcpy(out + WHOLE * GROUP_BYTES, tail, TAIL_BYTES);
-    ct_wipe(tail, sizeof tail);
-}
-
-void poly_unpack_q(poly *r, const uint8_t in[Q_BYTES]) {
-    uint8_t tail[TAIL_ROOM] = {0};
-    memcpy(tail, in + WHOLE * GROUP_BYTES, TAIL_BYTES);
-    for (int i = 0; i < WHOLE; i++) {
-        store256(r->c + WIDTH * i, fields_unpack16(in, i * GROUP_BYTES, Q_BYTES, LOG_Q));
-    }
-    store256(r->c + WIDTH * WHOLE, fields_unpack16(tail, 0, TAIL_ROOM, LOG_Q));
-    poly_truncate(r, PACKED);
-    ct_wipe(tail, sizeof tail);
-}
+#include "vector/packing.h" /* kernel code */
 
 /* Four bytes from twenty coefficients: each gets 64 bits, and vpsadbw adds up its five terms. */
 static ALWAYS_INLINE int pack_20(const uint16_t *c) {

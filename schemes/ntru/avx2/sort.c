@@ -1,17 +1,13 @@
-/* Round 3's Fixed_Type: digits shuffled by sorting them under random keys.
- *
- * The network is the bitonic one in which every comparator puts the lesser word first. Its input is
- * padded to a power of 2 with the greatest word, which never moves, so comparators that reach past
- * the last block are left out. A block is eight vectors, and is worked on in registers. */
-#include <stdbool.h>
-
+/* Round 3's Fixed_Type: digits shuffled by sorting them under random keys. */
 #include "common/simd/avx2.h"
 
 #include "common/ct.h"
 #include "poly.h"
 #include "vector.h"
 
-enum { COUNT = N - 1, BLOCK = 8, VECTORS = BLOCK * CEILING(COUNT, 8 * BLOCK) };
+typedef __m256i keys;
+
+#include "vector/network.h" /* kernel code */
 
 static ALWAYS_INLINE void order(__m256i *low, __m256i *high) {
     const __m256i least = _mm256_min_epi32(*low, *high);
@@ -21,27 +17,6 @@ static ALWAYS_INLINE void order(__m256i *low, __m256i *high) {
 
 static ALWAYS_INLINE __m256i reversed(__m256i x) {
     return _mm256_permutevar8x32_epi32(x, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
-}
-
-/* The first stage of a merge. It leaves each upper vector reversed, which does no harm: the stages
- * between vectors treat all lanes alike, and a bitonic vector reversed is still bitonic. */
-static ALWAYS_INLINE void order_mirrored(__m256i *low, __m256i *high) {
-    *high = reversed(*high);
-    order(low, high);
-}
-
-/* The stages at distances of `distance` vectors and less. */
-static ALWAYS_INLINE void order_columns(__m256i x[BLOCK], int distance) {
-    UNROLL
-    for (int shift = 0; shift < 3; shift++) {
-        const int d = distance >> shift;
-        UNROLL
-        for (int i = 0; i < BLOCK; i++) {
-            if (d > 0 && (i & d) == 0) {
-                order(&x[i], &x[i + d]);
-            }
-        }
-    }
 }
 
 static ALWAYS_INLINE void exchange_halves(__m256i *a, __m256i *b) {
@@ -56,7 +31,7 @@ static ALWAYS_INLINE void zip(__m256i *a, __m256i *b) {
     *a = low;
 }
 
-/* Sorts each vector, given that it is bitonic. Two at a time, so that no lane idles. */
+/* Two vectors at a time, so that no lane idles. */
 static ALWAYS_INLINE void order_lanes(__m256i x[BLOCK]) {
     UNROLL
     for (int i = 0; i < BLOCK; i += 2) {
@@ -87,57 +62,6 @@ static ALWAYS_INLINE void transpose(__m256i x[BLOCK]) {
     }
 }
 
-/* Merges runs of `run` vectors in pairs; or, without `in_lanes`, the same within each column. */
-static ALWAYS_INLINE void merge_in_block(__m256i x[BLOCK], int run, bool in_lanes) {
-    UNROLL
-    for (int i = 0; i < BLOCK; i++) {
-        if ((i & run) == 0) {
-            (in_lanes ? order_mirrored : order)(&x[i], &x[i ^ (2 * run - 1)]);
-        }
-    }
-    order_columns(x, run / 2);
-    if (in_lanes) {
-        order_lanes(x);
-    }
-}
-
-static void sort_block(__m256i x[BLOCK]) {
-    merge_in_block(x, 1, false);
-    merge_in_block(x, 2, false);
-    merge_in_block(x, 4, false);
-    transpose(x);
-    merge_in_block(x, 1, true);
-    merge_in_block(x, 2, true);
-    merge_in_block(x, 4, true);
-}
-
-static void sort(__m256i x[VECTORS]) {
-    for (int i = 0; i < VECTORS; i += BLOCK) {
-        sort_block(x + i);
-    }
-    for (int run = BLOCK; run < VECTORS; run *= 2) {
-        for (int middle = run; middle < VECTORS; middle += 2 * run) {
-            for (int i = 0; i < run && middle + i < VECTORS; i++) {
-                order_mirrored(&x[middle - 1 - i], &x[middle + i]);
-            }
-        }
-        for (int d = run / 2; d >= BLOCK; d /= 2) {
-            for (int block = 0; block + d < VECTORS; block += BLOCK) {
-                if ((block & d) == 0) {
-                    UNROLL
-                    for (int i = 0; i < BLOCK; i++) {
-                        order(&x[block + i], &x[block + d + i]);
-                    }
-                }
-            }
-        }
-        for (int i = 0; i < VECTORS; i += BLOCK) {
-            order_columns(x + i, BLOCK / 2);
-            order_lanes(x + i);
-        }
-    }
-}
-
 /* Words 8 i to 8 i + 7. Key j of the eight starts 2 j bits before 32-bit word j of their bytes. */
 static ALWAYS_INLINE __m256i tagged_keys(const uint8_t *bytes, int i) {
     const __m256i lane = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
@@ -145,13 +69,13 @@ static ALWAYS_INLINE __m256i tagged_keys(const uint8_t *bytes, int i) {
     const __m256i loaded = load256(bytes + SORT_KEY_BITS * i);
     const __m256i previous =
         _mm256_permutevar8x32_epi32(loaded, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6));
-    const __m256i keys =
+    const __m256i fields =
         _mm256_sllv_epi32(loaded, twice) |
         _mm256_srlv_epi32(previous, _mm256_sub_epi32(_mm256_set1_epi32(32), twice));
 #define BEFORE(limit) _mm256_cmpgt_epi32(_mm256_set1_epi32((limit) - 8 * i), lane)
     const __m256i digits =
         _mm256_add_epi32(BEFORE(WEIGHT) & _mm256_set1_epi32(2), BEFORE(WEIGHT / 2));
-    return _mm256_blendv_epi8(_mm256_set1_epi32(INT32_MAX), _mm256_slli_epi32(keys, 2) | digits,
+    return _mm256_blendv_epi8(_mm256_set1_epi32(INT32_MAX), _mm256_slli_epi32(fields, 2) | digits,
                               BEFORE(COUNT));
 #undef BEFORE
 }
