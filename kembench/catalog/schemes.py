@@ -47,6 +47,9 @@ def declare_schemes(
         if parent and parent.parts:
             cause = f"{parent.name} is a hybrid; declare another under [hybrids.{name}]"
             raise manifest_error(path, f"{key}.like", cause)
+        if parent and parent.expanded:
+            cause = f"use {parent.expanded.name} with seed_bytes, and implement {name}-seed"
+            raise manifest_error(path, f"{key}.like", cause)
 
         entry = validate(SchemeEntry, _merge(parent, stated, path, key), path, key)
         model = parent.model if parent else None

@@ -144,6 +144,11 @@ def test_seed_keys_get_known_answers_the_model_and_other_code(folder, passes):
     assert "the model's secret" in flips.verdicts()["every bit flipped"]["summary"]
 
 
+def test_a_seed_needs_no_check(folder, kembench):
+    result = kembench("check", "--from", folder, "--only", "checks-sk", "--json")
+    assert result.verdicts()["checks sk"]["status"] == "not applicable"
+
+
 def test_a_seed_in_another_order_fails(folder, kembench, tmp_path):
     """It is consistent in itself, and only the bytes of sk are wrong."""
     text = SEED_FORM.format(name="swapped").replace("liboqs.so", str(folder / "liboqs.so"))

@@ -96,7 +96,8 @@ void toy_keypair(const uint8_t *first, const uint8_t *second, uint8_t *sk, uint8
 }
 
 int toy_parse_pk(const int *context, uint8_t **object, const uint8_t *pk, size_t length) {
-    if (context != &opened || length != PAIR || (*object = malloc(PAIR)) == NULL) {
+    *object = context == &opened && length == PAIR ? malloc(PAIR) : NULL;
+    if (*object == NULL) {
         return -1;
     }
     memcpy(*object, pk, PAIR);

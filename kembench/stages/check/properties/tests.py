@@ -40,6 +40,8 @@ class PropertyTests:
         return self._key_checks.of_pk()
 
     def _checks_sk(self) -> Verdict:
+        if self._binary.plugin.scheme.expanded:
+            return Measurement(None, "sk is a seed, and every seed is valid").verdict(CHECKS_SK)
         return self._key_checks.of_sk()
 
     @functools.cached_property
