@@ -16,6 +16,7 @@ from pathlib import Path
 from kembench.build import Builder, Toolchain, cross, java, recipes
 from kembench.build.graph import Graph
 from kembench.catalog import Catalog
+from kembench.catalog.backends import load_backends
 from kembench.host import machine
 from kembench.host.features import compiler_flags
 from kembench.host.paths import build_root, data_root
@@ -50,6 +51,17 @@ def compilations_in(graph: Graph) -> list[tuple[Path, list[str]]]:
     return [(source, flags) for source, flags in written if source.suffix != ".S"]
 
 
+def add_shared_parts(graph: Graph, gcc: Toolchain, architecture: str) -> None:
+    """The files that a back end brings, which the covering set need not all use."""
+    compiled = {source for source, _ in compilations_in(graph)}
+    for backend in load_backends(ROOT).values():
+        for part in backend.shared.values() if backend.architecture == architecture else ():
+            isa = compiler_flags([*backend.features, *part.features])
+            flags = ["-std=c11", f"-I{ROOT / 'schemes'}", *isa, *backend.cflags]
+            for file in {ROOT / "schemes" / "common" / name for name in part.files} - compiled:
+                graph.compile(gcc, flags, file)
+
+
 def compilations() -> list[tuple[Path, list[str]]]:
     """Each source with its flags, as the covering set, the fixtures and the harness compile it."""
     fixtures = [*ROOT.glob("ctcheck/**/scheme.toml"), *ROOT.glob("tests/**/scheme.toml")]
@@ -62,6 +74,7 @@ def compilations() -> list[tuple[Path, list[str]]]:
         gcc = Toolchain.find(workspace.children, "gcc")
         for plugin in plugins:
             recipes.add_plugin(builder.graph, plugin, gcc)
+        add_shared_parts(builder.graph, gcc, machine.architecture())
         here = (None, machine.architecture())
         builder.add_programs(n for n, p in recipes.PROGRAMS.items() if p.architecture in here)
     known = compilations_in(builder.graph)
@@ -93,7 +106,6 @@ def board_compilations() -> list[tuple[Path, list[str]]]:
 
 
 def aarch64_compilations() -> list[tuple[Path, list[str]]]:
-    """Those of the covering set, and each back end's shared parts, which it need not all use."""
     with Workspace() as workspace:
         graph = Graph(workspace.root)
         gcc = Toolchain.find(workspace.children, AARCH64.compiler, target=AARCH64)
@@ -101,12 +113,7 @@ def aarch64_compilations() -> list[tuple[Path, list[str]]]:
     for plugin in catalog.sets["covering"]:
         if plugin.architectures:
             cross.add_for_aarch64(graph, plugin, gcc)
-    for backend in catalog.backends.values():
-        for part in backend.shared.values() if backend.architecture == AARCH64.name else ():
-            isa = compiler_flags([*backend.features, *part.features])
-            for file in part.files:
-                flags = ["-std=c11", f"-I{ROOT / 'schemes'}", *isa, *backend.cflags]
-                graph.compile(gcc, flags, ROOT / "schemes" / "common" / file)
+    add_shared_parts(graph, gcc, AARCH64.name)
     return compilations_in(graph)
 
 

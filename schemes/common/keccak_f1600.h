@@ -17,6 +17,11 @@ typedef struct {
     alignas(32) uint64_t words[2 * KECCAK_WORDS * 4];
 } keccak_state_x4;
 
+/* Eight, likewise. */
+typedef struct {
+    alignas(64) uint64_t words[2 * KECCAK_WORDS * 8];
+} keccak_state_x8;
+
 /* Two, likewise. */
 typedef struct {
     alignas(16) uint64_t words[2 * KECCAK_WORDS * 2];
@@ -25,5 +30,6 @@ typedef struct {
 void keccak_f1600(keccak_state *state);
 void keccak_f1600_x2(keccak_state_x2 *state); /* neon-sha3 only */
 void keccak_f1600_x4(keccak_state_x4 *state); /* AVX2 and NEON only */
+void keccak_f1600_x8(keccak_state_x8 *state); /* AVX-512 only */
 
 #endif

@@ -3,7 +3,9 @@
 #ifndef KEMBENCH_KECCAK_WAYS_H
 #define KEMBENCH_KECCAK_WAYS_H
 
-#ifdef FEATURE_AVX2
+#ifdef KEMBENCH_AVX512
+#include "common/avx512/keccak_wide.h"
+#elif defined FEATURE_AVX2
 #include "common/avx2/keccak_wide.h"
 #elif defined KEMBENCH_NEON_SHA3
 #include "common/neon-sha3/keccak_wide.h"
