@@ -16,6 +16,7 @@ from kembench.host.targets import NATIVE, Target
 from kembench.workflows.variants import load_catalog
 
 HEADLINE, COVERING = "@headline", "@covering"
+_NAMED = 4  # of the plug-ins that are left out for one cause; `list` shows them all
 
 Piece = TypeVar("Piece")
 
@@ -58,10 +59,14 @@ class Selection:
         """
         if self.target.missing_packages:
             raise ToolError(f"--target {self.target.name} {self.target.why_unavailable}")
+        by_cause: dict[str | None, list[str]] = {}
         for plugin in (plugin for plugin in plugins if not plugin.available):
             if plugin.id in self.named:
                 raise InputError(f"{plugin.id} is unavailable: {plugin.why_unavailable}")
-            say(f"Leaving out {plugin.id}: {plugin.why_unavailable}")
+            by_cause.setdefault(plugin.why_unavailable, []).append(plugin.id)
+        for why, ids in by_cause.items():
+            more = f" and {len(ids) - _NAMED} more" if len(ids) > _NAMED else ""
+            say(f"Leaving out {', '.join(ids[:_NAMED])}{more}: {why}")
         available = [plugin for plugin in plugins if plugin.available]
         if not available:
             raise InputError("this machine can run none of the selected plug-ins")

@@ -157,7 +157,9 @@ def test_ctru_table_3(name, ntru, rlwr, with_rounding_noise):
 
 def test_derived_sizes_are_the_declared_ones():
     analysed = [name for name, scheme in SCHEMES.items() if place_of(scheme).is_file()]
-    assert {SCHEMES[n].family for n in analysed} == {scheme.family for scheme in SCHEMES.values()}
+    assert {SCHEMES[n].family for n in analysed} == {
+        scheme.family for scheme in SCHEMES.values() if not scheme.parts
+    }
     for name in analysed:
         family, parameters = family_of(name)
         assert family.sizes(parameters) == SCHEMES[name].sizes, name

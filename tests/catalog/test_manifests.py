@@ -135,7 +135,7 @@ def test_a_variant_is_a_few_lines(load, passes, tmp_path):
         sizes = { pk = 448, sk = 928, ct = 448 }
     """
     plugins = load(text)
-    assert [plugin.id for plugin in plugins] == ["wide/ref", "wide/avx2"]
+    assert [plugin.id for plugin in plugins] == ["wide/ref", "wide/avx2", "wide/avx512"]
     assert plugins[0].scheme.entry.public_in_sk == []
     assert passes("kat", "--from", tmp_path).verdicts()["against the model"]["status"] == "pass"
     with pytest.raises(InputError, match=r"parameters.eat1: .* Did you mean 'eta1'"):
@@ -151,8 +151,8 @@ def test_one_manifest_may_declare_a_variant_and_replace_a_kernel_of_it(load, tmp
         like = "wide/avx2"
         replace = { "avx2/ntt.c" = "mine.c" }
     """)
-    assert [plugin.id for plugin in plugins] == ["wide/ref", "wide/avx2", "wide/mixed"]
-    _, original, mixed = plugins
+    assert [plugin.implementation for plugin in plugins] == ["ref", "avx2", "avx512", "mixed"]
+    _, original, _, mixed = plugins
     assert set(mixed.sources) - set(original.sources) == {tmp_path / "mine.c"}
     assert (mixed.common, mixed.entry.features) == (original.common, original.entry.features)
 
@@ -163,9 +163,10 @@ def test_selectors():
     def ids(*selectors, **options):
         return [plugin.id for plugin in select(catalog, selectors, **options)]
 
-    assert ids("KYBER512") == ["kyber512/ref", "kyber512/avx2"]
+    assert ids("KYBER512") == ["kyber512/ref", "kyber512/avx2", "kyber512/avx512"]
     assert ids("kyber768/avx2", "mlkem*8/avx2") == ["kyber768/avx2", "mlkem768/avx2"]
-    assert ids("kyber512/avx2", "kyber512", repeats=True) == ["kyber512/avx2", "kyber512/ref"]
+    named_first = ["kyber512/avx2", "kyber512/ref", "kyber512/avx512"]
+    assert ids("kyber512/avx2", "kyber512", repeats=True) == named_first
     assert ids("mlkem512/ref", "mlkem512/ref", repeats=True) == ["mlkem512/ref"] * 2
     assert ids("@headline")[0] == "mlkem768/avx2"
     with pytest.raises(InputError, match="Did you mean 'mlkem768/avx2'"):
