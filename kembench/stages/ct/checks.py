@@ -68,14 +68,14 @@ class ConstantTimeChecks:
                 raise ToolError(why)
             controls = trace.control_plugins()
             toolchains = list(dict.fromkeys(b.toolchain or self._default for b in binaries))
-            built = self._builder.build(controls.values(), toolchains, [tracer.TRACE])
+            built = self._builder.build(controls.values(), toolchains, [tracer.TRACE, "taint"])
         except ToolError as error:
             return {binary: Verdict.of_error(trace.NAME, error) for binary in binaries}
 
         program = built.programs[tracer.TRACE]
-        key_checks = KeyChecks(self._workspace, self._built.programs["taint"])
+        key_checks = KeyChecks(self._workspace, built.programs["taint"])
         checker = trace.Trace(self._workspace, program, key_checks)
-        cache = TraceCache(self._workspace.root / "traces", program)
+        cache = TraceCache(self._workspace.root / "traces", program, built.programs["taint"])
         verdicts = {binary: known for binary in binaries if (known := cache.get(binary))}
         unknown = [binary for binary in binaries if binary not in verdicts]
         doubts = self._doubts(unknown, checker.why_unsound, built, controls)

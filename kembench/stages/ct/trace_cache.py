@@ -15,12 +15,12 @@ _RUNTIME = ("libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "libZydis.so")
 
 
 class TraceCache:
-    def __init__(self, folder: Path, program: Path) -> None:
+    def __init__(self, folder: Path, *programs: Path) -> None:
         self._folder = folder
         package = Path(__file__).parents[2]
         runtime = filter(None, (system.library_of("gcc", name) for name in _RUNTIME))
         self._common = [
-            *map(file_sha256, (program, *runtime)),
+            *map(file_sha256, (*programs, *runtime)),
             *(folder_digest(package / part) for part in ("stages", "runner", "host", "records")),
             machine.cpu(),
             machine.all_features(),
