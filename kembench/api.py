@@ -43,6 +43,8 @@ def load_samples(*places: StrPath) -> "pd.DataFrame":
 
 def _stored_runs(places: Sequence[StrPath]) -> Iterator[Run]:
     named = [Path(place) for place in places]
+    # A folder that --out named holds reports too.
+    named = [place / "results" if (place / "results").is_dir() else place for place in named]
     results = Output.under(None).results
     usual = [results] if results.is_dir() else []
     for file in run_files(named or usual):

@@ -22,6 +22,8 @@ Overrides = Mapping[str, int | str] | None
 def _family(scheme: Scheme, overrides: Overrides) -> Family | None:
     if not overrides and not place_of(scheme).is_file():
         return None
+    if scheme.problems and not place_of(scheme).is_file():
+        raise InputError(f"{scheme.name}: --set cannot change the problems that a manifest states")
     family = Family.of(scheme)
     if scheme.problems:
         cause = f"{shown(family.path)} gives its lattice problems, so no manifest can state them"

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from kembench.analyze.family import Family
+from kembench.analyze.family import Family, place_of
 from kembench.analyze.figures import ESTIMATES, Analysis
 from kembench.analyze.limits import Limit, figures_of
 from kembench.analyze.stage import analyze
@@ -101,7 +101,8 @@ def sweep(
     # A wrong name or type is the user's slip, and not a corner of the grid to pass over.
     for scheme, (name, values) in itertools.product(schemes, grid.items()):
         for value in {type(value): value for value in values}.values():
-            Family.of(scheme).checked(scheme.parameters, {name: value})
+            if place_of(scheme).is_file():
+                Family.of(scheme).checked(scheme.parameters, {name: value})
 
     sets = list(itertools.product(schemes, _combinations(grid)))
     within, outside, refusals = [], [], []

@@ -96,7 +96,9 @@ def _sweep(
     found = sweep(schemes, grid, limits, full=full)
     title = schemes[0].name if len(schemes) == 1 else f"{len(schemes)}-schemes"
     path = reports / f"sweep-{title}.svg"
-    OutputFolder(reports).write({path.name: sweep_plot.svg(title, found)})
+    OutputFolder(reports).write(
+        {path.name: sweep_plot.svg(title.replace("-schemes", " schemes"), found)}
+    )
     if destination.json:
         for note in sweeps.notes_on_omissions(found):
             progress.say(note)

@@ -73,7 +73,7 @@ def variant(name: str, parent: Scheme, changes: Parameters) -> tuple[Files, list
     if worked_out.weakness:
         say(f"It does not get the level of {parent.name}, since {worked_out.weakness}.")
     if (log2 := worked_out.log2_failure) is not None and log2 > _NOTICEABLE_LOG2:
-        say(f"It fails to decrypt at a rate of 2^{log2:.1f}, which the checks may run into.")
+        say(f"About one decryption in {2**-log2:,.0f} fails, which the checks may run into.")
     return {MANIFEST_NAME: manifest}, plugins
 
 

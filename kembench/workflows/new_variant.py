@@ -15,9 +15,10 @@ from kembench.build import recipes
 from kembench.build.toolchain import DEFAULT_COMPILER
 from kembench.catalog import Plugin, Scheme
 from kembench.catalog.manifest import Sizes
-from kembench.errors import InputError, suggest
+from kembench.errors import InputError, ToolError, suggest
 from kembench.host import machine
 from kembench.host.features import compiler_flags
+from kembench.runner import Model
 
 _REFUSAL = re.compile(r'error: (?:#error|static assertion failed)[^"\n]*"(.*)"')
 
@@ -66,7 +67,12 @@ def _refusals(plugin: Plugin, source: Path) -> Iterator[str]:
 
 
 def require_buildable(plugins: list[Plugin]) -> None:
-    """The code's own assertions have the last word, and say what it takes."""
+    """The model and the code's own assertions have the last word, and say what they take."""
+    if plugins[0].scheme.model:
+        try:
+            Model(plugins[0].scheme)
+        except ToolError as error:
+            raise InputError(f"the model cannot take these parameters: {error}") from None
     if not shutil.which(DEFAULT_COMPILER):
         return
     files = [(plugin, file) for plugin in plugins for file in plugin.sources if file.suffix == ".c"]

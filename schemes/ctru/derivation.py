@@ -41,6 +41,9 @@ def _ntt(p: Parameters, given: Collection[str]) -> Parameters:
 
 def derive(p: Parameters, given: Collection[str]) -> Parameters:
     q, q2 = int(p["q"]), int(p["q2"])
+    if p["pke"] == "nttru":
+        for name, fixed in {"n": 768, "q": 7681, "eta": 2}.items():
+            require_among(name, int(p[name]), [fixed], "NTTRU's formats are defined for one set")
     require_among("eta", int(p["eta"]), range(2, 8))
     derived = {**_ntt(p, given), "codec": "ternary" if p["pke"] == "nttru" else "e8"}
     was_uncompressed = "q2" not in given and "q" in given and not is_power_of_two(q2)

@@ -50,6 +50,7 @@ def test_a_derived_variant_agrees_with_the_model(
         ("cntr768", "q=2689 zeta=5", "zeta = 17 works"),
         ("cntr768", "q=2689 residues=384", "these work: 128"),
         ("cntr768", "q2=1000", "these work: 256, 512, 1024, 2048"),
+        ("nttru768", "q=3457", "these work: 7681"),
         ("nev512", "q=1021", "these work: 257, 641, 769, 1153, 1409, 2689, 3329, 3457"),
         ("nev512", "q=1409 packing=compressed", "packing = uncompressed works"),
         ("kyber768", "q=3457", "3329, 7681"),

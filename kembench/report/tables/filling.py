@@ -102,7 +102,9 @@ class _TableBuilder:
         if not columns:
             return None
         units = dict.fromkeys(column.unit for column in columns if not column.compare)
-        if units:
+        if len(units) > 1:
+            self._name_units(ours)
+        elif units:
             self._table.facts["times"] = " and ".join(ours.get(unit, unit) for unit in units)
         said = [
             f"{ours[u]} for the paper's {u}"
@@ -111,6 +113,18 @@ class _TableBuilder:
             for u in units
         ]
         return f"Our times: {', '.join([self._statistic, *said])}"
+
+    def _name_units(self, ours: dict[str, str]) -> None:
+        """At the head of each column of times, where these differ."""
+        table = self._table
+        table.facts["times"] = "times"
+        for i, column in enumerate(self._definition.columns, 1):
+            if (column.timed or column.figure == "cost") and not column.compare:
+                head, mark = (
+                    table.head(i),
+                    table.footnote(f"In {ours.get(column.unit, column.unit)}."),
+                )
+                table.name_column(i, replace(head, marks=f"{head.marks} {mark}".strip()))
 
     def _add(self, row: Row) -> None:
         table, columns = self._table, self._definition.columns

@@ -160,7 +160,8 @@ def of_operation(run: Run, operation: str) -> Table:
         _add_group(table, sides, group)
     table.notes.append(_precision(sides))
     table.caption = [
-        "A function includes those inlined into it, and not those that it calls. Those below "
+        "A function includes those inlined into it, and not those that it calls. One that is "
+        "inlined in several places counts them all, and may exceed the row above it. Those below "
         f"{_LEAST_SHARE:.0%} count only in their group",
         *fairness.conditions(run),
     ]

@@ -55,6 +55,9 @@ def notes_on_omissions(found: Sweep) -> list[str]:
     elif found.outside:
         notes.append(f"No set of {len(found.outside):,} meets all the limits.")
         notes += [_nearest(found, limit) for limit in found.limits]
+    for limit in found.limits:
+        if unknown := sum(figures_of(each).get(limit.figure) is None for each in found.outside):
+            notes.append(f"Of those left out, {unknown:,} have no figure for {limit.figure}.")
     causes = Counter(refusal.cause for refusal in found.refusals)
     for cause, count in causes.most_common(_MOST_CAUSES):
         notes.append(f"Not analysed ({count:,}): {cause}")
