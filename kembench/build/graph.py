@@ -58,6 +58,9 @@ class Graph:
         digest = short_digest(toolchain.key, *flags, str(source))
         stem = re.sub(r"[^A-Za-z0-9_]", "_", source.stem)
         output = f"objects/{stem}-{digest}.o"
+        if source.suffix in (".s", ".S"):
+            # The linker puts such an object's name into the binary, and the digest has our paths.
+            output = f"objects/{digest}/{stem}.o"
         command = (toolchain.path, *flags, "-c", str(source), "-o", output)
         is_cxx = source.suffix not in (".c", ".s", ".S") or "-xc++" in flags
         self.steps[output] = Step(

@@ -277,8 +277,9 @@ def needs_cxx(program: str) -> bool:
 
 def _locations(graph: Graph, root: Path) -> list[str]:
     # The maps make a binary's digest independent of where the checkout is. The last one wins.
-    maps = [f"-ffile-prefix-map={root}/=", f"-ffile-prefix-map={graph.root}=."]
-    return [
-        f"-I{root / 'schemes'}",
-        *(maps[::-1] if root.is_relative_to(graph.root) else maps),
-    ]
+    maps = [f"{root}/=", f"{graph.root}=."]
+    if root.is_relative_to(graph.root):
+        maps.reverse()
+    # gcc 12 passes only the second option on to the assembler.
+    options = ("-ffile-prefix-map", "-fdebug-prefix-map")
+    return [f"-I{root / 'schemes'}", *(f"{option}={each}" for option in options for each in maps)]

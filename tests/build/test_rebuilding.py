@@ -109,6 +109,21 @@ def test_a_precompiled_header_in_the_folder_counts(kembench, folder):
     assert "Building" in kembench("build", "--from", folder).stderr
 
 
+def test_a_binary_with_assembly_is_the_same_in_any_build_folder(kembench, folder, monkeypatch):
+    """Or a verdict from one node of a cluster would not stand for the race on another."""
+    write_kem(folder)
+    write_old(folder / "table.S", ".text\nlocal_label: nop\n.globl kembench_x\nkembench_x: ret\n")
+    manifest = folder / "scheme.toml"
+    manifest.write_text(manifest.read_text().replace('"kem.c"', '"kem.c", "table.S"'))
+    binaries = []
+    for name in "one", "other":
+        monkeypatch.setenv("KEMBENCH_BUILD", str(folder.parent / name))
+        (built,) = kembench("build", "--from", folder, "--json").json
+        binaries.append(Path(built["library"]).read_bytes())
+    assert b"local_label" in binaries[0]
+    assert binaries[0] == binaries[1]
+
+
 def test_another_tools_build_folder_is_left_alone(kembench, tmp_path, monkeypatch):
     write_old(tmp_path / "cmake/build.ninja", "theirs")
     monkeypatch.setenv("KEMBENCH_BUILD", str(tmp_path / "cmake"))
