@@ -56,7 +56,7 @@ def test_the_guide_to_one_kernel_and_the_copy_is_what_runs(tmp_path, kembench):
 
 # The plug-in, the word after --kernel, the copy that holds the arithmetic, and a fault for it.
 KERNELS = [
-    ("ctru768/avx2", "ntt", "ntt.h", "(8 * half + i)", "(i)"),
+    ("ctru768/avx2", "ntt", "passes.h", "(8 * part + i)", "(i)"),
     ("ctru768/ref", "ntt_direct", "butterflies.h", "*b = lanes_sub(x, t)", "*b = lanes_add(x, t)"),
     ("ctru768/ref", "residues", "residues.h", "room[k + i] = a[i]", "room[k + i] = a[0]"),
     ("kyber512/ref", "ntt", "butterflies.h", "(x - t)", "(x + t)"),
