@@ -235,6 +235,7 @@ int main(int argc, char **argv) {
         return key_checks_cover(&subject, &data, is_public) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
 
+    divisions_reserve();
     report_libraries();
     if (strcmp(stops, "-") != 0) {
         survey(stops, loops);

@@ -9,6 +9,15 @@
 
 enum { BYTES = 32 };
 
+/* On Arm, this proves the probes of the vector registers. */
+__attribute__((unused)) static inline void square_root(uint32_t operand) {
+#if defined(__aarch64__)
+    __asm__ volatile("fsqrt %s0, %s0" : "+w"(operand));
+#else
+    (void)operand;
+#endif
+}
+
 #if defined(PARAM_LEAK_BRANCH)
 /* Some 100 cycles. dudect asks for more if its timer is slow. */
 static long multiplications = 32;
@@ -38,6 +47,7 @@ static NEVER_INLINE uint8_t planted_leak(uint8_t secret) {
     (void)table[secret];
     volatile uint32_t value = 3329;
     value = secret / value;
+    square_root(secret);
     return secret;
 }
 #else
@@ -45,6 +55,7 @@ static NEVER_INLINE uint8_t planted_leak(uint8_t secret) {
 static uint8_t planted_leak(uint8_t secret) {
     volatile uint32_t value = 3329;
     value = 65536 / value;
+    square_root(value);
     return secret;
 }
 #endif

@@ -31,7 +31,16 @@ class Program:
 _FIXED_ADDRESS = "-no-pie"
 _LOADER = ("harness/support.c", "harness/plugin.c")
 _TIMED = (*_LOADER, "harness/coins.c", "harness/counter.c")
-_TAINT = ("taint", "divisions", "patches", "published", "copies", "key_checks")
+_TAINT = (
+    "taint",
+    "divisions",
+    "division_x86_64",
+    "division_aarch64",
+    "patches",
+    "published",
+    "copies",
+    "key_checks",
+)
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
 _SUITE_ADDED = ("first_use", "kernels")
 _CONFORMANCE = (

@@ -10,18 +10,27 @@ from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Children
 from kembench.records.evidence import DIVISION, SQUARE_ROOT
 
-PROBES_DIVISIONS = platform.machine() == "x86_64"  # as in ctcheck/divisions.c
+ON_ARM = platform.machine() == "aarch64"
+PROBES_DIVISIONS = ON_ARM or platform.machine() == "x86_64"  # as in ctcheck/divisions.c
 
-_DIVISION = re.compile(
+_X86_DIVISION = re.compile(
     r"^ *(?P<offset>[0-9a-f]+):\t(?P<code>[0-9a-f ]+)\t(?:[\w.]+ )*?"
     r"(?P<mnemonic>i?div[bwlq]?|v?(?:div|sqrt)[sp][sd]|fi?divr?[psl]?|fsqrt|fprem1?)"
     r"(?: +(?P<operands>[^\s#]*).*)?$",
     re.MULTILINE,
 )
+# With the last operand. SVE's are left out, as valgrind stops at them anyway.
+_ARM_DIVISION = re.compile(
+    r"^ *(?P<offset>[0-9a-f]+):\t[0-9a-f ]+\t(?P<mnemonic>[usf]div|fsqrt)\t.*, "
+    r"(?P<bank>[wxhsdv])(?P<register>\d+|zr)(?:\.(?P<lanes>\d)(?P<lane>[hsd]))?$",
+    re.MULTILINE,
+)
+_ARM_BYTES = {"w": 4, "x": 8, "h": 2, "s": 4, "d": 8}
+_ARM_ZERO_REGISTER = 31
 
 
 class Unit(IntEnum):
-    """As in ctcheck/divisions.c."""
+    """As in ctcheck/division_probe.h."""
 
     INTEGER = 0
     VECTOR = 1
@@ -38,8 +47,8 @@ class Division:
     unit: Unit
     length: int
     is_relative: bool  # an operand is addressed from rip
-    register: int = 0  # that holds a floating-point result afterwards
-    width: int = 8  # in bytes, of that result
+    register: int = 0  # on x86-64 that of a floating-point result, and on Arm the last operand
+    width: int = 8  # in bytes, of that result or operand
 
 
 def divisions(children: Children, library: Path) -> list[Division]:
@@ -51,12 +60,35 @@ def divisions(children: Children, library: Path) -> list[Division]:
         children.run(command, 600, listing.extend).require_success()
     except PluginFault as fault:
         raise ToolError(f"objdump: {fault}") from None
-    return read_divisions(library, listing.decode(errors="replace"))
+    read = read_arm_divisions if ON_ARM else read_x86_divisions
+    return read(library, listing.decode(errors="replace"))
 
 
-def read_divisions(library: Path, listing: str) -> list[Division]:
+def read_arm_divisions(library: Path, listing: str) -> list[Division]:
     found = []
-    for line in _DIVISION.finditer(listing):
+    for line in _ARM_DIVISION.finditer(listing):
+        if line["bank"] == "v":
+            width = int(line["lanes"]) * _ARM_BYTES[line["lane"]]
+        else:
+            width = _ARM_BYTES[line["bank"]]
+        found.append(
+            Division(
+                library=library,
+                offset=int(line["offset"], 16),
+                kind=SQUARE_ROOT if line["mnemonic"] == "fsqrt" else DIVISION,
+                unit=Unit.VECTOR if line["mnemonic"].startswith("f") else Unit.INTEGER,
+                length=4,
+                is_relative=False,
+                register=_ARM_ZERO_REGISTER if line["register"] == "zr" else int(line["register"]),
+                width=width,
+            )
+        )
+    return found
+
+
+def read_x86_divisions(library: Path, listing: str) -> list[Division]:
+    found = []
+    for line in _X86_DIVISION.finditer(listing):
         name, operands = line["mnemonic"], line["operands"] or ""
         unit, register, width = Unit.INTEGER, 0, 8
         if name.startswith("f"):

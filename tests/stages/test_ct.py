@@ -27,7 +27,7 @@ from kembench.stages.ct.sign import sign_z, smallest_delay
 from kembench.stages.ct.taint import Taint
 from kembench.stages.ct.welch import max_t
 
-needs_probes = pytest.mark.skipif(not PROBES_DIVISIONS, reason="divisions are probed on x86-64")
+needs_probes = pytest.mark.skipif(not PROBES_DIVISIONS, reason="they are for x86-64 and Arm")
 
 UNPROVEN = [
     ("declassifies_coins", "after keypair, 0 of the 32 secret bytes of sk are tainted"),

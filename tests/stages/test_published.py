@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench
 
-from kembench.runner.disassembly import PROBES_DIVISIONS
 from kembench.runner.memcheck import read_log
+from kembench.stages.ct.probes import SETS_STOPS
 
-needs_breakpoints = pytest.mark.skipif(not PROBES_DIVISIONS, reason="they are set on x86-64")
+needs_breakpoints = pytest.mark.skipif(not SETS_STOPS, reason="they are set on x86-64")
 
 PLANTED = {
     "the coins behind the seed": ["keypair"],

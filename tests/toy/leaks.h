@@ -55,6 +55,43 @@ static NEVER_INLINE uint64_t divide_floats(int operand, int beside) {
     sum += (double)(stacked[0] + stacked[1] + stacked[2]);
     return (uint64_t)(int64_t)(sum * 1000);
 }
+#elif defined(__aarch64__)
+/* The same on Arm: five divisions, of which four take the divisor. */
+static NEVER_INLINE uint64_t divide_every_way(uint64_t dividend, uint64_t divisor,
+                                              uint64_t beside) {
+    uint64_t a[5] = {dividend | beside << 32, dividend | beside << 32, dividend << 40, dividend,
+                     dividend};
+    __asm__("udiv %w0, %w0, %w1" : "+r"(a[0]) : "r"(divisor | beside << 32));
+    __asm__("sdiv %w0, %w0, %w1" : "+r"(a[1]) : "r"(divisor | beside << 32));
+    __asm__("udiv %0, %0, %1" : "+r"(a[2]) : "r"(divisor << 32));
+    __asm__("sdiv %0, %0, %1" : "+r"(a[3]) : "r"(divisor));
+    __asm__("udiv %0, %0, %0" : "+r"(a[4]));
+    return a[0] + a[1] + a[2] + a[3] + a[4];
+}
+
+typedef float four_floats __attribute__((vector_size(16)));
+typedef double two_doubles __attribute__((vector_size(16)));
+
+/* Five divisions and three square roots. The operand is in the last lane that each reads. */
+static NEVER_INLINE uint64_t divide_floats(int operand, int beside) {
+    const float x = (float)operand;
+    const float y = (float)beside;
+    four_floats s[5] = {{x, y, y, y}, {1, x, y, y}, {1, 2, 3, x}, {x, y, y, y}, {1, 2, 3, x}};
+    two_doubles d[3] = {{operand, beside}, {1, operand}, {1, operand}};
+    const four_floats floats = {3, 5, 7, 9};
+    const two_doubles doubles = {3, 5};
+    __asm__("fdiv %s0, %s0, %s1" : "+w"(s[0]) : "w"(floats));
+    __asm__("fdiv %0.2s, %1.2s, %0.2s" : "+w"(s[1]) : "w"(floats));
+    __asm__("fdiv %0.4s, %0.4s, %1.4s" : "+w"(s[2]) : "w"(floats));
+    __asm__("fdiv %d0, %d1, %d0" : "+w"(d[0]) : "w"(doubles));
+    __asm__("fdiv %0.2d, %0.2d, %1.2d" : "+w"(d[1]) : "w"(doubles));
+    __asm__("fsqrt %s0, %s0" : "+w"(s[3]));
+    __asm__("fsqrt %0.4s, %0.4s" : "+w"(s[4]));
+    __asm__("fsqrt %0.2d, %0.2d" : "+w"(d[2]));
+    double sum = s[0][0] + s[1][1] + s[2][3] + s[3][0] + s[4][3];
+    sum += d[0][0] + d[1][1] + d[2][1];
+    return (uint64_t)(int64_t)(sum * 1000);
+}
 #endif
 
 static NEVER_INLINE void spread_bits(uint16_t *coefficients, const uint8_t *m) {
@@ -80,7 +117,7 @@ static void leak(uint8_t *ss, const uint8_t *sk) {
         uint64_t table[17] = {0};
         scan_table(opaque(table + 16), opaque(table), sk[0] & 15U);
     }
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__aarch64__)
     if (PLANTED(SECRET_DIVIDENDS) || PLANTED(SECRET_DIVISORS)) {
         const uint64_t one_bit = sk[0] & 4U;
         keep(PLANTED(SECRET_DIVIDENDS) ? divide_every_way(200 | one_bit, 9, 0)

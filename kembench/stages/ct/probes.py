@@ -1,6 +1,7 @@
 """Where the taint program sets its breakpoints, and the files that tell it so."""
 
 import os
+import platform
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from kembench.host.dynamic import dynamic_names
 from kembench.records.measurements import OPERATIONS
 from kembench.runner.coverage import Coverage
 from kembench.runner.disassembly import Division, divisions
+
+SETS_STOPS = platform.machine() == "x86_64"  # as in ctcheck/published.c
 
 # A stop acts only when it is first reached, so those in inner loops would add nothing but time.
 _MOST_VISITS = 8

@@ -10,11 +10,11 @@ from kembench.errors import PluginFault, ToolError
 from kembench.host.children import Command
 from kembench.host.places import NOWHERE, locate
 from kembench.host.workspace import Workspace
-from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, Declassified
+from kembench.records.evidence import ADDRESS, BRANCH, DIVISION, SQUARE_ROOT, Declassified
 from kembench.records.measurements import OPERATIONS
 from kembench.records.verdict import Status, Verdict
 from kembench.runner.coverage import Coverage, cover
-from kembench.runner.disassembly import PROBES_DIVISIONS, Division, divisions
+from kembench.runner.disassembly import ON_ARM, PROBES_DIVISIONS, Division, divisions
 from kembench.runner.findings import PATHS, Finding, Findings, add_finding
 from kembench.runner.memcheck import SLOWDOWN, Log, run_memcheck
 from kembench.stages.ct import probes
@@ -58,6 +58,8 @@ class Taint:
             planted = [("branch", "branch", BRANCH), ("index", "index", ADDRESS)]
             if PROBES_DIVISIONS:
                 planted.append(("index", "division", DIVISION))
+            if ON_ARM:
+                planted.append(("index", "square root", SQUARE_ROOT))
             for control, leak, kind in planted:
                 findings = logs[control].findings.items()
                 found = {path for f, paths in findings if f.kind == kind for path in paths}
@@ -106,7 +108,7 @@ class Taint:
         if not _has_leaks(log) or binary.plugin.constant_time is False:
             return plan, log
 
-        if PROBES_DIVISIONS and log.arrivals:  # the same breakpoints; and keypair gave a pk
+        if probes.SETS_STOPS and log.arrivals:  # keypair gave a pk
             coverage = coverage or self._cover(binary)
             stops = probes.stops(binary, coverage.get("keypair", {}))
             if _has_seed_keys(binary):
