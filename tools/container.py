@@ -31,7 +31,7 @@ _INGREDIENTS = (
 )
 _READ = ("--from", "--vectors", "--table")
 _WRITTEN_FOLDERS = ("--out", "--write-rsp")
-_WRITTEN_FILES = ("--junit", "--summary")
+_WRITTEN_FILES = ("--junit", "--summary", "--estimator-script")
 _ON_THE_HOST = ("test", "lint", "new", "export", "completion")
 
 

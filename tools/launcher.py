@@ -21,7 +21,20 @@ from tools import apt
 from tools.environment import DEVELOPMENT_LOCK, ROOT, RUN_LOCK, Environment, variables
 
 DEVELOPMENT_COMMANDS = {"test": ["-m", "pytest"], "lint": ["-m", "tools.lint"]}
-_SWITCHES = ("--yes", "--json", "--simulate", "--docker", "--history", "--sanitize", "--matrix")
+_SWITCHES = (
+    "--yes",
+    "--json",
+    "--simulate",
+    "--docker",
+    "--history",
+    "--sanitize",
+    "--matrix",
+    "--best",
+    "--per-scheme",
+    "--slurm",
+    "--record",
+    "--family",
+)
 
 
 @dataclass(frozen=True)
@@ -79,6 +92,11 @@ def _steps(command: str, arguments: Sequence[str], environment: Environment) -> 
     steps = [
         SetupStep(words, may_fail=words[-1] == "update") for words in apt.commands(absent, optional)
     ]
+    if "--yes" in arguments and command not in DEVELOPMENT_COMMANDS:
+        # Nobody is asked about these, and not every system has them.
+        with contextlib.suppress(ToolError):
+            helpful = system.missing(system.helpful_for(command, target, arguments))
+            steps += [SetupStep(words, may_fail=True) for words in apt.commands(helpful, helpful)]
     locks = environment.lacking(_locks_for(command))
     return [*steps, *downloads, *map(SetupStep, environment.commands(locks))]
 

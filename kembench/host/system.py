@@ -35,6 +35,7 @@ _LIBFUZZER = ("libclang_rt.fuzzer.a", f"libclang_rt.fuzzer-{platform.machine()}.
 MAVEN = Package("maven", "to fetch JMH", "jmh", "mvn")
 # Only version 4 has that header.
 ZYDIS = Package("libzydis-dev", "the trace on the real CPU", "trace", header="Zydis/Disassembler.h")
+MAKE = Package("make", "the Makefiles of imported code", "test", program="make")
 
 PACKAGES = (
     Package("gcc", "the C compiler", "build", program="gcc"),
@@ -46,7 +47,7 @@ PACKAGES = (
     Package("valgrind", "the taint check", "ct", program="valgrind", header="valgrind/memcheck.h"),
     ZYDIS,
     Package("libssl-dev", "the OpenSSL plug-ins", "openssl", header="openssl/evp.h"),
-    Package("make", "the Makefiles of imported code", "test", program="make"),
+    MAKE,
     Package("chromium", "the test of the HTML", "test", program="chromium"),
     Package("texlive-latex-recommended", "the test of the LaTeX", "test", program="pdflatex"),
     Package("texlive-publishers", "the classes of LNCS and IEEE", "test", tex_file="llncs.cls"),
@@ -113,6 +114,14 @@ def packages_for(command: str, target: str = "", arguments: Iterable[str] = ()) 
     if needs and target in _TARGETS:
         needs = {"build", target}
     return [package for package in PACKAGES if package.needed_for in needs]
+
+
+def helpful_for(command: str, target: str, arguments: Iterable[str]) -> list[Package]:
+    """Those that only some code needs, and that the command can do without."""
+    options = [word.partition("=")[0] for word in arguments]
+    runs_ct = any(each.needed_for == "ct" for each in packages_for(command, target, options))
+    helpful = [ZYDIS] if runs_ct and platform.machine() == "x86_64" else []
+    return [*helpful, MAKE] if "--from" in options else helpful
 
 
 def packages_of(target: str) -> list[Package]:

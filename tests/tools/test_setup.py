@@ -256,3 +256,10 @@ def test_the_image_copies_all_that_the_launcher_imports(tmp_path):
             shutil.copy(ROOT / name, tmp_path / folder)
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
     subprocess.run([sys.executable, "-S", "-c", "import tools.launcher"], cwd=tmp_path, check=True)
+
+
+def test_what_only_some_code_needs_is_asked_of_the_commands_that_may_meet_it():
+    assert system.helpful_for("list", "", ["list"]) == []
+    assert system.helpful_for("kat", "", ["kat", "--from=theirs"]) == [system.MAKE]
+    traces = system.ZYDIS in system.helpful_for("ct", "", ["ct"])
+    assert traces == (os.uname().machine == "x86_64")

@@ -5,12 +5,15 @@ from collections.abc import Mapping, Sequence
 from kembench.build import Binary
 from kembench.catalog import Catalog, Plugin
 from kembench.errors import ToolError
+from kembench.host import machine
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
 from kembench.runner.runtime import has_go_runtime
 from kembench.stages.ct import taint, trace
 from kembench.stages.ct.checks import PROGRAMS, ConstantTimeChecks, control_plugins
 from kembench.stages.protocol import Context, Needs, StageResult
+
+_PROBED_FOR_DIVISIONS = ("x86_64", "aarch64")  # by ctcheck/division_*.c
 
 
 class CtStage:
@@ -31,6 +34,8 @@ class CtStage:
             binaries, leaks, self._dudect(checks, subjects), strict=True
         ):
             result.verdicts[place] = [*examined, *timed]
+            if machine.architecture() not in _PROBED_FOR_DIVISIONS:
+                result.partial[place] = "no search for secret divisions on this kind of CPU"
             if has_go_runtime(binaries[place]):
                 result.partial[place] = "only dudect, as the taint check cannot judge Go"
         if not self._request.dudect:

@@ -43,7 +43,7 @@ def wrap(library: Path, folder: Path, children: Children, catalog: Catalog) -> l
         some = f" It has {', '.join(near)}." if near else ""
         raise InputError(
             f"{shown(library)}: it exports no functions named like keypair, enc and dec.{some}"
-            "\nName them under `calls` in a manifest; see docs/plugins.md."
+            "\nName them under `calls` in a manifest; see docs/libraries.md."
         )
     for interface in interfaces:
         interface.take_sizes(macros)
