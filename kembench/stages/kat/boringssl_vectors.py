@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kembench.errors import InputError
 from kembench.host.paths import shown
-from kembench.stages.kat.cases import VectorCase, VectorFile
+from kembench.stages.kat.cases import MLKEM_COIN_BYTES, VectorCase, VectorFile
 from kembench.stages.kat.text_vectors import parse_hex
 
 _NAMES = {
@@ -24,7 +24,6 @@ _NAMES = {
     "c": "ct",
     "k": "ss",
 }
-_COIN_BYTES = {"keypair_coins": 64, "enc_coins": 32}
 _SIGN = re.compile(rf"^[ \t]*\[?(?:{'|'.join(_NAMES)})[ \t]*:", re.MULTILINE | re.IGNORECASE)
 _LINE = re.compile(r"(\w+)\s*[:=]\s*(.*)")
 
@@ -92,8 +91,8 @@ def _case(line: int, values: Values, path: Path) -> VectorCase:
     for name in [*inputs, *answers] if valid else inputs:
         if name not in fields or (valid and not fields[name]):
             raise InputError(f"{shown(path)}:{line}: this case has no value for {name}")
-        if valid and len(fields[name]) != _COIN_BYTES.get(name, len(fields[name])):
-            cause = f"its coins have {len(fields[name])} bytes, not {_COIN_BYTES[name]}"
+        if valid and len(fields[name]) != MLKEM_COIN_BYTES.get(name, len(fields[name])):
+            cause = f"its coins have {len(fields[name])} bytes, not {MLKEM_COIN_BYTES[name]}"
             raise InputError(f"{shown(path)}:{line}: {cause}")
     if valid:
         return VectorCase(f"line {line}", fields)

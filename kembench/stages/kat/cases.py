@@ -13,6 +13,8 @@ from kembench.runner import Callee, Coins, flip
 from kembench.runner.session import Mismatch, Session, first_difference, pattern
 from kembench.stages.kat.generators import NistDrbg, draw_as
 
+MLKEM_COIN_BYTES = {"keypair_coins": 64, "enc_coins": 32}
+
 _SHOWN_FAILURES = 5
 _FILE = "the file"
 

@@ -8,13 +8,12 @@ from typing import Any
 from kembench.errors import InputError
 from kembench.host.files import parse_json, read_text
 from kembench.host.paths import shown
-from kembench.stages.kat.cases import VectorCase, VectorFile
+from kembench.stages.kat.cases import MLKEM_COIN_BYTES, VectorCase, VectorFile
 from kembench.stages.kat.text_vectors import parse_hex
 
 Json = dict[str, Any]
 
 _NAMES = {"ek": "pk", "dk": "sk", "c": "ct", "k": "ss", "m": "enc_coins", "seed": "keypair_coins"}
-_COIN_BYTES = {"keypair_coins": 64, "enc_coins": 32}
 
 # For each kind of group: its inputs, its answers, and the key whose check an invalid case tests.
 _KINDS: dict[str, tuple[str, str, str | None]] = {
@@ -127,7 +126,9 @@ def _case(label: str, kind: str, values: Json, place: str) -> VectorCase:
             raise InputError(f"{place}: '{name}' is missing")
     fields = {_NAMES[name]: parse_hex(values[name], f"{place}: {name}") for name in names}
 
-    wrong_length = any(len(fields.get(n, bytes(size))) != size for n, size in _COIN_BYTES.items())
+    wrong_length = any(
+        len(fields.get(n, bytes(size))) != size for n, size in MLKEM_COIN_BYTES.items()
+    )
     checks_key = key is not None and (not valid or not answers)
     return VectorCase(
         label, fields, key_check=key if checks_key else None, valid=valid, wrong_length=wrong_length
