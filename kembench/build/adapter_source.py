@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 
 from kembench.catalog.calls import Adapter, Call, coins_in, is_integer
+from kembench.catalog.manifest import KEM_BUFFERS
 
 _TYPES = {"int": "int", "void": "void", "bool": "_Bool", "pointer": "word"}
 _SECRET_SUCCESS = "!failed(&status)"  # for a status that may come from secrets
-_BUFFERS = ("pk", "sk", "ct", "ss")
 
 
 def adapter_source(adapter: Adapter, lengths: Mapping[str, int], *, linked: bool) -> str:
@@ -200,5 +200,5 @@ class _Writer:
             return f"(word){key}_room" if in_place else f"*(word *){key}_room"
         if word == "context":
             return word
-        assert word in (*_BUFFERS, "NULL", "randombytes", "library") or is_integer(word)
+        assert word in (*KEM_BUFFERS, "NULL", "randombytes", "library") or is_integer(word)
         return f"(word){word}"

@@ -16,6 +16,7 @@ from kembench.host.schema import Caseless, TomlTable
 
 FORMAT = 1
 MAX_SIZE = 16 * MIB
+KEM_BUFFERS = ("pk", "sk", "ct", "ss")
 SIZE_MACROS = {
     "pk": "CRYPTO_PUBLICKEYBYTES",
     "sk": "CRYPTO_SECRETKEYBYTES",

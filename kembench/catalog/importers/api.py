@@ -10,13 +10,12 @@ from pathlib import Path
 
 from kembench.catalog.build_plan import SourceGroup
 from kembench.catalog.importers.sources import code_of
-from kembench.catalog.manifest import SIZE_MACROS, STANDARD_SYMBOLS
+from kembench.catalog.manifest import KEM_BUFFERS, SIZE_MACROS, STANDARD_SYMBOLS
 from kembench.errors import InputError
 from kembench.host.paths import shown
 from kembench.host.targets import Target
 
-_PARTS = ("pk", "sk", "ct", "ss")
-_SUFFIXES = [SIZE_MACROS[part].removeprefix("CRYPTO_") for part in _PARTS]
+_SUFFIXES = [SIZE_MACROS[part].removeprefix("CRYPTO_") for part in KEM_BUFFERS]
 _SECONDS = 30
 
 
@@ -34,7 +33,7 @@ def plain_sizes(folder: Path, prefix: str = "") -> dict[str, int] | None:
     if re.search(r"#\s*(if\b|ifdef|elif|else|undef)", code) or code.count("ifndef") > 1:
         return None
     sizes = {}
-    for part in _PARTS:
+    for part in KEM_BUFFERS:
         pattern = rf"^\s*#\s*define\s+{prefix}{SIZE_MACROS[part]}\s+([1-9]\d{{0,17}})\s*$"
         if len(values := re.findall(pattern, code, re.MULTILINE)) != 1:
             return None
@@ -200,7 +199,7 @@ def _sizes_in(folder: Path, assembly: str, prefix: str) -> dict[str, int]:
     sizes = re.search(rf"kembench_sizes {prefix} (-?\d+) (-?\d+) (-?\d+) (-?\d+)", assembly)
     if not sizes:
         raise _no_sizes(folder, "they are no constants")
-    return dict(zip(_PARTS, map(int, sizes.groups()), strict=True))
+    return dict(zip(KEM_BUFFERS, map(int, sizes.groups()), strict=True))
 
 
 def _title_in(assembly: str) -> str | None:

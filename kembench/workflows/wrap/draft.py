@@ -9,7 +9,8 @@ from pathlib import Path
 
 from kembench.catalog import Catalog, Scheme
 from kembench.catalog.importers.names import plain
-from kembench.workflows.wrap.interface import PARTS, USUAL_ARGUMENTS, Interface
+from kembench.catalog.manifest import KEM_BUFFERS
+from kembench.workflows.wrap.interface import USUAL_ARGUMENTS, Interface
 
 GUESS = "# guess:"
 _WIDTH = 100
@@ -87,9 +88,9 @@ def _free_name(name: str, interface: Interface, count: int, taken: Sequence[str]
 
 
 def _sizes(interface: Interface) -> list[str]:
-    if unknown := [part for part in PARTS if part not in interface.sizes]:
+    if unknown := [part for part in KEM_BUFFERS if part not in interface.sizes]:
         interface.guess("sizes", f"nothing gives {', '.join(unknown)}: put the bytes in place of 0")
-    sizes = ", ".join(f"{part} = {interface.sizes.get(part, 0)}" for part in PARTS)
+    sizes = ", ".join(f"{part} = {interface.sizes.get(part, 0)}" for part in KEM_BUFFERS)
     return [*_guesses(interface, "sizes"), f"sizes = {{ {sizes} }}"]
 
 

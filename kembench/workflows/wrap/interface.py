@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+from kembench.catalog.manifest import KEM_BUFFERS
 from kembench.workflows.wrap.declarations import Function, Parameter
 
 USUAL_ARGUMENTS = {"keypair": ["pk", "sk"], "enc": ["ct", "ss", "pk"], "dec": ["ss", "ct", "sk"]}
-PARTS = ("pk", "sk", "ct", "ss")
 
 _OPERATIONS = {
     "keypair": r"(gen(erate)?_)?key_?pair|key_?gen(erate|eration)?|gen(erate)?_?keys?",
@@ -64,10 +64,10 @@ class Interface:
         for operation, function in self.functions.items():
             roles = _roles(operation, function)
             for role, parameter in zip(roles, function.parameters or (), strict=False):
-                if role in PARTS and parameter.bound:
+                if role in KEM_BUFFERS and parameter.bound:
                     self.sizes.setdefault(role, parameter.bound)
         taken: dict[str, str] = {}
-        for part in PARTS:
+        for part in KEM_BUFFERS:
             if part not in self.sizes and (name := self._macro_for(part, macros, taken.get("pk"))):
                 self.sizes[part], taken[part] = macros[name], name
         if taken:
@@ -112,7 +112,7 @@ class Interface:
             elif not role:
                 arguments[place] = "NULL" if parameter.is_pointer else "0"
                 self.guess("calls", f"{what} may be {arguments[place]}")
-            elif role in PARTS and not _BYTES.search(parameter.type):
+            elif role in KEM_BUFFERS and not _BYTES.search(parameter.type):
                 self.guess("calls", f"{what}, a {parameter.type}, is the encoded {role}")
         result = {"void": "void ", "bool": "bool ", "_Bool": "bool "}.get(function.result, "")
         return f"{result}{function.name}({', '.join(arguments)})"
@@ -144,7 +144,7 @@ def _by_parameters(functions: Iterable[Function]) -> list[Interface]:
     for function in functions:
         roles = {_role(parameter) for parameter in function.parameters or ()}
         for operation, usual in USUAL_ARGUMENTS.items():
-            if roles & set(PARTS) == set(usual):
+            if roles & set(KEM_BUFFERS) == set(usual):
                 chosen[operation] = function
     if len(chosen) < len(USUAL_ARGUMENTS):
         return []

@@ -13,6 +13,7 @@ from elftools.elf.sections import SymbolTableSection
 from kembench.catalog import Catalog
 from kembench.catalog.importers.libraries import interface_of
 from kembench.catalog.importers.sources import text_of, walk
+from kembench.catalog.manifest import KEM_BUFFERS
 from kembench.errors import InputError
 from kembench.host.children import Children
 from kembench.host.paths import data_root, shown
@@ -20,7 +21,7 @@ from kembench.host.targets import NATIVE
 from kembench.workflows.wrap import declarations
 from kembench.workflows.wrap.declarations import Declarations, Function
 from kembench.workflows.wrap.draft import Wrapped, named_scheme, path_from
-from kembench.workflows.wrap.interface import PARTS, Interface, interfaces_among
+from kembench.workflows.wrap.interface import Interface, interfaces_among
 
 _HEADERS_READ = 2000
 _HEADERS_TRIED = 12
@@ -107,6 +108,6 @@ def _measure(library: Path, interface: Interface, children: Children) -> None:
     names = [interface.functions[operation].name for operation in ("keypair", "enc")]
     finished = children.run([program, library, *names], _SECONDS)
     if sizes := re.search(r"kembench_sizes (\d+) (\d+) (\d+) (\d+)", finished.output):
-        measured = zip(PARTS, map(int, sizes.groups()), strict=True)
+        measured = zip(KEM_BUFFERS, map(int, sizes.groups()), strict=True)
         interface.sizes |= {part: size for part, size in measured if size}
         interface.guess("sizes", "they are the bytes that the library wrote in a trial")

@@ -10,13 +10,14 @@ from kembench.catalog.importers import makefiles, programs
 from kembench.catalog.importers.commands import Options, Program
 from kembench.catalog.importers.programs import SourceTexts
 from kembench.catalog.importers.sources import BESIDE_THE_CODE, Survey
+from kembench.catalog.manifest import KEM_BUFFERS
 from kembench.errors import InputError
 from kembench.host.children import Children
 from kembench.host.paths import shown
 from kembench.host.targets import NATIVE
 from kembench.workflows.wrap import declarations
 from kembench.workflows.wrap.draft import Wrapped, path_from
-from kembench.workflows.wrap.interface import PARTS, Interface, interfaces_among
+from kembench.workflows.wrap.interface import Interface, interfaces_among
 
 # A function of a buffer and a length.
 _GENERATOR = re.compile(
@@ -141,7 +142,7 @@ def _interfaces(
     while macros is not None:
         for interface in found:
             interface.take_sizes(macros)
-        if all(len(interface.sizes) == len(PARTS) for interface in found):
+        if all(len(interface.sizes) == len(KEM_BUFFERS) for interface in found):
             break
         macros = next((dict(more.sizes) for more in further), None)
     return found
