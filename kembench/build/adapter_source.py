@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from kembench.catalog.calls import Adapter, Call, coins_in, is_integer
 from kembench.catalog.manifest import KEM_BUFFERS
@@ -15,7 +16,7 @@ def adapter_source(adapter: Adapter, lengths: Mapping[str, int], *, linked: bool
     return _Writer(adapter, lengths, linked).text()
 
 
-def _c_string(text: str) -> str:
+def c_string(text: str | Path) -> str:
     escaped = (chr(b) if bytes([b]).isalnum() else f"\\{b:03o}" for b in os.fsencode(text))
     return f'"{"".join(escaped)}"'
 
@@ -74,9 +75,7 @@ class _Writer:
             f"int status = keypair({', '.join(['pk', 'sk', *(f'{k}_room' for k in keys)])});"
         )
         for key in keys:
-            made = (
-                "!failed(&status)" if key in self._adapter.object_bytes else f"{key}_room[0] != 0"
-            )
+            made = _SECRET_SUCCESS if key in self._adapter.object_bytes else f"{key}_room[0] != 0"
             body += [f"if ({made}) free_{key}({key}_room);", *self._wipe(key)]
         head = "int kembench_keypair(byte *pk, byte *sk)"
         return inner + "\n" + _function(head, [*body, "return status;"])
@@ -193,7 +192,7 @@ class _Writer:
 
     def _value(self, word: str) -> str:
         if word.startswith('"'):
-            return f"(word){_c_string(word[1:-1])}"
+            return f"(word){c_string(word[1:-1])}"
         if word in ("pk_object", "sk_object"):
             key = word.removesuffix("_object")
             in_place = key in self._adapter.object_bytes

@@ -5,12 +5,12 @@ names. So two parts may share any symbol, and every check sees all of the code. 
 prebuilt part is linked in likewise, and its library is opened when the hybrid is loaded.
 """
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from kembench.build import outside
+from kembench.build.adapter_source import c_string
 from kembench.build.graph import Graph, Step
 from kembench.build.toolchain import Toolchain
 from kembench.catalog import Plugin
@@ -63,8 +63,7 @@ def _start(prefix: str, part: Plugin) -> list[str]:
     """A function that makes the part ready, and returns what went wrong, or NULL."""
     body = []
     if part.library:
-        path = "".join(f"\\{byte:03o}" for byte in os.fsencode(part.library))
-        body.append(f'library = dlopen("{path}", RTLD_NOW | RTLD_LOCAL);')
+        body.append(f"library = dlopen({c_string(part.library)}, RTLD_NOW | RTLD_LOCAL);")
         body.append("if (library == NULL) return dlerror();")
     if part.adapter:
         body.append(f"const char *{prefix}_start_adapter(void *);")
