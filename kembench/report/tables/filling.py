@@ -15,9 +15,8 @@ from kembench.report.archive import RaceGroup
 from kembench.report.figures import Figures, FigureValue, number_text, time_of
 from kembench.report.tables import best, counts, trimming
 from kembench.report.tables.estimate_cells import estimate_cell, is_estimated, model_notes
-from kembench.report.tables.run_tables import NOT_RANKED
 from kembench.report.tables.statuses import STAGES_NOTE, status_cells
-from kembench.report.tables.table import ABSENT, Cell, Table
+from kembench.report.tables.table import ABSENT, NOT_RANKED, Cell, Table
 
 NOT_TIMED = "not timed"
 

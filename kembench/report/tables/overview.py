@@ -7,9 +7,8 @@ from kembench.records import STAGES, Entry, Run
 from kembench.report import fairness, ranking
 from kembench.report.archive import MachineKey, RaceGroup
 from kembench.report.figures import Figures
-from kembench.report.tables.run_tables import NOT_RANKED
 from kembench.report.tables.statuses import status_cells
-from kembench.report.tables.table import ABSENT, Cell, Table
+from kembench.report.tables.table import ABSENT, NOT_RANKED, Cell, Table
 
 
 def _round_trip(plugin: str) -> Timer:

@@ -4,7 +4,7 @@ from kembench.records import Entry, Run
 from kembench.records.measurements import PARSING, Timing
 from kembench.report import ranking
 from kembench.report.tables.statuses import label_with_finding
-from kembench.report.tables.table import ABSENT, Cell, Table
+from kembench.report.tables.table import ABSENT, NOT_RANKED, Cell, Table
 
 NAME = "prepared"
 
@@ -54,6 +54,6 @@ def _ratio(timing: Timing | None, ranked: bool) -> Cell:
     if timing is None or timing.ratio is None:
         return Cell(ABSENT)
     if not ranked:
-        return Cell("not ranked")
+        return Cell(NOT_RANKED)
     ratio = timing.ratio
     return Cell(f"{ratio.value:.3f}", ratio.value, (ratio.low, ratio.high))

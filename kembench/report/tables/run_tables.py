@@ -9,9 +9,8 @@ from kembench.records.measurements import OPERATIONS, Measurements, Ratio, Timin
 from kembench.report import best, fairness, ranking
 from kembench.report.tables import floor, prepared, profiles, properties
 from kembench.report.tables.statuses import label_with_finding, status_cells, status_word
-from kembench.report.tables.table import ABSENT, Cell, Table
+from kembench.report.tables.table import ABSENT, NOT_RANKED, Cell, Table
 
-NOT_RANKED = "not ranked"
 _KERNEL_COLUMNS = 6  # of figures, in one table
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 ABSENT = "-"
+NOT_RANKED = "not ranked"
 
 # The words that are shown in colour.
 TONES = {
@@ -12,7 +13,7 @@ TONES = {
     **dict.fromkeys(
         ("not checked", "partial", "unchanged", "inconclusive", "under other conditions"), "open"
     ),
-    **dict.fromkeys(("not applicable", "not tested", "not timed", "not ranked"), "idle"),
+    **dict.fromkeys(("not applicable", "not tested", "not timed", NOT_RANKED), "idle"),
     **dict.fromkeys(("expected leak", "waived"), "leak"),
 }
 
