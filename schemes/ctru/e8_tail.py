@@ -21,11 +21,10 @@ from kembench.analyze.laws import Reals
 
 from .e8 import GENERATOR
 from .ring import Array
+from .spectrum import GOLDEN, PHI
 
-_PHI = (1 + math.sqrt(5)) / 2
 # Each squared singular value of a form, with the squared length of (1, 1) along its vector.
 _PLAIN = [(1.0, 1.0), (1.0, 1.0)]
-_GOLDEN = [(x**2, (1 + x) ** 2 / (1 + x**2)) for x in (_PHI, -1 / _PHI)]
 
 _FREQUENCIES = np.pi * (np.arange(48) + 0.5) / 48
 # The values of theta, as fractions of the first pole. They crowd at both ends.
@@ -50,7 +49,7 @@ def log2_tails(v: Array, n: int, q: int, variance: float, y: float, y_mean: floa
     symbol = abs(np.exp(1j * np.outer(_FREQUENCIES, np.arange(8))) @ v) ** 2
     at_zero = float(v.sum()) ** 2
     g_r, y_f = variance**2, 4 * variance * y
-    theta = _FRACTIONS / math.sqrt(max(g_r, y_f) * max(symbol.max(), at_zero) * _PHI**2)
+    theta = _FRACTIONS / math.sqrt(max(g_r, y_f) * max(symbol.max(), at_zero) * PHI**2)
 
     def cumulant(form: list[tuple[float, float]]) -> Reals:
         total: Reals = np.zeros_like(theta)
@@ -65,7 +64,7 @@ def log2_tails(v: Array, n: int, q: int, variance: float, y: float, y_mean: floa
         return total
 
     # The exponent is `golden`, plus `change` for each plain form. The last term is that of y * 1.
-    form = cumulant(_GOLDEN)
+    form = cumulant(GOLDEN)
     change = cumulant(_PLAIN) - form
     golden = n // 2 * form - theta * q + y * (v @ v) * theta**2 / 2
     plains = np.append(np.arange(0, n // 2, 8) + 4.5, 0)  # the octets of the upper half have none

@@ -14,7 +14,10 @@ from kembench.analyze.laws import Reals
 
 FREQUENCIES = np.pi * (np.arange(24) + 0.5) / 24
 
-_PHI = (1 + math.sqrt(5)) / 2
+PHI = (1 + math.sqrt(5)) / 2
+# Each squared singular value of e8_tail's golden form, with the squared length of (1, 1) along its
+# vector.
+GOLDEN = [(x**2, (1 + x) ** 2 / (1 + x**2)) for x in (PHI, -1 / PHI)]
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,7 @@ def bands(ring: str, position: float, omega: Reals) -> list[Band]:
     if ring == "ntruprime":
         return [Band(position, flat), Band(1 - position, _wrap_gain(omega))]
     plain = 2 * position if position < 1 / 2 else 0  # the forms of e8_tail
-    golden = [
-        Band((1 - plain) / 2, x**2 * flat, (1 + x) ** 2 / (1 + x**2)) for x in (_PHI, -1 / _PHI)
-    ]
+    golden = [Band((1 - plain) / 2, square * flat, along) for square, along in GOLDEN]
     return [Band(plain, flat), *golden]
 
 
