@@ -1,6 +1,10 @@
-"""`bench` on the emulated Cortex-M4: instructions, stack and flash. None depends on the host."""
+"""`bench` by counting instructions, and the counts of the emulated Cortex-M4.
+
+Those are instructions, stack and flash. None depends on the host.
+"""
 
 import json
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,7 +22,12 @@ COUNTER = Counter(name="icount", unit="emulated instructions (not cycles)", per_
 PROCESSES, CALLS = 8, 5  # only the coins make one call differ from another
 
 
-class BoardCount:
+Counts = dict[str, list[Samples]]  # by operation
+
+
+class InstructionCount(ABC):
+    """Counts do not disturb each other, so the plug-ins run in parallel."""
+
     def __init__(self, workspace: Workspace, _programs: Mapping[str, Path]) -> None:
         self._workspace = workspace
 
@@ -37,32 +46,52 @@ class BoardCount:
     ) -> BenchResult:
         """Kernels are not counted."""
         result, footprints = BenchResult(), dict[int, Footprint]()
-        schedule = Schedule(processes=processes or PROCESSES, rounds=1, block=CALLS)
+        schedule = self._schedule(processes)
         samples: SamplesByPlugin = {}
 
         def measure(i: int) -> None:
             try:
-                counts = [self._count(binaries[i], each) for each in range(schedule.processes)]
+                samples[i], footprints[i] = self._measure(binaries[i], schedule)
             except (PluginFault, ToolError) as error:
                 result.blame(i, "bench", error)
-                return
-            samples[i] = {
-                op: [Samples(batch=1, overhead=0, readings=c[op]["readings"]) for c in counts]
-                for op in OPERATIONS
-            }
-            footprints[i] = _footprint(binaries[i], counts)
 
         self._workspace.in_parallel("Counting instructions", measure, list(binaries))
         if samples:
             result.sum_up(samples, {}, footprints, drift=0)  # counts do not drift
             method = (
-                f"{COUNTER.unit}, in steps of 40, on QEMU's mps2-an386; "
-                f"{schedule.processes * CALLS} calls, on the same coins for all"
+                f"{COUNTER.unit}, {self._how()}; "
+                f"{schedule.processes * schedule.block} calls, on the same coins for all"
             )
             result.race = Race(
                 counter=COUNTER, schedule=schedule, kernel_schedule=None, method=method
             )
         return result
+
+    @abstractmethod
+    def _schedule(self, processes: int | None) -> Schedule: ...
+
+    @abstractmethod
+    def _measure(self, binary: Binary, schedule: Schedule) -> tuple[Counts, Footprint]: ...
+
+    @abstractmethod
+    def _how(self) -> str:
+        """The words that state the method."""
+
+
+class BoardCount(InstructionCount):
+    def _schedule(self, processes: int | None) -> Schedule:
+        return Schedule(processes=processes or PROCESSES, rounds=1, block=CALLS)
+
+    def _measure(self, binary: Binary, schedule: Schedule) -> tuple[Counts, Footprint]:
+        counts = [self._count(binary, each) for each in range(schedule.processes)]
+        samples = {
+            op: [Samples(batch=1, overhead=0, readings=c[op]["readings"]) for c in counts]
+            for op in OPERATIONS
+        }
+        return samples, _footprint(binary, counts)
+
+    def _how(self) -> str:
+        return "in steps of 40, on QEMU's mps2-an386"
 
     def _count(self, binary: Binary, process: int) -> dict[str, Any]:
         seed = self._workspace.seed_for("count", process)

@@ -1,69 +1,35 @@
 """`bench` on emulated 64-bit Arm: instructions, stack and code size. None depends on the host."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from kembench.build import Binary
 from kembench.build.cross import aarch64_programs, qemu_aarch64
-from kembench.errors import PluginFault, ToolError
-from kembench.host.workspace import Workspace
-from kembench.records.measurements import OPERATIONS, Footprint, Race, Samples, Schedule
-from kembench.stages.bench.counting import COUNTER
-from kembench.stages.bench.paired import BenchResult
+from kembench.errors import PluginFault
+from kembench.records.measurements import OPERATIONS, Footprint, Samples, Schedule
+from kembench.stages.bench.counting import Counts, InstructionCount
 from kembench.stages.bench.profile import profile
 from kembench.stages.bench.qemu_log import counted_calls
-from kembench.stages.bench.race import SamplesByPlugin
 
 TRIPS = 9  # only the coins make one differ from another
 
 
-class EmulatorCount:
-    def __init__(self, workspace: Workspace, _programs: Mapping[str, Path]) -> None:
-        self._workspace = workspace
+class EmulatorCount(InstructionCount):
+    def _schedule(self, processes: int | None) -> Schedule:
+        """Each round trip stands for a process of the paired race."""
+        return Schedule(processes=processes or TRIPS, rounds=1, block=1)
 
-    @staticmethod
-    def programs() -> list[str]:
-        """None runs on the host."""
-        return []
+    def _measure(self, binary: Binary, schedule: Schedule) -> tuple[Counts, Footprint]:
+        footprint = self._footprint(binary)
+        calls = self._count(binary, schedule.processes)
+        samples = {
+            op: [Samples(batch=1, overhead=0, readings=[count]) for count in calls[op]]
+            for op in OPERATIONS
+        }
+        means = {op: round(sum(calls[op]) / len(calls[op])) for op in OPERATIONS}
+        return samples, footprint.model_copy(update={"instructions": means})
 
-    def run(
-        self,
-        binaries: Mapping[int, Binary],
-        processes: int | None,
-        most: int | None = None,
-        *,
-        kernels: bool,
-    ) -> BenchResult:
-        """Kernels are not counted. Each round trip stands for a process of the paired race."""
-        result, footprints = BenchResult(), dict[int, Footprint]()
-        schedule = Schedule(processes=processes or TRIPS, rounds=1, block=1)
-        samples: SamplesByPlugin = {}
-
-        def measure(i: int) -> None:
-            try:
-                footprint = self._footprint(binaries[i])
-                calls = self._count(binaries[i], schedule.processes)
-            except (PluginFault, ToolError) as error:
-                result.blame(i, "bench", error)
-                return
-            samples[i] = {
-                op: [Samples(batch=1, overhead=0, readings=[count]) for count in calls[op]]
-                for op in OPERATIONS
-            }
-            means = {op: round(sum(calls[op]) / len(calls[op])) for op in OPERATIONS}
-            footprints[i] = footprint.model_copy(update={"instructions": means})
-
-        self._workspace.in_parallel("Counting instructions", measure, list(binaries))
-        if samples:
-            result.sum_up(samples, {}, footprints, drift=0)  # counts do not drift
-            method = (
-                f"{COUNTER.unit}, counted exactly under qemu-aarch64, the C library's included; "
-                f"{schedule.processes} calls, on the same coins for all"
-            )
-            result.race = Race(
-                counter=COUNTER, schedule=schedule, kernel_schedule=None, method=method
-            )
-        return result
+    def _how(self) -> str:
+        return "counted exactly under qemu-aarch64, the C library's included"
 
     def _program(self, binary: Binary, name: str) -> Path:
         assert binary.toolchain is not None
