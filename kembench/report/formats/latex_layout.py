@@ -210,7 +210,7 @@ def _blocks(table: Table, columns: _Columns, labels: list[int], page: Page) -> l
     rest = range(len(labels), len(table.columns))
 
     def heading(place: int) -> str:
-        span = table.spans[place] if table.spans else ""
+        span = table.span(place)
         return span or ("operations" if table.head(place).text in OPERATIONS else "")
 
     for span, members in itertools.groupby(rest, heading):

@@ -49,7 +49,7 @@ def _figures(table: Table) -> Iterator[tuple[str, str]]:
         for place in table.numeric:
             if (cell := line.cells[place]).value is None:
                 continue
-            span = table.spans[place] if table.spans else ""
+            span = table.span(place)
             column = _key(f"{span} {table.head(place).text}")
             yield from _of_cell(f"{row}/{column}" + ("/quoted" if line.quoted else ""), cell)
 

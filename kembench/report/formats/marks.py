@@ -40,7 +40,7 @@ def _removing(cell: Cell, marks: Sequence[str]) -> Cell:
 def _column_name(table: Table, place: int) -> str:
     if table.head(place).latex:  # its title is not what a paper shows
         return f"column {place + 1}"
-    span = table.spans[place] if table.spans else ""
+    span = table.span(place)
     return ", ".join(filter(None, (span, table.head(place).text)))
 
 

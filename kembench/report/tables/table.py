@@ -92,6 +92,10 @@ class Table:
         self.group_parts[str(heading)] = heading
         return str(heading)
 
+    def span(self, place: int) -> str:
+        """The heading above a column, or an empty one."""
+        return self.spans[place] if self.spans else ""
+
     def head(self, place: int) -> Cell:
         return self.column_parts.get(place) or Cell(self.columns[place])
 
