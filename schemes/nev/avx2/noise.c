@@ -61,7 +61,9 @@ static ALWAYS_INLINE __m256i lane_bit(__m256i x) {
 #define BIT(j) (int16_t)(1 << (j))
     const __m256i bits = _mm256_setr_epi16(REPEAT_16(BIT, 0));
 #undef BIT
-    return _mm256_cmpeq_epi16(_mm256_and_si256(x, bits), bits);
+    __m256i mask = _mm256_cmpeq_epi16(_mm256_and_si256(x, bits), bits);
+    __asm__("" : "+x"(mask)); /* with AVX-512, clang would load a constant under this secret mask */
+    return mask;
 }
 
 static ALWAYS_INLINE __m256i magnitude(__m256i x) {
