@@ -54,7 +54,8 @@ def best_of_each_scheme(run: Run) -> Run:
 def _against(bench: Measurements, baseline: Measurements | None, drift: float) -> Measurements:
     theirs = baseline.operations | baseline.kernels if baseline else {}
     changed = {}
-    for field, timings in (("operations", bench.operations), ("kernels", bench.kernels)):
+    kinds = {"operations": bench.operations, "prepared": bench.prepared, "kernels": bench.kernels}
+    for field, timings in kinds.items():
         changed[field] = {
             name: statistics.timing(
                 timing.samples, theirs[name].samples if name in theirs else None, drift

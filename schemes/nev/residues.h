@@ -33,7 +33,10 @@ enum {
 _Static_assert(2 * Q <= MULTIPLY_BOUND, "a product of residues may overflow");
 
 static ALWAYS_INLINE lanes reduce_unless_lazy(lanes x) {
-    return LAZY ? x : reduce(x);
+    if (LAZY) {
+        return x;
+    }
+    return reduce(x);
 }
 
 static const _Alignas(32) int16_t GAMMAS[SLOTS] = {REPEAT_SLOTS(GAMMA, 0)};
