@@ -12,6 +12,7 @@ const unsigned WRITES[OPERATIONS] = {1U << PK | 1U << SK, 1U << CT | 1U << SS, 1
 #ifdef __linux__ /* a board has its plug-in linked in */
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/mman.h>
 
 /* Stores the function's address in `pointer`; ISO C has no cast for that. */
 static void find_function(void *pointer, void *library, const struct link_map *map,
@@ -105,11 +106,16 @@ plugin plugin_load(arguments *args) {
     return p;
 }
 
-/* Not on the stack or the heap, whose use is measured. */
+/* The room is not on the stack or the heap, whose use is measured. Nor is it a thread-local array,
+ * which glibc would take out of every thread's stack. */
 static int open_with_room(const plugin *p, const buffers *b, unsigned long long *length) {
-    static _Thread_local uint8_t room[1 << 16];
-    if (p->bytes[CT] > sizeof room) {
-        die("a ciphertext of %zu bytes is too long", p->bytes[CT]);
+    enum { LONGEST = 16 << 20 }; /* that a manifest can declare */
+    static _Thread_local uint8_t *room;
+    if (room == NULL) {
+        room = mmap(NULL, LONGEST, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+    if (room == MAP_FAILED) {
+        die("out of memory");
     }
     memcpy(room, b->of[SS], p->bytes[SS]);
     const int status = p->open(room, length, b->of[CT], p->bytes[CT], b->of[SK]);

@@ -108,7 +108,7 @@ int main(int argc, char **argv) {
         printf(", \"%s\": {\"stack\": %u, \"coins\": %lu, \"readings\": [", OPERATION_NAMES[op],
                of[op].stack, (unsigned long)of[op].coins);
         for (size_t call = 0; call < calls; call++) {
-            printf("%s%.0f", call > 0 ? ", " : "", (double)of[op].steps[call] * STEP);
+            printf("%s%.0f", call > 0 ? ", " : "", (double)of[op].steps[call] * (double)STEP);
         }
         printf("]}");
     }
