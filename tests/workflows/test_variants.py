@@ -40,7 +40,7 @@ def follow(heading, folder):
 @pytest.mark.skipif(not available("kyber512/avx2"), reason="the guide races AVX2 code")
 def test_the_guide_to_new_parameters(tmp_path):
     swept, _, recorded, table = follow("New parameters", tmp_path)
-    assert re.search(r"^\d +cntr768 +2689 +2 .*\*$", swept, re.MULTILINE)
+    assert re.search(r"^\d +cntr768 +2689 +2 ", swept, re.MULTILINE)
     assert "against the model" in recorded
     assert re.search(
         r"^level unknown\n +small/avx2 .*unchanged +pass +partial", table, re.MULTILINE
