@@ -8,7 +8,7 @@ from conftest import available
 
 from kembench.build import Builder, recipes, toolchains
 from kembench.catalog import Catalog
-from kembench.host import system
+from kembench.host import machine, system
 from kembench.host.workspace import Workspace
 from kembench.runner import tracer
 
@@ -37,7 +37,11 @@ def current_gcc(tmp_path, monkeypatch):
 def test_it_builds_the_harness_and_the_covering_set():
     plugins = Catalog.load().plugins
     covering = [plugins[name] for name in available("@covering")]
-    programs = [name for name, program in recipes.PROGRAMS.items() if not program.linker]
+    programs = [
+        name
+        for name, program in recipes.PROGRAMS.items()
+        if not program.linker and program.architecture in (None, machine.architecture())
+    ]
     if tracer.why_unavailable():
         programs = [name for name in programs if name not in (tracer.TRACE, tracer.COUNT)]
     with Workspace(quiet=True) as workspace:
