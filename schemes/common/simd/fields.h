@@ -11,7 +11,11 @@
 
 #include "common/simd/lanes.h"
 
-#if defined KEMBENCH_SIMD_AVX2_H
+#if defined KEMBENCH_SIMD_AVX512_H
+#include "common/avx512/fields.h"
+#define lanes_unpack fields_unpack32
+#define lanes_pack fields_pack32
+#elif defined KEMBENCH_SIMD_AVX2_H
 #include "common/avx2/fields.h"
 #define lanes_unpack fields_unpack16
 #define lanes_pack fields_pack16

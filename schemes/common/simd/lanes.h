@@ -13,7 +13,9 @@
 #define KEMBENCH_SIMD_LANES_H
 
 #ifndef KEMBENCH_SIMD_CHOSEN
-#ifdef FEATURE_AVX2
+#ifdef KEMBENCH_AVX512
+#include "common/simd/avx512.h"
+#elif defined FEATURE_AVX2
 #include "common/simd/avx2.h"
 #elif defined FEATURE_NEON
 #include "common/simd/neon.h"
