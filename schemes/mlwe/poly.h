@@ -13,7 +13,7 @@ enum { FACTOR_LENGTH = 2 * PART * (2 * PARTS - 1) };
 
 /* A transformed polynomial made ready to be multiplied by; the layout is the back end's. */
 typedef struct {
-    _Alignas(32) int16_t c[FACTOR_LENGTH];
+    _Alignas(VECTOR_ALIGNMENT) int16_t c[FACTOR_LENGTH];
 } poly_factor;
 
 /* ntt.c: see ring.h. */

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "common/modular.h"
+#include "common/simd/alignment.h"
 
 /* The NTT runs LAYERS layers on each stored part of PART coefficients. Macros, as they size tables.
  */
@@ -34,13 +35,14 @@ enum {
     Q_INVERSE = INVERSE_MOD_R(Q),
     Q_BARRETT = BARRETT(Q),
 
-    POLY_SLACK = 16, /* room after the last coefficient, which the rejection sampler may fill */
+    /* Room after the last coefficient, which the rejection sampler may fill. */
+    POLY_SLACK = VECTOR_ALIGNMENT / 2,
 };
 
 _Static_assert(2048 < Q && Q < 16384 && Q % 2 == 1, "q must be odd and have 12 to 14 bits");
 
 typedef struct {
-    _Alignas(32) int16_t c[N + POLY_SLACK];
+    _Alignas(VECTOR_ALIGNMENT) int16_t c[N + POLY_SLACK];
 } poly;
 
 /* |input| < q; output any. */

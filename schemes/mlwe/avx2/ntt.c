@@ -17,13 +17,7 @@
  */
 #include "avx2/twiddles.h"
 
-static ALWAYS_INLINE bool forward_reduces(int layer) {
-    return FORWARD_REDUCES(layer);
-}
-
 #include "vector/butterflies.h" /* kernel code */
-
-enum { HALF = VECTORS / 2 };
 
 /* The shuffles act on the four pairs of neighbours among eight vectors. */
 
@@ -127,13 +121,7 @@ static void inverse_part(lanes *f) {
     if (TOP_LAYERS == 2) {
         inverse_outer(f, 0, VECTORS, 1, 2);
     }
-    UNROLL
-    for (int i = 0; i < HALF; i++) {
-        const lanes x = f[i];
-        const lanes y = f[i + HALF];
-        f[i] = multiply(lanes_add(x, y), constant_twiddle(SCALE));
-        f[i + HALF] = multiply(lanes_sub(y, x), constant_twiddle(SCALE_ZETA));
-    }
+    inverse_last_layer(f);
 }
 
 void poly_ntt(poly *a) {

@@ -2,9 +2,10 @@
 #ifndef MLWE_AVX2_TWIDDLES_H
 #define MLWE_AVX2_TWIDDLES_H
 
-#include "avx2/arithmetic.h"
+#include "common/simd/avx2.h"
+
 #include "common/repeat.h"
-#include "ntt.h"
+#include "vector/montgomery.h"
 
 enum {
     VECTORS = PART / LANES,
@@ -21,13 +22,10 @@ enum {
 #define EACH_POSITION REPEAT_128
 #endif
 
-/* Entries are times m, which is 1 for a factor and 1/q for its companion. */
-#define TWICE(block, m) (0x10001U * (uint16_t)(TWIDDLE(block) * (m)))
 #define FORWARD_0(p, m) TWICE(VECTORS + ((p) >> 2), m)
 #define FORWARD_1(p, m) TWICE(2 * VECTORS + ((p) >> 2) * 2 + ((p) & 1), m)
 #define FORWARD_2(p, m) TWICE(4 * VECTORS + (p), m)
-#define FORWARD_3(p, m)                                                                            \
-    PAIR(TWIDDLE(8 * VECTORS + 2 * (p)) * (m), TWIDDLE(8 * VECTORS + 2 * (p) + 1) * (m))
+#define FORWARD_3(p, m) NEIGHBOURS(4 * VECTORS + (p), m)
 
 #define OUTER_FACTOR(block) TWICE(block, 1)
 #define OUTER_COMPANION(block) TWICE(block, Q_INVERSE)
