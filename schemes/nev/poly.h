@@ -7,10 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/simd/alignment.h"
 #include "params.h"
 
 typedef struct {
-    _Alignas(32) int16_t c[N];
+    _Alignas(VECTOR_ALIGNMENT) int16_t c[N];
 } poly;
 
 /* ring.c */

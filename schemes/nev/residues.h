@@ -5,6 +5,7 @@
 #ifndef NEV_RESIDUES_H
 #define NEV_RESIDUES_H
 
+#include "carriers.h"
 #include "common/ct.h"
 #include "common/repeat.h"
 #include "common/simd/lanes.h"
@@ -39,7 +40,7 @@ static ALWAYS_INLINE lanes reduce_unless_lazy(lanes x) {
     return reduce(x);
 }
 
-static const _Alignas(32) int16_t GAMMAS[SLOTS] = {REPEAT_SLOTS(GAMMA, 0)};
+static const _Alignas(VECTOR_ALIGNMENT) int16_t GAMMAS[SLOTS] = {REPEAT_SLOTS(GAMMA, 0)};
 
 /* product_N gives the 2N - 1 coefficients of a b / R, for operands of N coefficients. */
 
@@ -221,7 +222,7 @@ static ALWAYS_INLINE bool invert_leaves(lanes tree[2 * COLUMNS]) {
 bool poly_invert(poly *a) {
     /* Like `a`, in rows of slots; row i is index i of the towers. */
     struct {
-        _Alignas(32) int16_t norms[D][SLOTS];
+        _Alignas(VECTOR_ALIGNMENT) int16_t norms[D][SLOTS];
         lanes tree[2 * COLUMNS];
     } secret;
 
@@ -277,13 +278,14 @@ bool poly_invert(poly *a) {
 
 /* x^256 moves each sub-polynomial up by B places, and negates what wraps around. */
 void poly_times_v(poly *restrict r, const poly *restrict a) {
-    for (int start = 0; start < N; start += SLOTS) {
-        for (int i = start; i < start + B; i += LANES) {
-            lanes_store(r->c + i,
-                        lanes_add(lanes_load(a->c + i), lanes_load(a->c + i + SLOTS - B)));
+    for (int start = 0; start < N; start += LANES / RUN * SLOTS) {
+        for (int i = start; i < start + B; i += RUN) {
+            store_carriers(r->c + i,
+                           lanes_add(load_carriers(a->c + i), load_carriers(a->c + i + SLOTS - B)));
         }
-        for (int i = start + B; i < start + SLOTS; i += LANES) {
-            lanes_store(r->c + i, lanes_sub(lanes_load(a->c + i), lanes_load(a->c + i - B)));
+        for (int i = start + B; i < start + SLOTS; i += RUN) {
+            store_carriers(r->c + i,
+                           lanes_sub(load_carriers(a->c + i), load_carriers(a->c + i - B)));
         }
     }
 }

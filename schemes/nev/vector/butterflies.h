@@ -1,5 +1,5 @@
-/* The butterflies of the NTT, and its outer layers: those at distances of 16 and more. The includer
- * defines:
+/* The butterflies of the NTT, and its outer layers: those at distances of ROW and more. The
+ * includer defines:
  *
  *   twiddle                a factor in each lane, in the form that suits its products
  *   scale(a, w)            a w for any a, below q in magnitude
@@ -11,7 +11,12 @@
 #include "common/simd/lanes.h"
 #include "ntt.h"
 
-enum { ROW = 16, ROWS = SLOTS / ROW, INNER_LAYERS = 4, OUTER_LAYERS = LAYERS - INNER_LAYERS };
+enum {
+    INNER_LAYERS = LANES > 16 ? 5 : 4,
+    OUTER_LAYERS = LAYERS - INNER_LAYERS,
+    ROW = 1 << INNER_LAYERS,
+    ROWS = SLOTS / ROW,
+};
 
 _Static_assert(LANES <= ROW, "the outer layers must pair whole vectors");
 
@@ -28,12 +33,7 @@ static ALWAYS_INLINE void inverse_butterfly(lanes *a, lanes *b, twiddle w) {
 }
 
 /* On one vector from each row of a sub-polynomial. */
-static ALWAYS_INLINE void outer_column(int16_t *c, bool forward) {
-    lanes x[ROWS];
-    UNROLL
-    for (int i = 0; i < ROWS; i++) {
-        x[i] = lanes_load(c + i * ROW);
-    }
+static ALWAYS_INLINE void outer_butterflies(lanes x[ROWS], bool forward) {
     UNROLL
     for (int layer = 0; layer < OUTER_LAYERS; layer++) {
         const int level = forward ? OUTER_LAYERS - 1 - layer : layer;
@@ -50,6 +50,15 @@ static ALWAYS_INLINE void outer_column(int16_t *c, bool forward) {
             }
         }
     }
+}
+
+static ALWAYS_INLINE void outer_column(int16_t *c, bool forward) {
+    lanes x[ROWS];
+    UNROLL
+    for (int i = 0; i < ROWS; i++) {
+        x[i] = lanes_load(c + i * ROW);
+    }
+    outer_butterflies(x, forward);
     UNROLL
     for (int i = 0; i < ROWS; i++) {
         lanes_store(c + i * ROW, x[i]);

@@ -7,6 +7,7 @@
 #ifndef NEV_VECTOR_MESSAGE_H
 #define NEV_VECTOR_MESSAGE_H
 
+#include "carriers.h"
 #include "common/simd/lanes.h"
 #include "poly.h"
 
@@ -16,7 +17,7 @@ void poly_add_message(poly *a, const uint8_t m[SEED_BYTES]) {
         UNROLL
         for (int i = 0; i < K; i++) {
             int16_t *c = a->c + CARRIER(b, i);
-            lanes_store(c, lanes_add(lanes_load(c), value));
+            store_carriers(c, lanes_add(load_carriers(c), value));
         }
     }
 }
@@ -30,7 +31,7 @@ void poly_pt2noise(poly *a, const uint8_t shares[SHARE_BYTES], const uint8_t m[S
             rest = lanes_xor(rest, plus);
             const lanes minus = i < K - 1 ? bits_from(shares + (2 * i + 1) * SEED_BYTES, b) : rest;
             rest = lanes_xor(rest, minus);
-            lanes_store(a->c + CARRIER(b, i), lanes_sub(lane_bit(minus), lane_bit(plus)));
+            store_carriers(a->c + CARRIER(b, i), lanes_sub(lane_bit(minus), lane_bit(plus)));
         }
     }
 }
@@ -40,7 +41,7 @@ static ALWAYS_INLINE lanes decide(const poly *a, int b) {
     lanes sum = splat(0);
     UNROLL
     for (int i = 0; i < K; i++) {
-        const lanes x = lanes_sub(canonical(lanes_load(a->c + CARRIER(b, i))), splat(HALF));
+        const lanes x = lanes_sub(canonical(load_carriers(a->c + CARRIER(b, i))), splat(HALF));
         /* Only 0 lies beyond q/2 from 1/2, at -(q + 1)/2, which is (q - 1)/2. */
         sum = lanes_add(sum, lanes_min(magnitude(x), splat(Q / 2)));
     }

@@ -1,0 +1,3 @@
+#include "avx512/vector.h"
+
+#include "vector/uncompressed.h" /* kernel code */
