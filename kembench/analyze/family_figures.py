@@ -9,7 +9,7 @@ from kembench.analyze.figures import Figure
 from kembench.catalog import Scheme
 from kembench.errors import InputError
 from kembench.host.files import MIB, read_text, write_atomically
-from kembench.host.paths import build_root
+from kembench.host.paths import build_root, here_or_reused
 
 
 class _Remembered(Figure):
@@ -23,7 +23,7 @@ def family_figure(scheme: Scheme, name: str) -> float | None:
     family, stated = Family.of(scheme), dict(scheme.parameters)
     cached = build_root() / "analyses" / f"{family.key('figure', stated, name)}.json"
     with contextlib.suppress(InputError, ValidationError):
-        return _Remembered.model_validate_json(read_text(cached, MIB)).value
+        return _Remembered.model_validate_json(read_text(here_or_reused(cached), MIB)).value
 
     value = family.figure(family.complete(stated, {}), name)
     with contextlib.suppress(InputError):  # a read-only build folder costs only time

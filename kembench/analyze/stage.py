@@ -14,7 +14,7 @@ from kembench.analyze.stated import instance_of
 from kembench.catalog import Scheme
 from kembench.errors import InputError
 from kembench.host.files import MIB, read_text, write_atomically
-from kembench.host.paths import build_root, shown
+from kembench.host.paths import build_root, here_or_reused, shown
 
 Overrides = Mapping[str, int | str] | None
 
@@ -62,7 +62,7 @@ def _remembered(scheme: Scheme, family: Family, changes: dict[str, int | str]) -
     stated = dict(scheme.parameters)
     cached = build_root() / "analyses" / f"{family.key(scheme.name, stated, changes)}.json"
     with contextlib.suppress(InputError, ValidationError):
-        return Analysis.model_validate_json(read_text(cached, MIB))
+        return Analysis.model_validate_json(read_text(here_or_reused(cached), MIB))
 
     parameters = family.complete(stated, changes)
     analysis = Analysis(

@@ -3,6 +3,7 @@
 Beside each output lies the digest of its command and of all that went into it.
 """
 
+import contextlib
 import hashlib
 import os
 from collections.abc import Iterable
@@ -11,6 +12,7 @@ from pathlib import Path
 from kembench.build.graph import Graph, Step
 from kembench.build.inputs import Inputs
 from kembench.host.children import Children
+from kembench.host.paths import reusable_builds
 
 # What gcc, clang, ld and javac take from the environment, and `-v` need not show.
 _VARIABLES = (
@@ -26,6 +28,7 @@ class Snapshot:
         self._graph = graph
         self.inputs = Inputs(graph.root, children)
         self._environment = [f"{name}={os.environ.get(name)}" for name in _VARIABLES]
+        self._others = [folder for folder in reusable_builds() if folder != graph.root]
         self._digests: dict[str, str] = {}
 
     def outdated(self, targets: Iterable[str]) -> list[Step]:
@@ -39,7 +42,7 @@ class Snapshot:
             step = self._graph.steps[output]
             for needed in step.needs:
                 visit(needed)
-            if current.issuperset(step.needs) and self._is_current(step):
+            if current.issuperset(step.needs) and (self._is_current(step) or self._reuse(step)):
                 current.add(output)
             else:
                 steps[output] = step
@@ -59,6 +62,28 @@ class Snapshot:
         if all(self._is_current(self._graph.steps[needed]) for needed in step.needs):
             self._stamp(step).write_text(self._digest(step))
 
+    def _reuse(self, step: Step) -> bool:
+        """Takes an object from another build folder, if its digest there is the one needed here.
+
+        An output is never changed in place, so a link to it stays as it is.
+        """
+        for folder in self._others if step.language else ():
+            stamp = folder / f"{step.output}.sha256"
+            with contextlib.suppress(OSError):  # it has none, or is on another file system
+                recorded = stamp.read_text()
+                self.discard(step)
+                self._stamp(step).parent.mkdir(parents=True, exist_ok=True)
+                if (folder / step.dependency_file).exists():  # plain assembly leaves none
+                    os.link(folder / step.dependency_file, self._graph.root / step.dependency_file)
+                os.link(folder / step.output, self._graph.root / step.output)
+                self._digests.pop(step.output, None)
+                # Read again, since a command in that folder may have begun to build it anew.
+                if recorded == self._digest(step) == stamp.read_text():
+                    self._stamp(step).write_text(recorded)
+                    return True
+                self.discard(step)
+        return False
+
     def _stamp(self, step: Step) -> Path:
         return self._graph.root / f"{step.output}.sha256"
 
@@ -72,12 +97,14 @@ class Snapshot:
     def _digest(self, step: Step) -> str:
         if step.output not in self._digests:
             files = self.inputs.files(step)
-            parts = [*step.command, *step.shortcut, *self._environment]
+            parts = [*self._graph.portable(step.command), *step.shortcut, *self._environment]
             if step.toolchain:
                 parts.append(self.inputs.setup(step.toolchain, step.language or "c").description)
             parts += [self._digest(self._graph.steps[needed]) for needed in step.needs]
-            parts += [f"{file} {self.inputs.contents(file).sha256}" for file in files]
-            parts += self.inputs.rivals(step, files)
+            named = [f"{file} {self.inputs.contents(file).sha256}" for file in files]
+            named += self.inputs.rivals(step, files)
+            root = f"{self._graph.root}/"
+            parts += [name.removeprefix(root) for name in named]
             self._digests[step.output] = hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()
         return self._digests[step.output]
 

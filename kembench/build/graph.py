@@ -53,9 +53,14 @@ class Graph:
         self.steps: dict[str, Step] = {}
         self.macros = MacroScan()
 
+    def portable(self, words: Iterable[str]) -> list[str]:
+        """Without the build folder's name in the flags that keep that name out of the object."""
+        mapping = f"-prefix-map={self.root}=."
+        return [word.removesuffix(mapping) for word in words]
+
     def compile(self, toolchain: Toolchain, flags: Sequence[str], source: Path) -> str:
         """An object is named after its command, so builds that agree share it."""
-        digest = short_digest(toolchain.key, *flags, str(source))
+        digest = short_digest(toolchain.key, *self.portable(flags), str(source))
         stem = re.sub(r"[^A-Za-z0-9_]", "_", source.stem)
         output = f"objects/{stem}-{digest}.o"
         if source.suffix in (".s", ".S"):
@@ -75,13 +80,14 @@ class Graph:
 
     def preload(self, output: str, toolchain: Toolchain, flags: Sequence[str], header: str) -> None:
         """Has an object start from a system header, which is precompiled once with `flags`."""
-        folder = f"headers/{short_digest(toolchain.key, *flags, header)}"
+        folder = f"headers/{short_digest(toolchain.key, *self.portable(flags), header)}"
         stub, compiled = f"{folder}/preloaded.h", f"{folder}/preloaded.h.gch"
+        language = self.steps[output].language
         if compiled not in self.steps:
             write_if_changed(self.root / stub, f"#include <{header}>\n")
-            command = (toolchain.path, *flags, "-x", "c-header", stub, "-o", compiled)
+            command = (toolchain.path, *flags, "-x", f"{language}-header", stub, "-o", compiled)
             self.steps[compiled] = Step(
-                "precompile", compiled, (stub,), command, toolchain=toolchain, language="c"
+                "precompile", compiled, (stub,), command, toolchain=toolchain, language=language
             )
         shortcut = ("-isystem", folder, "-include", "preloaded.h")
         self.steps[output] = replace(self.steps[output], shortcut=shortcut, needs=(compiled,))

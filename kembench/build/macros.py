@@ -4,6 +4,7 @@ A file gets only those, so variants that differ in nothing that it reads share i
 errs towards more: it follows every #include, under any #if, to every place where it may lead.
 """
 
+import functools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,12 +13,18 @@ _INCLUDE = re.compile(r'^\s*#\s*include\s*(?:["<]([^">]+))?', re.MULTILINE)
 _STEM = re.compile(r"\b(?:PARAM|CRYPTO|FEATURE)\w*")
 
 
+def _file_at(folder: Path, name: str) -> Path | None:
+    place = folder / name
+    return place.resolve() if place.is_file() else None
+
+
 class MacroScan:
     """Each file is read once, so an instance serves one build."""
 
     def __init__(self) -> None:
         self._files: dict[Path, tuple[list[str], list[str]]] = {}
         self._included: dict[tuple[Path, ...], set[Path]] = {}
+        self._file_at = functools.cache(_file_at)
 
     def needed(self, definitions: Sequence[str], source: Path, path: Sequence[Path]) -> list[str]:
         """Those -D flags that `source` may read, with `path` as its include path."""
@@ -39,8 +46,9 @@ class MacroScan:
                 return None
             key = file, *path
             if key not in self._included:
-                places = (folder / name for name in includes for folder in (file.parent, *path))
-                self._included[key] = {place.resolve() for place in places if place.is_file()}
+                folders = (file.parent, *path)
+                found = (self._file_at(folder, name) for name in includes for folder in folders)
+                self._included[key] = set(filter(None, found))
             waiting += self._included[key] - seen
             seen |= self._included[key]
         return seen

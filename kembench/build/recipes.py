@@ -16,6 +16,7 @@ from kembench.host.files import write_if_changed
 from kembench.host.paths import data_root, short_digest
 
 FUZZING_COMPILER = "clang-19"
+_GTEST = "gtest/gtest.h"
 
 
 @dataclass(frozen=True)
@@ -193,7 +194,10 @@ def add_objects(graph: Graph, plugin: Plugin, toolchain: Toolchain) -> tuple[lis
         objects += outside.compile_plan(graph, plugin, plan, toolchain, flags)
         common += [root / "schemes" / "common" / name for name in plan.common]
     common += outside.keccak_sources(plugin) if plugin.our_keccak else []
-    objects += [graph.compile(toolchain, ["-std=c11", *shared], f) for f in dict.fromkeys(common)]
+    for source in dict.fromkeys(common):
+        objects.append(graph.compile(toolchain, ["-std=c11", *shared], source))
+        if ours and header and graph.macros.includes(header, source, [root / "schemes"]):
+            graph.preload(objects[-1], toolchain, ["-std=c11", *shared], header)
     return objects, compile_source(plugin.kernels) if plugin.kernels else None
 
 
@@ -257,6 +261,14 @@ def harness_flags(graph: Graph) -> list[str]:
     ]
 
 
+def _add_cxx_object(graph: Graph, cxx: Toolchain, source: Path) -> str:
+    flags = ["-std=c++17", "-O1", *harness_flags(graph), "-g1"]
+    output = graph.compile(cxx, flags, source)
+    if cxx.precompiles and graph.macros.includes(_GTEST, source, [data_root() / "harness"]):
+        graph.preload(output, cxx, flags, _GTEST)
+    return output
+
+
 def add_program(
     graph: Graph,
     name: str,
@@ -266,11 +278,10 @@ def add_program(
     linker: Toolchain | None = None,
 ) -> str:
     program = PROGRAMS[name]
-    flags = harness_flags(graph)
     objects = [
-        graph.compile(cxx, ["-std=c++17", "-O1", *flags], data_root() / source)
+        _add_cxx_object(graph, cxx, data_root() / source)
         if source.endswith(".cc")
-        else graph.compile(c, ["-std=c11", "-O2", *flags], data_root() / source)
+        else graph.compile(c, ["-std=c11", "-O2", *harness_flags(graph)], data_root() / source)
         for source in program.sources
     ]
     # Only these two are exported, so that no other name of ours can stand in for a plug-in's.

@@ -58,8 +58,8 @@ class Toolchain:
 
     @property
     def precompiles(self) -> bool:
-        """gcc from 12 on, which ignores a precompiled header that it cannot use."""
-        match = re.match(r"\S*cc\S* \(.*\) (\d+)\.", self.version)
+        """gcc and g++ from 12 on, which ignores a precompiled header that it cannot use."""
+        match = re.match(r"\S*(?:cc|\+\+)\S* \(.*\) (\d+)\.", self.version)
         return match is not None and int(match[1]) >= 12
 
     @property

@@ -28,6 +28,18 @@ def build_root() -> Path:
     return cache_root() / short_digest(str(_PACKAGE))
 
 
+def reusable_builds() -> list[Path]:
+    """Other build folders, whose objects and analyses need not be made again."""
+    names = os.environ.get("KEMBENCH_REUSE", "").split(os.pathsep)
+    return [Path(name).resolve() for name in names if name]
+
+
+def here_or_reused(file: Path) -> Path:
+    """Where to read a file of the build folder that is named after all that decides it."""
+    others = (folder / file.relative_to(build_root()) for folder in reusable_builds())
+    return next((each for each in (file, *others) if os.path.exists(each)), file)
+
+
 def cache_root() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "kembench"
 

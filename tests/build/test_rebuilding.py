@@ -124,6 +124,29 @@ def test_a_binary_with_assembly_is_the_same_in_any_build_folder(kembench, folder
     assert binaries[0] == binaries[1]
 
 
+def test_another_build_folders_objects_are_reused_only_if_current(kembench, folder, monkeypatch):
+    def build_in(name):
+        monkeypatch.setenv("KEMBENCH_BUILD", str(folder.parent / name))
+        return kembench("build", "--from", folder, "--json")
+
+    def object_in(name):
+        (file,) = (folder.parent / name).glob("objects/kem-*.o")
+        return file
+
+    write_kem(folder, '#include "x.h"', 'include = ["headers"]')
+    write_old(folder / "headers/x.h", "")
+    monkeypatch.setenv("KEMBENCH_REUSE", f"{folder.parent}/absent:{folder.parent}/one")
+    first, second = build_in("one").json[0], build_in("two").json[0]
+    assert object_in("one").samefile(object_in("two"))
+    assert Path(first["library"]).read_bytes() == Path(second["library"]).read_bytes()
+
+    for name, changed in (("three", "x.h"), ("four", "headers/x.h")):
+        write_old(folder / changed, "#error planted\n")
+        assert build_in(name).status == build_in("two").status == 2
+        (folder / changed).unlink()
+    assert object_in("one").exists()
+
+
 def test_another_tools_build_folder_is_left_alone(kembench, tmp_path, monkeypatch):
     write_old(tmp_path / "cmake/build.ninja", "theirs")
     monkeypatch.setenv("KEMBENCH_BUILD", str(tmp_path / "cmake"))

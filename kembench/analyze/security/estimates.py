@@ -12,7 +12,7 @@ from kembench.analyze.figures import Cost, Estimate, EstimateName
 from kembench.analyze.instance import Instance
 from kembench.errors import InputError
 from kembench.host.files import MIB, folder_digest, read_text, write_atomically
-from kembench.host.paths import build_root, short_digest
+from kembench.host.paths import build_root, here_or_reused, short_digest
 
 _BROKEN = "The least block size that the model covers is enough, so the true cost may be far lower."
 
@@ -56,7 +56,7 @@ def _remembered(instance: Instance, name: EstimateName) -> Cost:
     key = short_digest(folder_digest(Path(__file__).parent.parent), repr(numbers))
     cached = build_root() / "analyses" / f"{key}.json"
     with contextlib.suppress(InputError, ValidationError):
-        return Cost.model_validate_json(read_text(cached, MIB))
+        return Cost.model_validate_json(read_text(here_or_reused(cached), MIB))
 
     found = cost(instance, name)
     with contextlib.suppress(InputError):  # a read-only build folder costs only time

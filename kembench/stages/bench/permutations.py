@@ -19,7 +19,7 @@ from pydantic import TypeAdapter, ValidationError
 from kembench.catalog import Scheme
 from kembench.errors import InputError, ToolError
 from kembench.host.files import MIB, folder_digest, read_text, write_atomically
-from kembench.host.paths import build_root, short_digest
+from kembench.host.paths import build_root, here_or_reused, short_digest
 from kembench.records.measurements import OPERATIONS, Permutations
 from kembench.runner import Coins, Model
 from kembench.runner.model import package_name
@@ -165,7 +165,7 @@ def of_scheme(scheme: Scheme) -> dict[str, Permutations] | None:
     key = short_digest(*sources, str(scheme.model), scheme.entry.model_dump_json())
     cached = build_root() / "permutations" / f"{key}.json"
     try:
-        counts = _COUNTS.validate_json(read_text(cached, MIB))
+        counts = _COUNTS.validate_json(read_text(here_or_reused(cached), MIB))
     except (InputError, ValidationError):
         try:
             counts = _count(scheme, package_name(scheme.model))
