@@ -1,6 +1,7 @@
 """`ct` on planted leaks, and its statistics on synthetic samples."""
 
 import functools
+import os
 import shlex
 import shutil
 
@@ -167,6 +168,24 @@ def test_no_verdict_when_a_control_misbehaves(taint):
     status, verdict = taint("no_fault", "--cflags=-DPARAM_LEAK_BRANCH")
     assert status == 2
     assert verdict["summary"].startswith("no verdict: the clean control did not pass")
+
+
+def test_controls_that_behaved_run_again_only_under_another_valgrind(taint, tmp_path, monkeypatch):
+    wrapper, calls = tmp_path / "valgrind", tmp_path / "calls"
+    command = f'#!/bin/sh\necho "$*" >> {calls}\nexec {shutil.which("valgrind")} OPTION "$@"\n'
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+
+    def status_and_runs(option):
+        wrapper.write_text(command.replace("OPTION", option))
+        wrapper.chmod(0o755)
+        calls.write_text("")
+        status, _ = taint("no_fault")
+        return status, calls.read_text().count("--xml=yes")
+
+    assert status_and_runs("") == (0, 4)
+    assert status_and_runs("") == (0, 1)
+    for _ in range(2):  # a valgrind that is blind is never taken on trust
+        assert status_and_runs("--undef-value-errors=no") == (2, 1)
 
 
 def test_no_verdict_when_a_planted_leak_is_missed(workspace, build):

@@ -14,6 +14,7 @@ from kembench.runner.counter import choose_counter
 from kembench.runner.dispatch import why_valgrind_differs
 from kembench.runner.runtime import BEYOND_GO, has_go_runtime
 from kembench.stages.ct import dudect, taint, trace
+from kembench.stages.ct.control_cache import ControlCache
 from kembench.stages.ct.key_checks import KeyChecks
 from kembench.stages.ct.trace_cache import TraceCache
 from kembench.stages.protocol import Context
@@ -88,8 +89,18 @@ class ConstantTimeChecks:
         return verdicts
 
     def taint(self, binaries: Sequence[Binary], loops: int = taint.LOOPS) -> list[Verdict]:
-        checker = taint.Taint(self._workspace, self._built.programs["taint"], loops)
-        doubts = self._doubts(binaries, checker.why_unsound, self._built, control_plugins())
+        program = self._built.programs["taint"]
+        checker = taint.Taint(self._workspace, program, loops)
+        cache = ControlCache(self._workspace, program, loops)
+
+        def why_unsound(controls: dict[str, Binary]) -> str | None:
+            if cache.behaved(controls):
+                return None
+            if (doubt := checker.why_unsound(controls)) is None:
+                cache.remember(controls)
+            return doubt
+
+        doubts = self._doubts(binaries, why_unsound, self._built, control_plugins())
 
         def check(binary: Binary) -> Verdict:
             return _unless(doubts[binary], taint.NAME, lambda: checker.verdict(binary))

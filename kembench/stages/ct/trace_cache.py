@@ -6,25 +6,16 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from kembench.build import Binary
-from kembench.host import machine, system
-from kembench.host.files import file_sha256, folder_digest, prepare_folder, write_atomically
+from kembench.host.files import prepare_folder, write_atomically
 from kembench.host.paths import short_digest
 from kembench.records.verdict import Status, Verdict
-
-_RUNTIME = ("libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "libZydis.so")
+from kembench.stages.ct.conditions import conditions
 
 
 class TraceCache:
     def __init__(self, folder: Path, *programs: Path) -> None:
         self._folder = folder
-        package = Path(__file__).parents[2]
-        runtime = filter(None, (system.library_of("gcc", name) for name in _RUNTIME))
-        self._common = [
-            *map(file_sha256, (*programs, *runtime)),
-            *(folder_digest(package / part) for part in ("stages", "runner", "host", "records")),
-            machine.cpu(),
-            machine.all_features(),
-        ]
+        self._common = conditions(*programs)
 
     def get(self, binary: Binary) -> Verdict | None:
         try:
