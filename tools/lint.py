@@ -6,15 +6,18 @@
 import argparse
 import functools
 import os
+import re
 import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kembench.build import Builder, Toolchain, cross, java, recipes
+from kembench.build import Builder, Toolchain, cross, java, ninja, recipes
 from kembench.build.graph import Graph
+from kembench.build.macros import MacroScan
 from kembench.catalog import Catalog
 from kembench.catalog.backends import load_backends
 from kembench.host import machine
@@ -28,7 +31,40 @@ NATIVE_FOLDERS = ("schemes", "harness", "ctcheck", "tests")
 STARTER_FLAGS = (f"-I{ROOT}/schemes/starter", "-DPARAM_N=512", "-DPARAM_Q=1409", "-DPARAM_ETA=1")
 WARNINGS = ("-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wvla", "-Werror")
 # With this macro, clang's immintrin.h declares only the enabled instruction sets: 1 s less a file.
-TIDY_FLAGS = (*WARNINGS, "-D__SCE__")
+# With the flag, it parses only the templates that a file uses: a quarter less for C++.
+TIDY_FLAGS = (*WARNINGS, "-D__SCE__", "-fdelayed-template-parsing")
+# Each of these checks is about calls of certain functions, but looks at every operator. On a table
+# that macros compute, they take a quarter of the time.
+CHECKS_OF_CALLS = {
+    "bugprone-posix-return": re.compile("posix_|pthread_"),
+    "bugprone-misplaced-pointer-arithmetic-in-alloc": re.compile(r"alloc|\bnew\b"),
+    "bugprone-suspicious-realloc-usage": re.compile("realloc"),
+}
+
+Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Compilation:
+    source: Path
+    flags: Sequence[str]
+    shortcut: Sequence[str] = ()  # gcc's flags for a precompiled system header
+
+    def by_gcc(self, gcc: str) -> Command:
+        return [gcc, *self.flags, *self.shortcut, *WARNINGS, "-fsyntax-only", self.source]
+
+    def by_tidy(self, flags: Sequence[str]) -> Command:
+        """clang-tidy gives clang's warnings too."""
+        skipped = ",".join(f"-{check}" for check in self._idle_checks())
+        return ["clang-tidy-19", "--quiet", f"--checks={skipped}", self.source, "--", *flags]
+
+    def _idle_checks(self) -> list[str]:
+        """Those whose functions neither the source nor a header of ours names."""
+        path = [Path(flag[2:]) for flag in self.flags if flag.startswith("-I")]
+        if (files := MacroScan().reached(self.source, path)) is None:
+            return []
+        text = "".join(file.read_text() for file in files)
+        return [check for check, names in CHECKS_OF_CALLS.items() if not names.search(text)]
 
 
 def run(command: Sequence[str | Path]) -> bool:
@@ -43,17 +79,33 @@ def native_files(*suffixes: str) -> list[Path]:
     return sorted(file for file in files if file.suffix in suffixes)
 
 
-def compilations_in(graph: Graph) -> list[tuple[Path, list[str]]]:
+def sources_in(graph: Graph) -> set[Path]:
+    return {Path(step.inputs[0]) for step in graph.steps.values() if step.rule == "compile"}
+
+
+def compilations_in(workspace: Workspace, graph: Graph, only: Sequence[Path]) -> list[Compilation]:
     """Without assembly, which has no linter, and generated adapters."""
-    steps = (step for step in graph.steps.values() if step.rule == "compile")
-    found = ((Path(s.inputs[0]), list(s.command[1 : s.command.index("-c")])) for s in steps)
-    written = ((source, flags) for source, flags in found if not source.is_relative_to(graph.root))
-    return [(source, flags) for source, flags in written if source.suffix != ".S"]
+    found = []
+    headers: set[str] = set()
+    for step in graph.steps.values():
+        source = Path(step.inputs[0])
+        written = source.suffix != ".S" and not source.is_relative_to(graph.root)
+        if step.rule == "compile" and written and is_chosen(source, only):
+            stubs = (graph.root / header.removesuffix(".gch") for header in step.needs)
+            shortcut = [w for s in stubs for w in ("-isystem", str(s.parent), "-include", s.name)]
+            found.append(Compilation(source, step.command[1 : step.command.index("-c")], shortcut))
+            headers.update(step.needs)
+    for header in headers:  # gcc would not use one that was compiled without these
+        step = graph.steps[header]
+        graph.steps[header] = replace(step, command=(*step.command, *WARNINGS))
+    with workspace.exclusive():
+        ninja.make(workspace, graph, sorted(headers))  # without one, gcc reads the header itself
+    return found
 
 
 def add_shared_parts(graph: Graph, gcc: Toolchain, architecture: str) -> None:
     """The files that a back end brings, which the covering set need not all use."""
-    compiled = {source for source, _ in compilations_in(graph)}
+    compiled = sources_in(graph)
     for backend in load_backends(ROOT).values():
         for part in backend.shared.values() if backend.architecture == architecture else ():
             isa = compiler_flags([*backend.features, *part.features])
@@ -62,30 +114,31 @@ def add_shared_parts(graph: Graph, gcc: Toolchain, architecture: str) -> None:
                 graph.compile(gcc, flags, file)
 
 
-def compilations() -> list[tuple[Path, list[str]]]:
+def compilations(workspace: Workspace, only: Sequence[Path]) -> list[Compilation]:
     """Each source with its flags, as the covering set, the fixtures and the harness compile it."""
     fixtures = [*ROOT.glob("ctcheck/**/scheme.toml"), *ROOT.glob("tests/**/scheme.toml")]
     fixtures += ROOT.glob("schemes/starter/starter.toml")
     plugins = [*Catalog.load().sets["covering"]]
     for catalog in (Catalog([manifest]) for manifest in fixtures):
         plugins += catalog.sets["covering"] or catalog.plugins.values()
-    with Workspace() as workspace:
-        builder = Builder(workspace)
-        gcc = Toolchain.find(workspace.children, "gcc")
-        for plugin in plugins:
-            recipes.add_plugin(builder.graph, plugin, gcc)
-        add_shared_parts(builder.graph, gcc, machine.architecture())
-        here = (None, machine.architecture())
-        builder.add_programs(n for n, p in recipes.PROGRAMS.items() if p.architecture in here)
-    known = compilations_in(builder.graph)
+    builder = Builder(workspace)
+    gcc = Toolchain.find(workspace.children, "gcc")
+    for plugin in plugins:
+        recipes.add_plugin(builder.graph, plugin, gcc)
+    add_shared_parts(builder.graph, gcc, machine.architecture())
+    here = (None, machine.architecture())
+    builder.add_programs(n for n, p in recipes.PROGRAMS.items() if p.architecture in here)
+
     unit_tests = ["-std=c++17", f"-I{ROOT / 'schemes'}"]
     if "avx2" in machine.features():
         unit_tests += ["-mavx2", "-DFEATURE_AVX2"]
     glue = [*ROOT.glob("harness/imports/*.c"), ROOT / "schemes/starter/encoder/plain.c"]
-    known += [(file, ["-std=c11", *unit_tests[1:], *STARTER_FLAGS]) for file in glue]
-    known += [(file, ["-std=c11", "-D_GNU_SOURCE"]) for file in ROOT.glob("tests/mocks/*.c")]
-    known += [(file, ["-std=c11", *unit_tests[1:]]) for file in ROOT.glob("harness/adapters/*.c")]
-    return known + [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
+    others = [(file, ["-std=c11", *unit_tests[1:], *STARTER_FLAGS]) for file in glue]
+    others += [(file, ["-std=c11", "-D_GNU_SOURCE"]) for file in ROOT.glob("tests/mocks/*.c")]
+    others += [(file, ["-std=c11", *unit_tests[1:]]) for file in ROOT.glob("harness/adapters/*.c")]
+    others += [(file, unit_tests) for file in ROOT.glob("tests/native/*.cc")]
+    chosen = [Compilation(file, flags) for file, flags in others if is_chosen(file, only)]
+    return compilations_in(workspace, builder.graph, only) + chosen
 
 
 @functools.cache
@@ -95,47 +148,46 @@ def newlib_headers() -> str:
     return next(os.path.dirname(file) for file in files if file.endswith("/newlib.h"))
 
 
-def board_compilations() -> list[tuple[Path, list[str]]]:
-    with Workspace() as workspace:
-        graph = Graph(workspace.root)
-        gcc = Toolchain.find(workspace.children, CORTEX_M4.compiler, target=CORTEX_M4)
+def board_compilations(workspace: Workspace, only: Sequence[Path]) -> list[Compilation]:
+    graph = Graph(workspace.root)
+    gcc = Toolchain.find(workspace.children, CORTEX_M4.compiler, target=CORTEX_M4)
     for plugin in Catalog.load(target=CORTEX_M4).sets["covering"]:
         if plugin.entry.target:
             cross.add_for_cortex_m4(graph, plugin, gcc)
-    return compilations_in(graph)
+    return compilations_in(workspace, graph, only)
 
 
-def aarch64_compilations() -> list[tuple[Path, list[str]]]:
-    with Workspace() as workspace:
-        graph = Graph(workspace.root)
-        gcc = Toolchain.find(workspace.children, AARCH64.compiler, target=AARCH64)
+def aarch64_compilations(workspace: Workspace, only: Sequence[Path]) -> list[Compilation]:
+    graph = Graph(workspace.root)
+    gcc = Toolchain.find(workspace.children, AARCH64.compiler, target=AARCH64)
     catalog = Catalog.load(target=AARCH64)
     for plugin in catalog.sets["covering"]:
         if plugin.architectures:
             cross.add_for_aarch64(graph, plugin, gcc)
     add_shared_parts(graph, gcc, AARCH64.name)
-    return compilations_in(graph)
+    return compilations_in(workspace, graph, only)
 
 
 def is_chosen(source: Path, only: Sequence[Path]) -> bool:
     return not only or any(source.is_relative_to(path.resolve()) for path in only)
 
 
-def cross_checks(skipped: set[Path], only: Sequence[Path]) -> dict[Path, list[list[str | Path]]]:
+def cross_checks(
+    workspace: Workspace, skipped: set[Path], only: Sequence[Path]
+) -> dict[Path, list[Command]]:
     """For the sources that only an Arm compiler takes."""
     for_board = ["--target=arm-none-eabi", "-isystem", newlib_headers()]
-    passes = [(CORTEX_M4.compiler, for_board, board_compilations())]
+    passes = [(CORTEX_M4.compiler, for_board, board_compilations(workspace, only))]
     if has_aarch64_compiler():
-        passes.append((AARCH64.compiler, ["--target=aarch64-linux-gnu"], aarch64_compilations()))
-    checks: dict[Path, list[list[str | Path]]] = {}
+        found = aarch64_compilations(workspace, only)
+        passes.append((AARCH64.compiler, ["--target=aarch64-linux-gnu"], found))
+    checks: dict[Path, list[Command]] = {}
     for gcc, for_clang, found in passes:
-        for source, flags in found:
-            if source in skipped or not is_chosen(source, only):
-                continue
-            known = [flag for flag in flags if not flag.startswith("-f")]
-            tidy = ["--quiet", str(source), "--", *for_clang, *known, *WARNINGS]
-            checks.setdefault(source, [["clang-tidy-19", *tidy]])
-            checks[source].append([gcc, *flags, *WARNINGS, "-fsyntax-only", source])
+        for each in (each for each in found if each.source not in skipped):
+            if each.source not in checks:
+                known = [flag for flag in each.flags if not flag.startswith("-f")]
+                checks[each.source] = [each.by_tidy([*for_clang, *known, *WARNINGS])]
+            checks[each.source].append(each.by_gcc(gcc))
     return checks
 
 
@@ -144,24 +196,21 @@ def has_aarch64_compiler() -> bool:
     return not AARCH64.missing_packages
 
 
-def java_check() -> list[str | Path]:
+def java_check() -> Command:
     """Without the class that needs JMH, which the tests compile."""
     sources = [file for file in native_files(".java") if file != java.HARNESS / "Timing.java"]
     flags = ["--release", "17", "-encoding", "UTF-8", "-Xlint:all", "-Werror"]
-    return ["javac", *flags, "-d", build_root() / "lint-classes", *sources]
+    return ["javac", *flags, "-d", build_root() / "classes", *sources]
 
 
-def native_checks(only: Sequence[Path]) -> list[list[str | Path]]:
-    commands: list[list[str | Path]] = []
-    tidied = set()
-    for source, flags in compilations():
-        if not is_chosen(source, only):
-            continue
-        commands.append(["gcc", *flags, *WARNINGS, "-fsyntax-only", source])
-        if source not in tidied:  # clang-tidy gives clang's warnings too
-            tidied.add(source)
-            commands.append(["clang-tidy-19", "--quiet", source, "--", *flags, *TIDY_FLAGS])
-    for source, checks in cross_checks(tidied, only).items():
+def native_checks(workspace: Workspace, only: Sequence[Path]) -> list[Command]:
+    commands, tidied = [], set()
+    for each in compilations(workspace, only):
+        commands.append(each.by_gcc("gcc"))
+        if each.source not in tidied:
+            tidied.add(each.source)
+            commands.append(each.by_tidy([*each.flags, *TIDY_FLAGS]))
+    for source, checks in cross_checks(workspace, tidied, only).items():
         tidied.add(source)
         commands += checks
     if not has_aarch64_compiler():
@@ -182,14 +231,18 @@ def main() -> int:
         run([*python, "ruff", "format"])
         run(["clang-format-19", "-i", *sources])
 
-    commands: list[list[str | Path]] = [
+    # A build folder of its own, so that it never holds up a command or a test.
+    os.environ["KEMBENCH_BUILD"] = str(build_root() / "lint")
+    with Workspace(quiet=True) as workspace:
+        for_sources = native_checks(workspace, options.only)
+    commands: list[Command] = [
         [*python, "mypy"],
         [Path(sys.executable).with_name("lint-imports"), "--no-cache"],
         [*python, "ruff", "check"],
         [*python, "ruff", "format", "--check"],
         ["clang-format-19", "--dry-run", "--Werror", *sources],
         java_check(),
-        *native_checks(options.only),
+        *for_sources,
     ]
     with ThreadPoolExecutor(machine.cores()) as pool:
         failed = sum(not passed for passed in pool.map(run, commands))
