@@ -29,9 +29,16 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# Commands on one build folder take turns, so each further worker has its own.
-if (worker := os.environ.get("PYTEST_XDIST_WORKER", "gw0")) != "gw0":
-    os.environ["KEMBENCH_BUILD"] = str(build_root() / worker)
+# As the command line does for itself. The workers and the process of forked.py inherit it.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+# Commands on one build folder take turns, so each worker has its own, and reuses the others'.
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+    names = [f"gw{number}" for number in range(1, int(os.environ["PYTEST_XDIST_WORKER_COUNT"]))]
+    folders = [build_root(), *(build_root() / name for name in names)]
+    os.environ["KEMBENCH_REUSE"] = os.pathsep.join(map(str, folders))
+    if worker != "gw0":
+        os.environ["KEMBENCH_BUILD"] = str(build_root() / worker)
 
 FAMILY_OF_FILE = {"oskr": "mlwe", "outside": "mlwe"}
 
@@ -148,17 +155,20 @@ def write_toy(
     text = f"model = {json.dumps(str(clean.scheme.model))}\n" if model else ""
     text += f"[schemes.toy]\nsizes = {{ {sizes} }}\n"
     text += scheme or 'rejection = "implicit"'
+    folder = tmp_path / "toy"
+    folder.mkdir(exist_ok=True)
     for fault in faults:
+        (folder / fault).mkdir(exist_ok=True)
+        (folder / fault / "chosen_fault.h").write_text(f"#define FAULT {fault.upper()}\n")
         text += f"""
             [implementations.{fault}]
             sources = {json.dumps(list(map(str, clean.sources)))}
             common = {json.dumps(clean.entry.common)}
             kernels = {json.dumps(str(clean.kernels))}
-            cflags = ["-Drandombytes=toy_randombytes", "-DFAULT={fault.upper()}"]
+            include = ["{fault}"]
+            cflags = ["-Drandombytes=toy_randombytes"]
             {each}
         """
-    folder = tmp_path / "toy"
-    folder.mkdir(exist_ok=True)
     (folder / "scheme.toml").write_text(text)
     return folder
 

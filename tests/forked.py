@@ -9,14 +9,7 @@ import tempfile
 from kembench.cli import main
 
 _SERVER = multiprocessing.get_context("forkserver")
-_SERVER.set_forkserver_preload(
-    [
-        "kembench.cli.measuring",
-        "kembench.cli.analyzing",
-        "kembench.cli.building",
-        "kembench.report.writing",
-    ]
-)
+_SERVER.set_forkserver_preload(["tests.preloaded"])
 
 
 def _child(words, folder, environment, outputs):

@@ -58,6 +58,8 @@ def _give_up(invocation: Invocation, message: str) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     invocation = Invocation(list(sys.argv[1:] if argv is None else argv))
+    # NumPy's further threads spin between calls, and our matrices are too small to gain from them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
             signal.signal(number, _interrupt)

@@ -1,6 +1,11 @@
-/* The faults that -DFAULT=... can plant in the toy. */
+/* The faults that the macro FAULT can plant in the toy. */
 #ifndef TOY_FAULTS_H
 #define TOY_FAULTS_H
+
+/* With a flag in its place, Keccak too would be compiled anew for each fault. */
+#ifndef FAULT
+#include "chosen_fault.h"
+#endif
 
 enum { BYTES = 32, CT_BYTES = 64 };
 

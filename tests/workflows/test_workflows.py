@@ -80,8 +80,7 @@ def test_reproduce(kembench, toy):
         same.json[0][key] for key in ("sources", "binary", "instructions", "verdicts", "ratio")
     )
 
-    manifest = folder / "scheme.toml"
-    manifest.write_text(manifest.read_text().replace("=NO_FAULT", "=INDEXES_BY_KEY"))
+    (folder / "no_fault/chosen_fault.h").write_text("#define FAULT INDEXES_BY_KEY\n")
     changed = kembench("reproduce", path, "--from", folder)
     assert (changed.status, "ct: partial, now fail" in changed.stdout) == (1, True)
 
