@@ -54,6 +54,10 @@ static inline keccak_jobs keccak_add(keccak_batch *batch, keccak_job job) {
     return (keccak_jobs)1 << batch->count++;
 }
 
+static inline keccak_jobs keccak_all_jobs(const keccak_batch *batch) {
+    return (keccak_jobs)(((uint64_t)1 << batch->count) - 1);
+}
+
 /* Runs every job, and leaves the batch empty. */
 void keccak_run(keccak_batch *batch);
 

@@ -28,8 +28,9 @@ typedef struct {
 } keccak_state_x2;
 
 void keccak_f1600(keccak_state *state);
-void keccak_f1600_x2(keccak_state_x2 *state); /* neon-sha3 only */
-void keccak_f1600_x4(keccak_state_x4 *state); /* AVX2 and NEON only */
-void keccak_f1600_x8(keccak_state_x8 *state); /* AVX-512 only */
+void keccak_f1600_x2(keccak_state_x2 *state);      /* neon-sha3 only */
+void keccak_f1600_x4(keccak_state_x4 *state);      /* AVX2 and NEON only */
+void keccak_f1600_x8(keccak_state_x8 *state);      /* AVX-512 only */
+void keccak_f1600_half_x8(keccak_state_x8 *state); /* likewise; ways 0 to 3 alone */
 
 #endif

@@ -31,33 +31,51 @@ static inline void store_keccak(int32_t *output, const void *state) {
 
 #if KECCAK_WAYS > 1
 
-static inline void load_keccak_wide(void *state, const int32_t *operands) {
-    for (size_t way = 0; way < KECCAK_WAYS; way++) {
+/* The entry's three functions for a permutation of the first `ways` ways of the wide state. */
+#define KECCAK_ON_WAYS(id, permutation, ways)                                                      \
+    static inline void load_##id(void *state, const int32_t *operands) {                           \
+        load_keccak_ways(state, operands, ways);                                                   \
+    }                                                                                              \
+    static inline void run_##id(void *state) {                                                     \
+        permutation(state);                                                                        \
+    }                                                                                              \
+    static inline void store_##id(int32_t *output, const void *state) {                            \
+        store_keccak_ways(output, state, ways);                                                    \
+    }
+
+static inline void load_keccak_ways(uint64_t *words, const int32_t *operands, size_t ways) {
+    for (size_t way = 0; way < ways; way++) {
         for (size_t i = 0; i < KECCAK_WORDS; i++) {
-            operands = kernel_load_bytes((uint64_t *)state + i * KECCAK_WAYS + way, operands, 8);
+            operands = kernel_load_bytes(words + i * KECCAK_WAYS + way, operands, 8);
         }
     }
 }
 
-static inline void run_keccak_wide(void *state) {
-    keccak_f1600_wide(state);
-}
-
-static inline void store_keccak_wide(int32_t *output, const void *state) {
-    for (size_t way = 0; way < KECCAK_WAYS; way++) {
+static inline void store_keccak_ways(int32_t *output, const uint64_t *words, size_t ways) {
+    for (size_t way = 0; way < ways; way++) {
         for (size_t i = 0; i < KECCAK_WORDS; i++) {
-            output = kernel_store_bytes(output, (const uint64_t *)state + i * KECCAK_WAYS + way, 8);
+            output = kernel_store_bytes(output, words + i * KECCAK_WAYS + way, 8);
         }
     }
 }
 
 #define DIGITS_OF(number) #number
-#define KECCAK_WIDE_NAME(ways) "keccak_x" DIGITS_OF(ways)
+#define KECCAK_WIDE_KERNEL(id, ways)                                                               \
+    KECCAK_KERNEL("keccak_x" DIGITS_OF(ways), id, keccak_wide_state, ways)
+
+KECCAK_ON_WAYS(keccak_wide, keccak_f1600_wide, KECCAK_WAYS)
+#endif
 
 /* The hashing floor takes its costs from these, and each width from its name. */
+#ifdef KECCAK_HALF
+KECCAK_ON_WAYS(keccak_half, KECCAK_HALF, KECCAK_HALF_WAYS)
 #define KECCAK_KERNELS                                                                             \
     KECCAK_KERNEL("keccak", keccak, keccak_state, 1),                                              \
-        KECCAK_KERNEL(KECCAK_WIDE_NAME(KECCAK_WAYS), keccak_wide, keccak_wide_state, KECCAK_WAYS)
+        KECCAK_WIDE_KERNEL(keccak_half, KECCAK_HALF_WAYS),                                         \
+        KECCAK_WIDE_KERNEL(keccak_wide, KECCAK_WAYS)
+#elif KECCAK_WAYS > 1
+#define KECCAK_KERNELS                                                                             \
+    KECCAK_KERNEL("keccak", keccak, keccak_state, 1), KECCAK_WIDE_KERNEL(keccak_wide, KECCAK_WAYS)
 #else
 #define KECCAK_KERNELS KECCAK_KERNEL("keccak", keccak, keccak_state, 1)
 #endif

@@ -17,6 +17,9 @@ enum { KECCAK_BLOCK_BYTES = SHAKE128_RATE + KECCAK_SINK_SLACK };
 /* Room for such a block in whole vectors of up to 64 bytes. */
 typedef uint8_t keccak_block[(KECCAK_BLOCK_BYTES + 63) / 64 * 64];
 
+/* A set of the ways of an interleaved state. */
+typedef uint32_t keccak_ways;
+
 typedef struct {
     keccak_job rest; /* the input not yet absorbed and the output not yet written */
     bool padded;
@@ -50,14 +53,18 @@ static ALWAYS_INLINE size_t keccak_xor_span(uint64_t *words, size_t stride, size
     return end;
 }
 
-static ALWAYS_INLINE void keccak_start(keccak_sponge *sponge, uint64_t *words, size_t stride,
-                                       const keccak_job *job) {
-    sponge->rest = *job;
-    sponge->padded = false;
+static ALWAYS_INLINE void keccak_zero(uint64_t *words, size_t stride) {
     UNROLL
     for (size_t i = 0; i < KECCAK_WORDS; i++) {
         words[i * stride] = 0;
     }
+}
+
+static ALWAYS_INLINE void keccak_start(keccak_sponge *sponge, uint64_t *words, size_t stride,
+                                       const keccak_job *job) {
+    sponge->rest = *job;
+    sponge->padded = false;
+    keccak_zero(words, stride);
 }
 
 static ALWAYS_INLINE void keccak_xor_words(uint64_t *words, size_t stride, const uint8_t *in,
@@ -124,5 +131,17 @@ static ALWAYS_INLINE bool keccak_squeeze(keccak_sponge *sponge,
 
 /* Runs a started sponge to its end on the single permutation, and wipes the state. */
 void keccak_finish(keccak_sponge *sponge, keccak_state *state);
+
+/* A hash of one span that is still being written. Begin it with keccak_start, and end it with
+ * keccak_finish. */
+typedef struct {
+    keccak_state state;
+    keccak_sponge sponge;
+} keccak_guest;
+
+/* Runs `jobs` of the batch, which may wait for each other and for jobs that have run. Meanwhile a
+ * vector back end lends one way to the guest, if there is one, for its blocks before `written`. */
+void keccak_run_beside(const keccak_batch *batch, keccak_jobs jobs, keccak_guest *guest,
+                       const uint8_t *written);
 
 #endif

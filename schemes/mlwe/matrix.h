@@ -22,8 +22,8 @@ typedef struct {
 /* The keccak_sink of a matrix_stream: rejection sampling on one block of SHAKE128. */
 bool matrix_take(void *stream, const uint8_t *block);
 
-/* Adds the k^2 jobs that fill m->a with the transformed matrix, or its transpose, in [0, q).
- * rho is public, and must last until the batch has run. */
+/* Adds the k^2 jobs that fill m->a, row by row, with the transformed matrix or its transpose, in
+ * [0, q). rho is public, and must last until the batch has run. */
 void matrix_schedule(keccak_batch *batch, matrix *m, const uint8_t rho[SEED_BYTES],
                      bool transposed);
 

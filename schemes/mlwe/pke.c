@@ -1,6 +1,8 @@
 #include "pke.h"
 
 #include "common/ct.h"
+#include "common/keccak_sponge.h"
+#include "common/keccak_ways.h"
 #include "common/kem.h"
 #include "decoder.h"
 #include "matrix.h"
@@ -31,8 +33,23 @@ static void noise_schedule(keccak_batch *batch, noise *streams, const uint8_t se
     }
 }
 
-void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
-                 const uint8_t seeds[2 * SEED_BYTES]) {
+/* The hash of pk is a long chain, and needs element i of t only once it gets there. So the matrix
+ * is sampled in stages, and the hash takes a spare way in all but the first. That pays where the
+ * ways hold two rows, but not the whole matrix. */
+enum {
+    LATER_ROWS = (KECCAK_WAYS - 1) / K,
+    FIRST_ROWS = 2 * K <= KECCAK_WAYS && KECCAK_WAYS < K * K ? KECCAK_WAYS / K : K,
+};
+
+/* The jobs of matrix_schedule for the rows from `first` to before `end`, if it added its own first.
+ */
+static keccak_jobs jobs_of_rows(int first, int end) {
+    return ((keccak_jobs)1 << (K * (end < K ? end : K))) - ((keccak_jobs)1 << (K * first));
+}
+
+/* `hash` may be null. */
+static ALWAYS_INLINE void keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                                  const uint8_t seeds[2 * SEED_BYTES], keccak_guest *hash) {
     keccak_batch batch;
     matrix a;
     struct {
@@ -47,7 +64,13 @@ void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
     keccak_begin(&batch);
     matrix_schedule(&batch, &a, rho, false);
     noise_schedule(&batch, &secret.noise, seeds + SEED_BYTES, 0, K, ETA_E);
-    keccak_run(&batch);
+    int rows = K; /* that have been sampled */
+    if (hash != NULL) {
+        rows = FIRST_ROWS;
+        keccak_run_beside(&batch, keccak_all_jobs(&batch) ^ jobs_of_rows(rows, K), NULL, NULL);
+    } else {
+        keccak_run(&batch);
+    }
 
     for (size_t i = 0; i < K; i++) {
         poly_sample_noise(&secret.sample, secret.noise.bytes[i], ETA1);
@@ -56,11 +79,33 @@ void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
         poly_prepare(&secret.s[i], &secret.sample);
     }
     for (int i = 0; i < K; i++) {
+        if (hash != NULL && i == rows) {
+            rows += LATER_ROWS;
+            keccak_run_beside(&batch, jobs_of_rows(i, rows), hash, pk + (size_t)i * (PK_RHO / K));
+        }
         poly_sample_noise(&secret.sample, secret.noise.bytes[K + i], ETA_E);
         poly_dot(&secret.t, a.a[i], secret.s);
         public_key_write(pk, i, &secret.t, &secret.sample);
     }
     ct_wipe(&secret, sizeof secret);
+}
+
+void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                 const uint8_t seeds[2 * SEED_BYTES]) {
+    keypair(pk, sk, seeds, NULL);
+}
+
+void pke_keypair_and_hash(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                          const uint8_t seeds[2 * SEED_BYTES], keccak_job hash) {
+    if ((int)FIRST_ROWS == (int)K) {
+        pke_keypair(pk, sk, seeds);
+        keccak_run_one(hash);
+        return;
+    }
+    keccak_guest guest;
+    keccak_start(&guest.sponge, guest.state.words, 1, &hash);
+    keypair(pk, sk, seeds, &guest);
+    keccak_finish(&guest.sponge, &guest.state);
 }
 
 void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t m[MESSAGE_BYTES],

@@ -19,6 +19,10 @@ enum { PKE_SPARE_JOBS = 4 };
 void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
                  const uint8_t seeds[2 * SEED_BYTES]);
 
+/* The same, and then the job `hash`, whose one span is pk. Together they may take less time. */
+void pke_keypair_and_hash(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
+                          const uint8_t seeds[2 * SEED_BYTES], keccak_job hash);
+
 /* Algorithm 14. It runs `batch` together with its own hashing, and reads m only afterwards.
  * `coins` is read once the jobs `coins_after` are done, so the batch may derive both. */
 void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t m[MESSAGE_BYTES],

@@ -1,4 +1,5 @@
 // Batches of hashes against libcrypto. Buffers have their exact size, so that ASan sees overruns.
+#include <algorithm>
 #include <deque>
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
@@ -19,11 +20,11 @@ struct ToyState {
 };
 
 static unsigned wide_permutations;
+static unsigned half_permutations;
 
 template <size_t WAYS>
-static void keccak_f1600_wide(ToyState<WAYS> *state) {
-    wide_permutations++;
-    for (size_t way = 0; way < WAYS; way++) {
+static void permute_first(ToyState<WAYS> *state, size_t ways) {
+    for (size_t way = 0; way < ways; way++) {
         keccak_state single;
         for (size_t i = 0; i < KECCAK_WORDS; i++) {
             single.words[i] = state->words[i * WAYS + way];
@@ -34,6 +35,17 @@ static void keccak_f1600_wide(ToyState<WAYS> *state) {
         }
     }
     memset(state->words + KECCAK_WORDS * WAYS, 0xA5, sizeof state->words / 2); // the scratch
+}
+
+template <size_t WAYS>
+static void keccak_f1600_wide(ToyState<WAYS> *state) {
+    wide_permutations++;
+    permute_first(state, WAYS);
+}
+
+static void permute_half(ToyState<8> *state) {
+    half_permutations++;
+    permute_first(state, 4);
 }
 
 // NOLINTBEGIN(readability-duplicate-include)
@@ -54,6 +66,13 @@ constexpr size_t KECCAK_WAYS = 8, KECCAK_WIDE_FROM = 3;
 using keccak_wide_state = ToyState<KECCAK_WAYS>;
 #include "common/keccak_scheduler.h"
 } // namespace eight_ways_from_three
+
+namespace eight_or_four_ways {
+constexpr size_t KECCAK_WAYS = 8, KECCAK_WIDE_FROM = 2;
+using keccak_wide_state = ToyState<KECCAK_WAYS>;
+#define KECCAK_HALF permute_half
+#include "common/keccak_scheduler.h"
+} // namespace eight_or_four_ways
 // NOLINTEND(readability-duplicate-include)
 
 namespace {
@@ -173,6 +192,65 @@ TEST(Keccak, RandomBatchesAtOtherWidths) {
     check_random_batches(two_ways::keccak_run, 100);
     check_random_batches(eight_ways::keccak_run, 100);
     check_random_batches(eight_ways_from_three::keccak_run, 100);
+    check_random_batches(eight_or_four_ways::keccak_run, 100);
+}
+
+// A guest's input is written between the stages of a batch. Returns the bytes that it absorbed
+// there.
+size_t check_guests(decltype(keccak_run_beside) *run) {
+    std::mt19937 random(3);
+    size_t absorbed = 0;
+    for (int trial = 0; trial < 40; trial++) {
+        const Function &function = FUNCTIONS[2 + random() % 2];
+        const Bytes none;
+        const Bytes message = random_bytes(random, 1 + random() % 1500);
+        Bytes input(message.size());
+        Bytes digest(function.digest_bytes);
+        const keccak_job hash = job_for(function, input, none, digest);
+        keccak_guest guest;
+        keccak_start(&guest.sponge, guest.state.words, 1, &hash);
+
+        // Each job hashes the output of an earlier one, which may be of an earlier stage.
+        std::deque<Bytes> outputs;
+        std::vector<size_t> parents;
+        keccak_batch batch;
+        keccak_begin(&batch);
+        outputs.push_back(random_bytes(random, 32));
+        for (size_t i = 0; i < 20; i++) {
+            const size_t parent = parents.emplace_back(random() % 2 == 0 ? 0 : random() % (i + 1));
+            Bytes &out = outputs.emplace_back(16 + random() % 500);
+            keccak_job job = job_for(FUNCTIONS[0], outputs[parent], none, out);
+            job.after = keccak_jobs{1} << parent >> 1;
+            keccak_add(&batch, job);
+        }
+        for (size_t first = 0, written = 0; first < batch.count;) {
+            const size_t end = std::min<size_t>(first + random() % 12, batch.count);
+            written += random() % (message.size() - written + 1);
+            std::copy_n(message.begin(), written, input.begin());
+            run(&batch, (keccak_jobs{1} << end) - (keccak_jobs{1} << first), &guest,
+                input.data() + written);
+            EXPECT_EQ(outputs.back() == Bytes(outputs.back().size()), end < batch.count);
+            first = end;
+        }
+        absorbed += message.size() - guest.sponge.rest.in[0].length;
+        std::copy(message.begin(), message.end(), input.begin());
+        keccak_finish(&guest.sponge, &guest.state);
+
+        EXPECT_EQ(digest, reference(function, message, none, digest.size())) << trial;
+        for (size_t i = 0; i < parents.size(); i++) {
+            const Bytes &out = outputs[i + 1];
+            EXPECT_EQ(out, reference(FUNCTIONS[0], outputs[parents[i]], none, out.size())) << trial;
+        }
+    }
+    return absorbed;
+}
+
+TEST(Keccak, AGuestAbsorbsOnlyWhatIsWritten) {
+    check_guests(keccak_run_beside);
+    EXPECT_GT(check_guests(two_ways::keccak_run_beside), 0U);
+    EXPECT_GT(check_guests(eight_ways::keccak_run_beside), 0U);
+    EXPECT_GT(check_guests(eight_ways_from_three::keccak_run_beside), 0U);
+    EXPECT_GT(check_guests(eight_or_four_ways::keccak_run_beside), 0U);
 }
 
 // The wide permutations for `count` jobs of five blocks, which may all wait for one of two blocks.
@@ -204,6 +282,14 @@ TEST(Keccak, TheWidePermutationRunsOnlyWhereItPays) {
     EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 3), 5U);
     EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 10, true), 5U);
     EXPECT_EQ(steps(eight_ways_from_three::keccak_run, 11), 10U);
+}
+
+TEST(Keccak, HalfTheWaysRunWhereTheJobsFit) {
+    half_permutations = 0;
+    EXPECT_EQ(steps(eight_or_four_ways::keccak_run, 13), 10U);
+    EXPECT_EQ(half_permutations, 0U);
+    EXPECT_EQ(steps(eight_or_four_ways::keccak_run, 12), 5U);
+    EXPECT_EQ(half_permutations, 5U);
 }
 
 } // namespace

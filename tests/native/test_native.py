@@ -25,7 +25,7 @@ SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # What portable_test.cc compares with, and the names that would collide beside them.
 PORTABLE_NAMES = (
     *("aes256_expand", "aes256_ctr", "blake2b", "blake2b_stream"),
-    *("keccak_f1600", "keccak_run", "keccak_run_one", "keccak_finish"),
+    *("keccak_f1600", "keccak_run", "keccak_run_beside", "keccak_run_one", "keccak_finish"),
 )
 
 

@@ -2,7 +2,7 @@
  * 31 as scratch. No round touches the stack. It is assembly because gcc 12, gcc 15 and clang 19
  * each spill secret lanes there when they have so few registers to spare.
  *
- * The includer defines V(n), register n at its width, and WORDS, the 64-bit words of that width. */
+ * The includer defines V(n), register n at its width. */
 #include "common/keccak_constants.h"
 
 #define AS_IT_IS(constant) constant
@@ -74,7 +74,7 @@
     logic CHI, \e, 30, 31
 .endm
 
-/* void name(uint64_t *words), where `move` takes a lane to or from its `bytes` in memory. */
+/* void name(uint64_t *words), where `move` takes a lane to or from memory, one every `bytes`. */
 .macro permutation name, move, bytes
     .text
     .globl \name

@@ -7,6 +7,8 @@
 
 #define KECCAK_WAYS 8
 #define KECCAK_WIDE_FROM 2
+#define KECCAK_HALF keccak_f1600_half_x8
+#define KECCAK_HALF_WAYS 4
 
 typedef keccak_state_x8 keccak_wide_state;
 

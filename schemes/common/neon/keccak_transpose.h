@@ -6,7 +6,9 @@
 
 #include "common/keccak_sponge.h"
 
-static void transpose_words(keccak_block blocks[KECCAK_WAYS], const uint64_t *words) {
+static void transpose_words(keccak_block blocks[KECCAK_WAYS], const uint64_t *words,
+                            keccak_ways ways) {
+    (void)ways; /* it does all of them */
     UNROLL
     for (size_t at = 0; at < SHAKE128_RATE; at += sizeof(uint64x2_t)) {
         UNROLL

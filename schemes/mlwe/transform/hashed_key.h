@@ -62,9 +62,8 @@ static inline void derive_keys(uint8_t *pk, uint8_t *sk, const uint8_t d[SEED_BY
                                 .in = {{d, SEED_BYTES}, domain},
                                 .out = seeds,
                                 .out_length = sizeof seeds});
-    pke_keypair(pk, sk, seeds);
+    pke_keypair_and_hash(pk, sk, seeds, job_h(sk + SK_HASH, pk, PK_BYTES));
     memcpy(sk + SK_PK, pk, PK_BYTES);
-    keccak_run_one(job_h(sk + SK_HASH, pk, PK_BYTES));
     ct_wipe(seeds, sizeof seeds);
 }
 

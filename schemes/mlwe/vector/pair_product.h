@@ -10,7 +10,8 @@
  *   swap_neighbours(x)
  *   join_neighbours(x, y)       the even lanes of x and the odd ones of y
  *   add_pair_products(s, x, y)  s + x0 y0 + x1 y1 for each pair, in 32 bits
- *   divide_sums_by_r(even, odd) mod_divide_by_r of such sums, for the even lanes and the odd ones */
+ *   divide_sums_by_r(even, odd) mod_divide_by_r of such sums, for the even lanes and the odd ones
+ */
 #ifndef MLWE_VECTOR_PAIR_PRODUCT_H
 #define MLWE_VECTOR_PAIR_PRODUCT_H
 
@@ -47,7 +48,7 @@ void poly_prepare(poly_factor *factor, const poly *a) {
 #define GAMMA(i) PAIR(PREPARE, PREPARE_GAMMA(i))
 #define GAMMA_COMPANION(i) PAIR((Q_INVERSE) * (PREPARE), PREPARE_GAMMA(i) * Q_INVERSE)
 _Alignas(lanes) static const uint32_t GAMMAS[2][RESIDUES] = {{REPEAT_128(GAMMA, 0)},
-                                                          {REPEAT_128(GAMMA_COMPANION, 0)}};
+                                                             {REPEAT_128(GAMMA_COMPANION, 0)}};
 
 /* The rows of b0 + b1 y are (b0, gamma b1) and (b1, b0). */
 void poly_prepare(poly_factor *factor, const poly *a) {
@@ -62,8 +63,7 @@ void poly_prepare(poly_factor *factor, const poly *a) {
             maps[PARTS - 1 + part] = (pair_map){even, multiply(swapped, constant_twiddle(PREPARE))};
             if (part == 1) { /* those of y b are (gamma b1, gamma b0) and (b0, gamma b1) */
                 const lanes gamma_b0 = multiply(swapped, gamma);
-                maps[0] =
-                    (pair_map){join_neighbours(swap_neighbours(even), gamma_b0), even};
+                maps[0] = (pair_map){join_neighbours(swap_neighbours(even), gamma_b0), even};
             }
         }
     }
