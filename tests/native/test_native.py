@@ -30,12 +30,12 @@ PORTABLE_NAMES = (
 
 
 def features_of(backend):
-    parts = (BACKENDS[backend].shared[part] for part in PARTS)
+    parts = BACKENDS[backend].shared.values()
     return [*BACKENDS[backend].features, *(name for part in parts for name in part.features)]
 
 
-def sources_of(backend):
-    return [COMMON / file for part in PARTS for file in BACKENDS[backend].shared[part].files]
+def sources_of(backend, parts=PARTS):
+    return [COMMON / file for part in parts for file in BACKENDS[backend].shared[part].files]
 
 
 def flags_of(backend):
@@ -67,7 +67,7 @@ def test_common(tmp_path, backend):
         pytest.skip(f"this CPU cannot run {backend}")
     flags = ["-O1", *SANITIZERS, *flags_of(backend)]
     sources = [TESTS / f"{name}_test.cc" for name in ("arithmetic", "simd", "keccak", "symmetric")]
-    sources += [COMMON / "sha1.c", COMMON / "sha2.c", *sources_of(backend)]
+    sources += [COMMON / "sha1.c", *sources_of(backend, (*PARTS, "sha2"))]
     objects = compile_all(tmp_path / "objects", "gcc", flags, sources)
     program = tmp_path / "tests"
     libraries = ["-lgtest", "-lgtest_main", "-lcrypto", "-pthread"]
