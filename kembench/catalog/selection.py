@@ -61,12 +61,17 @@ def left_out(
 
 
 def with_stand_ins(catalog: Catalog, plugins: Sequence[Plugin]) -> list[Plugin]:
-    """Each plug-in that this CPU cannot run is followed by the nearest one that it can."""
+    """Each plug-in that this CPU cannot run is followed by the nearest one that it can.
+
+    One that would only have run beside its own fallback is dropped, since no row is missing.
+    """
     chosen = []
     for plugin in plugins:
-        chosen.append(plugin)
-        if plugin.missing_features and (stand_in := _stand_in(catalog, plugin, plugins)):
-            chosen.append(stand_in)
+        stand_in = _stand_in(catalog, plugin, plugins) if plugin.missing_features else None
+        if stand_in is None:
+            chosen.append(plugin)
+        elif stand_in.portable or plugin.foreign or stand_in not in plugins:
+            chosen += [plugin, stand_in]
     return list(dict.fromkeys(chosen))
 
 

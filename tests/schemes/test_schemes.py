@@ -5,11 +5,13 @@ import shutil
 import pytest
 from shipped import CATALOG, FAMILIES, OURS, of_family
 
+from kembench.host.features import FEATURES
+
 
 def one_of_each_kind(family):
     """Other flags mean another build. `ct --matrix` and `check --sanitize` take the whole set."""
     names = of_family(family, "@covering")[::-1]
-    return list({bool(OURS[name].entry.features): name for name in names}.values())
+    return list({OURS[name].backend.name: name for name in names}.values())
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -44,7 +46,9 @@ def test_no_secret_branch_or_address(passes, family, cc, cflags):
     result = passes("ct", "--no-dudect", "--cc", cc, f"--cflags={cflags}", *plugins)
     for name in plugins:
         expected = "pass" if CATALOG.plugins[name].entry.constant_time else "expected leak"
-        assert result.verdicts(name)["taint"]["status"] == expected, name
+        beyond_valgrind = any(not FEATURES[each].in_valgrind for each in OURS[name].entry.features)
+        check = "trace" if beyond_valgrind else "taint"
+        assert result.verdicts(name)[check]["status"] == expected, name
 
 
 @pytest.mark.parametrize("family", FAMILIES)

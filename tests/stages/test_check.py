@@ -6,9 +6,10 @@ import shlex
 import xml.etree.ElementTree as ET
 
 import pytest
-from conftest import ROOT, planted_at, run_kembench, write_toy
+from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench, write_toy
 from test_check_findings import PLANTED as IN_THE_PACKED_TOY
 
+from kembench.host import machine
 from kembench.host.system import missing, packages_for
 from kembench.records.properties import PROPERTIES
 
@@ -208,3 +209,13 @@ def test_junit(kembench, toy, tmp_path):
     clean, faulty = ET.parse(path).getroot()
     assert faulty.find("testcase[@name='unchanged inputs']/failure") is not None
     assert (clean.get("tests"), clean.get("failures"), clean.get("skipped")) == ("28", "0", "6")
+
+
+@pytest.mark.skipif("sha" not in machine.features(), reason="this CPU lacks SHA-NI")
+def test_code_beyond_valgrind_is_sanitized_in_part(kembench, tmp_path):
+    toy = write_toy(tmp_path, "no_fault", model=False, each=f'{KEM_SYMBOLS}\nfeatures = ["sha"]')
+    result = kembench("check", "--from", toy, "--sanitize", "--json")
+    verdicts = result.verdicts()
+    assert (result.status, verdicts["sanitizers"]["status"]) == (0, "pass")
+    assert verdicts["memcheck"]["status"] == "not applicable"
+    assert "all but memcheck" in result.json[0]["partial"]["check"]

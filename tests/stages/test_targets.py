@@ -14,6 +14,7 @@ from kembench.catalog import Catalog, select
 from kembench.catalog.selection import with_stand_ins
 from kembench.cli import main
 from kembench.host import machine, system
+from kembench.host.features import FEATURES
 from kembench.host.targets import AARCH64, CORTEX_M4, JVM
 from kembench.report import document
 from kembench.report.archive import Archive
@@ -189,6 +190,22 @@ def test_without_avx2_portable_code_stands_in_for_the_headline(monkeypatch):
     running = [plugin for plugin in with_stand_ins(catalog, headline) if plugin.available]
     assert running[0].id == "mlkem768/ref"
     assert {plugin.scheme for plugin in running} >= {p.scheme for p in headline if p.entry.features}
+
+
+def test_the_main_job_adds_avx512_beside_avx2_where_the_cpu_has_it(monkeypatch):
+    def headline_with(features):
+        monkeypatch.setattr(machine, "architecture", lambda: "x86_64")
+        monkeypatch.setattr(machine, "features", lambda: features)
+        catalog = Catalog.load()
+        return [plugin.id for plugin in with_stand_ins(catalog, select(catalog, ["@headline"]))]
+
+    every_feature = [name for name, each in FEATURES.items() if each.architecture == "x86_64"]
+    wide = headline_with(every_feature)
+    # Skylake-X has AVX-512, but not all that the back end needs.
+    narrow = headline_with([name for name in every_feature if "vbmi" not in name])
+    assert wide[0] == "mlkem768/avx2"
+    assert "mlkem768/avx512" in wide
+    assert narrow == [name for name in wide if not name.endswith("/avx512")]
 
 
 def test_on_an_arm_machine_neon_takes_the_places_of_avx2(monkeypatch):

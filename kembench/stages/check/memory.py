@@ -6,6 +6,7 @@ from kembench.build import Binary
 from kembench.host.workspace import Workspace
 from kembench.records.evidence import ADDRESS, BRANCH
 from kembench.records.verdict import Status
+from kembench.runner.dispatch import lacking_features
 from kembench.runner.findings import Finding
 from kembench.runner.memcheck import UNDEFINED_OUTPUT, run_memcheck
 
@@ -22,6 +23,8 @@ def _describe(finding: Finding) -> str:
 
 
 def memcheck(workspace: Workspace, program: Path, binary: Binary, seed: int) -> tuple[Status, str]:
+    if lacking := lacking_features(binary):
+        return Status.NOT_APPLICABLE, f"valgrind cannot run {', '.join(lacking)} instructions"
     log = run_memcheck(workspace, binary, [program, seed, _LOOPS], ["--track-origins=yes"])
     if not log.findings:
         return Status.PASS, "no uninitialised data is used, and no access leaves a buffer"

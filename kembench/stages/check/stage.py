@@ -6,8 +6,9 @@ from kembench.build import Binary
 from kembench.catalog import Catalog, Plugin
 from kembench.records.request import Request
 from kembench.records.verdict import Verdict
+from kembench.runner.dispatch import lacking_features
 from kembench.runner.runtime import has_go_runtime
-from kembench.stages.check.extent import DIFFERENTIAL, includes
+from kembench.stages.check.extent import DIFFERENTIAL, MEMCHECK, includes
 from kembench.stages.check.suite import PROGRAMS, Suite, reference_of
 from kembench.stages.protocol import Context, Needs, StageResult
 
@@ -36,6 +37,8 @@ class CheckStage:
                 result.partial[place] = f"the code is too slow for '{names}' within --deadline"
             elif has_go_runtime(binaries[place]):
                 result.partial[place] = _PART_FOR_GO
+            elif includes(self._request, MEMCHECK) and lacking_features(binaries[place]):
+                result.partial[place] = f"all but {MEMCHECK}, as valgrind cannot run this code"
         if self._request.only:
             result.partial = dict.fromkeys(binaries, f"only the test '{self._request.only}'")
         return result

@@ -182,8 +182,8 @@ static ALWAYS_INLINE lanes lanes_running_sum(lanes x) {
     const lanes zero = _mm512_setzero_si512();
     /* Within each pair, and then the totals of 1, 2, 4 and 8 pairs before it. */
     x = lanes_add(x, _mm512_slli_epi32(x, 16));
-    lanes totals = _mm512_shuffle_epi8(
-        x, _mm512_set4_epi32(0x0F0E0F0E, 0x0B0A0B0A, 0x07060706, 0x03020302));
+    lanes totals =
+        _mm512_shuffle_epi8(x, _mm512_set4_epi32(0x0F0E0F0E, 0x0B0A0B0A, 0x07060706, 0x03020302));
     totals = lanes_add(totals, _mm512_alignr_epi32(totals, zero, 15));
     totals = lanes_add(totals, _mm512_alignr_epi32(totals, zero, 14));
     totals = lanes_add(totals, _mm512_alignr_epi32(totals, zero, 12));
