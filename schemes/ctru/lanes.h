@@ -5,10 +5,12 @@
 #include "ring.h"
 #include "rows.h"
 
-/* Where entry i of a list of residues is kept. The list is cut into 16 runs, each with a lane of
- * its own, so that the later levels of the NTT need no shuffle. With fewer lanes than runs, the
- * first LANES runs fill the first vectors, and so on. */
-enum { RUN = N / 16 };
+/* After this level of the NTT each block gets a lane, so that the later levels need no shuffle. */
+#define LANE_LEVEL (LANES > 16 ? 5 : 4)
+
+/* Where entry i of a list of residues is kept. The list is cut into these blocks, or runs. With
+ * fewer lanes than runs, the first LANES runs fill the first vectors, and so on. */
+enum { RUN = N >> LANE_LEVEL };
 #define RESIDUE_POSITION(i) (((i) / RUN / LANES * RUN + (i) % RUN) * LANES + (i) / RUN % LANES)
 
 /* A factor of lanes_scale. */

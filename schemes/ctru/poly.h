@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/simd/alignment.h"
+
 #define IS_POWER_OF_TWO(x) (((x) & ((x) - 1)) == 0)
 /* ceil(log2 m), for 128 < m <= 8192. */
 #define BITS(m) (8 + ((m) > 256) + ((m) > 512) + ((m) > 1024) + ((m) > 2048) + ((m) > 4096))
@@ -40,7 +42,7 @@ _Static_assert(N % 16 == 0 && 1024 * 81 % N == 0, "n must be 16 times a product 
 
 /* Coefficients in their natural order, or residues in that of RESIDUE_POSITION. */
 typedef struct {
-    _Alignas(32) int16_t c[N];
+    _Alignas(VECTOR_ALIGNMENT) int16_t c[N];
 } poly;
 
 #ifdef PARAM_NTT_NONE

@@ -3,14 +3,13 @@
 #ifndef CTRU_RESIDUES_H
 #define CTRU_RESIDUES_H
 
-#include "common/repeat.h"
 #include "roots.h"
 
 enum { GROUPS = RING_RESIDUES / LANES, LANE_RESIDUES = RING_RESIDUES / ROW_LANES };
 
 /* The roots of the residues of block v of a lane: its
  * twiddle times each LAST_RADIX-th root of unity. */
-#define OMEGA_ROW(v, unit) ROW(unit, TWIDDLE_8, v, 8)
+#define OMEGA_ROW(v, unit) ROW(unit, TWIDDLE_8, v, LANE_BLOCKS)
 #if LAST_RADIX == 1
 #define OMEGA_ROWS(v) OMEGA_ROW(v, 1)
 #elif LAST_RADIX == 2
@@ -20,7 +19,7 @@ enum { GROUPS = RING_RESIDUES / LANES, LANE_RESIDUES = RING_RESIDUES / ROW_LANES
 #endif
 
 /* Residue i is modulo x^k - omega, with omega in row i % LANE_RESIDUES, lane i / LANE_RESIDUES. */
-static const row OMEGAS[LANE_RESIDUES] = {REPEAT_8(OMEGA_ROWS, 0)};
+static const row OMEGAS[LANE_RESIDUES] = {EACH_LANE_BLOCK(OMEGA_ROWS)};
 
 static ALWAYS_INLINE twiddle group_omega(int group) {
     return row_twiddle(&OMEGAS[group % LANE_RESIDUES], group / LANE_RESIDUES * LANES);

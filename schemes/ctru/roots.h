@@ -11,6 +11,7 @@
 #ifndef CTRU_ROOTS_H
 #define CTRU_ROOTS_H
 
+#include "common/repeat.h"
 #include "lanes.h"
 
 #define TIMES(a, b) ((a) * (b) % RING_Q)
@@ -75,33 +76,45 @@ _Static_assert(SQUARE(ROOT_6) == ROOT_6 - 1, "zeta must have order 3 residues mo
      IF_BIT(b, 3, LAST_ROOT_16) % RING_Q * IF_BIT(b, 4, LAST_ROOT_32) % RING_Q *                   \
      IF_BIT(b, 5, LAST_ROOT_64) % RING_Q)
 
-/* The 16 blocks after level 4 each have a lane, so tables are rows of 16 factors. */
-enum { ROW_LANES = 16 };
+/* Tables are rows with a factor for each block after LANE_LEVEL. Level 7 leaves LANE_BLOCKS of its
+ * 128 blocks in each of these lanes. */
+enum { ROW_LANES = 1 << LANE_LEVEL, LANE_BLOCKS = 128 / ROW_LANES };
 
 /* For lanes_scale: R x, centred, and that times 1/q modulo 2^16. */
 typedef struct {
-    _Alignas(32) int16_t factor[ROW_LANES];
+    _Alignas(VECTOR_ALIGNMENT) int16_t factor[ROW_LANES];
     int16_t companion[ROW_LANES];
 } row;
 
 #define FACTOR(x) MONTGOMERY(x, RING_Q)
 #define COMPANION(x) (int16_t)(FACTOR(x) * RING_Q_INVERSE)
 
-/* The row whose lane i multiplies by unit f(first + i step). */
-#define ROW(unit, f, first, step)                                                                  \
+/* The row whose lane i multiplies by unit f(first + i step). In a SPREAD_ROW, `width` neighbours
+ * count as one lane. */
+#define ROW(unit, f, first, step) SPREAD_ROW(unit, f, first, step, 1)
+#define SPREAD_ROW(...)                                                                            \
     {                                                                                              \
-        {ROW_OF(FACTOR, unit, f, first, step)}, {                                                  \
-            ROW_OF(COMPANION, unit, f, first, step)                                                \
+        {ROW_OF(FACTOR, __VA_ARGS__)}, {                                                           \
+            ROW_OF(COMPANION, __VA_ARGS__)                                                         \
         }                                                                                          \
     }
-#define ROW_OF(form, unit, f, first, step)                                                         \
-    FOUR_OF(form, unit, f, first, step, 0), FOUR_OF(form, unit, f, first, step, 4),                \
-        FOUR_OF(form, unit, f, first, step, 8), FOUR_OF(form, unit, f, first, step, 12)
-#define FOUR_OF(form, unit, f, first, step, i)                                                     \
-    form(TIMES(unit, f((first) + (i) * (step)))),                                                  \
-        form(TIMES(unit, f((first) + ((i) + 1) * (step)))),                                        \
-        form(TIMES(unit, f((first) + ((i) + 2) * (step)))),                                        \
-        form(TIMES(unit, f((first) + ((i) + 3) * (step))))
+#define ONE_OF(i, form, unit, f, first, step, width)                                               \
+    form(TIMES(unit, f((first) + (i) / (width) * (step))))
+#define FOUR_OF(i, ...)                                                                            \
+    ONE_OF(i, __VA_ARGS__), ONE_OF((i) + 1, __VA_ARGS__), ONE_OF((i) + 2, __VA_ARGS__),            \
+        ONE_OF((i) + 3, __VA_ARGS__)
+#define SIXTEEN_OF(i, ...)                                                                         \
+    FOUR_OF(i, __VA_ARGS__), FOUR_OF((i) + 4, __VA_ARGS__), FOUR_OF((i) + 8, __VA_ARGS__),         \
+        FOUR_OF((i) + 12, __VA_ARGS__)
+
+/* EACH_LANE_BLOCK(f) is the list f(0), ..., f(LANE_BLOCKS - 1). */
+#if LANE_LEVEL == 4
+#define ROW_OF(...) SIXTEEN_OF(0, __VA_ARGS__)
+#define EACH_LANE_BLOCK(f) REPEAT_8(f, 0)
+#else
+#define ROW_OF(...) SIXTEEN_OF(0, __VA_ARGS__), SIXTEEN_OF(16, __VA_ARGS__)
+#define EACH_LANE_BLOCK(f) REPEAT_4(f, 0)
+#endif
 
 /* `lane` is a multiple of LANES. As `factor + lane`, gcc computes the addresses more slowly. */
 static ALWAYS_INLINE twiddle row_twiddle(const row *r, int lane) {

@@ -10,8 +10,8 @@
 
 _Static_assert(N == 768 && ETA == 2 && Q2 == PARAM_Q, "NTTRU has n = 768, eta = 2 and q2 = q");
 
-/* For vector code. Entries t, t + 6, ..., t + 42 of run l of RESIDUE_POSITION are neighbours on the
- * wire, where they make up this group of eight. */
+/* On 8 or 16 lanes. Entries t, t + 6, ..., t + 42 of run l of RESIDUE_POSITION are neighbours on
+ * the wire, where they make up this group of eight. */
 static ALWAYS_INLINE int wire_octet(int t, int l) {
     return 2 * (6 * (l >> 1) + t) + (l & 1);
 }

@@ -10,6 +10,9 @@ from conftest import ROOT, available
 from shipped import APPENDIX_C
 
 from kembench.catalog import Catalog
+from kembench.catalog.backends import load_backends
+from kembench.host import machine
+from kembench.host.features import compiler_flags
 from kembench.runner import Coins, Model, Runner
 
 CATALOG = Catalog.load()
@@ -82,7 +85,7 @@ int main(void) {
 """
 
 
-def table_exponents(residues):
+def table_exponents(residues, lanes):
     """The powers of zeta in each row of the three tables, by the recurrence of docs/ctru.md."""
     order = 3 * residues
     blocks, forward, squares = [order // 6, 5 * order // 6], [], []
@@ -91,33 +94,45 @@ def table_exponents(residues):
         if radix == 1:
             break
         twiddles = [e // radix for e in blocks]
-        if level <= 4:
-            forward += [[e] * 16 for e in twiddles]
+        if level == 4 and lanes == 32:
+            pairs = [(0, 2), (4, 6), (1, 3), (5, 7)]
+            forward += [[twiddles[a]] * 16 + [twiddles[b]] * 16 for a, b in pairs]
+        elif level == 5 and lanes == 32:
+            forward += np.reshape(twiddles, (4, 4)).T.repeat(8, axis=1).tolist()
+        elif level <= 4:
+            forward += [[e] * lanes for e in twiddles]
         else:
-            forward += np.reshape(twiddles, (16, -1)).T.tolist()
+            forward += np.reshape(twiddles, (lanes, -1)).T.tolist()
         if radix == 3:
-            squares = [[2 * e for e in row] for row in forward[-8:]]
+            squares = [[2 * e for e in row] for row in forward[-128 // lanes :]]
         blocks = [e + i * order // radix for e in twiddles for i in range(radix)]
     inverse = [[-e for e in row] for row in forward + squares]
-    return forward + squares + inverse + np.reshape(blocks, (16, -1)).T.tolist()
+    return forward + squares + inverse + np.reshape(blocks, (lanes, -1)).T.tolist()
 
 
 # The rings of the schemes, and those of the two second primes.
 @pytest.mark.parametrize(
     ("q", "zeta", "residues"), [(3457, 5, 384), (3457, 55, 128), (7681, 20, 256), (10753, 6, 256)]
 )
-def test_the_tables_hold_their_powers_of_zeta(q, zeta, residues, tmp_path):
+@pytest.mark.parametrize("lanes", [16, 32])
+def test_the_tables_hold_their_powers_of_zeta(q, zeta, residues, lanes, tmp_path):
     macros = {"PARAM_N": 768, "PARAM_Q": 3457, "RING_INPUT": 4096}
     macros |= {"RING_Q": q, "RING_ZETA": zeta, "RING_RESIDUES": residues}
     flags = [f"-D{name}={value}" for name, value in macros.items()]
+    if lanes == 32:  # the program runs no vector instruction, so any x86 CPU will do
+        backend = load_backends(ROOT)["avx512"]
+        if machine.architecture() != backend.architecture:
+            pytest.skip("needs a compiler for AVX-512")
+        flags += [*compiler_flags(backend.features), *backend.cflags]
     flags += [f"-I{ROOT}/schemes", f"-I{ROOT}/schemes/ctru", "-o", tmp_path / "print"]
     subprocess.run(["gcc", *flags, "-xc", "-"], input=PRINT_TABLES, text=True, check=True)
     printed = subprocess.run([tmp_path / "print"], capture_output=True, check=True).stdout
     factors, companions = (
-        np.frombuffer(printed, "<i2").astype(int).reshape(-1, 2, 16).swapaxes(0, 1)
+        np.frombuffer(printed, "<i2").astype(int).reshape(-1, 2, lanes).swapaxes(0, 1)
     )
 
-    expected = [[pow(zeta, e, q) * 2**16 % q for e in row] for row in table_exponents(residues)]
+    exponents = table_exponents(residues, lanes)
+    expected = [[pow(zeta, e, q) * 2**16 % q for e in row] for row in exponents]
     assert (factors % q).tolist() == expected
     assert (2 * abs(factors) < q).all()
     assert ((companions * q - factors) % 2**16 == 0).all()

@@ -18,10 +18,10 @@ static ALWAYS_INLINE word_pair straddle(word_pair first, word_pair second) {
 }
 
 /* Hands K + W of two rounds to the scalar units. The barrier keeps that in memory, where an
- * addition reads it for free, and keeps the schedule between the rounds. */
-static ALWAYS_INLINE void hand_over(uint64_t to[2], word_pair w, const uint64_t k[2]) {
-    _mm_storeu_si128((__m128i *)to, (__m128i)(w + (word_pair)_mm_loadu_si128((const __m128i *)k)));
-    __asm__ volatile("" : : : "memory");
+ * addition reads it for free, and keeps gcc from computing ahead and then spilling W. */
+static ALWAYS_INLINE void hand_over(uint64_t to[2], word_pair *w, const uint64_t k[2]) {
+    _mm_storeu_si128((__m128i *)to, (__m128i)(*w + (word_pair)_mm_loadu_si128((const __m128i *)k)));
+    __asm__ volatile("" : "+v"(*w) : : "memory");
 }
 
 /* `block` is overwritten, by K + W of the next 16 rounds. */
@@ -32,7 +32,7 @@ static NEVER_INLINE void sha512_compress(uint64_t hash[8], uint64_t block[16]) {
     UNROLL
     for (unsigned i = 0; i < 8; i++) {
         w[i] = (word_pair)_mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)block + i), big_endian);
-        hand_over(block + 2 * i, w[i], SHA2_K + 2 * i);
+        hand_over(block + 2 * i, &w[i], SHA2_K + 2 * i);
         v[i] = hash[i];
     }
     for (const uint64_t *k = SHA2_K + 16; k < SHA2_K + ROUNDS; k += 16) {
@@ -43,7 +43,7 @@ static NEVER_INLINE void sha512_compress(uint64_t hash[8], uint64_t block[16]) {
             const word_pair fifteen_back = straddle(w[i], w[(i + 1) % 8]);
             const word_pair seven_back = straddle(w[(i + 4) % 8], w[(i + 5) % 8]);
             w[i] += SIGMA0(fifteen_back) + seven_back + SIGMA1(w[(i + 7) % 8]);
-            hand_over(block + 2 * i, w[i], k + 2 * i);
+            hand_over(block + 2 * i, &w[i], k + 2 * i);
         }
     }
     UNROLL

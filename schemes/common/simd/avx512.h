@@ -72,8 +72,9 @@ static ALWAYS_INLINE lanes lanes_sub(lanes a, lanes b) {
     return _mm512_sub_epi16(a, b);
 }
 
+/* Without the opmask, gcc turns a product by a constant into several shifts and additions. */
 static ALWAYS_INLINE lanes lanes_low(lanes a, lanes b) {
-    return _mm512_mullo_epi16(a, b);
+    return _mm512_maskz_mullo_epi16(UINT32_MAX, a, b);
 }
 
 static ALWAYS_INLINE lanes lanes_high(lanes a, lanes b) {
@@ -120,7 +121,9 @@ static ALWAYS_INLINE lanes lanes_max(lanes a, lanes b) {
 /* Modulo q. */
 
 static ALWAYS_INLINE lanes lanes_mod_multiply(lanes a, lanes w, lanes companion, int16_t q) {
-    return lanes_sub(lanes_high(a, w), lanes_high(lanes_low(a, companion), splat(q)));
+    lanes product = lanes_sub(lanes_high(a, w), lanes_high(lanes_low(a, companion), splat(q)));
+    __asm__("" : "+v"(product)); /* or gcc adds both terms to each side of a butterfly */
+    return product;
 }
 
 static ALWAYS_INLINE lanes lanes_mod_reduce(lanes x, int16_t q, int16_t barrett) {

@@ -5,6 +5,7 @@
 
 #include "pke.h"
 #include "pke/public_key.h" /* kernel code */
+#include "spills.h"
 
 #ifdef PARAM_ECC_NONE
 #include "bits.h" /* kernel code */
@@ -37,6 +38,7 @@ bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
     const bool invertible = derive_public_key(pk, &keys, coins);
     reflect(&keys.f);
     poly_pack_sk(sk, &keys.f);
+    wipe_spills(INVERT_FRAME_BYTES);
     ct_wipe(&keys, sizeof keys);
     return invertible;
 }
@@ -58,6 +60,7 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
     poly_encode(&secret.other, m);
     add_message(&secret.c, &secret.other, coins + SECRET_BYTES, &secret.scratch);
     poly_pack_ct(ct, &secret.c);
+    wipe_spills(KERNEL_FRAME_BYTES);
     ct_wipe(&secret, sizeof secret);
 }
 
@@ -77,6 +80,7 @@ void poly_mul_q2(poly *c, const poly *f) {
     for (int i = 0; i < VECTORS; i++) {
         WRITE(c)[i] = lanes_canonical(READ(c)[i]);
     }
+    wipe_spills(KERNEL_FRAME_BYTES);
     ct_wipe(secret, sizeof secret);
 }
 #endif
@@ -98,6 +102,7 @@ void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES],
     }
 #endif
     poly_decode(m, &secret.c);
+    wipe_spills(KERNEL_FRAME_BYTES);
     ct_wipe(&secret, sizeof secret);
 }
 

@@ -1,64 +1,11 @@
 /* NTTRU: c = h r + m, sent as residues, and m = (c f modulo q, centred) modulo 3. */
 #include "pke.h"
 #include "pke/keys.h" /* kernel code */
+#include "spills.h"
 
-/* NTTRU's fields run across vectors: in each block of `count` rows of 16 values, column l is one
- * bit string, cut into 16-bit words that again lie in column l. Blocks end on whole words. */
-enum { COLUMNS = 16 / LANES, RESIDUE_ROWS = 16, MESSAGE_ROWS = 8 };
-
-static ALWAYS_INLINE size_t word_offset(int word, int column) {
-    return (size_t)(word * COLUMNS + column) * sizeof(lanes);
-}
-
-/* Values must lie in [0, 2^d). */
-static ALWAYS_INLINE void pack(uint8_t *out, const poly *a, int count, int d) {
-    for (int at = 0; at < VECTORS; at += count * COLUMNS, out += 2 * count * d) {
-        for (int column = 0; column < COLUMNS; column++) {
-            lanes word = splat(0);
-            UNROLL
-            for (int i = 0; i < count; i++) {
-                const lanes value = READ(a)[at + i * COLUMNS + column];
-                const int shift = d * i & 15;
-                word = lanes_xor(word, lanes_shift_left(value, shift));
-                if (shift + d >= 16) {
-                    memcpy(out + word_offset(d * i >> 4, column), &word, sizeof word);
-                    word = lanes_shift_right(value, 16 - shift);
-                }
-            }
-        }
-    }
-}
-
-static ALWAYS_INLINE void unpack(poly *a, const uint8_t *in, int count, int d) {
-    for (int at = 0; at < VECTORS; at += count * COLUMNS, in += 2 * count * d) {
-        for (int column = 0; column < COLUMNS; column++) {
-            UNROLL
-            for (int i = 0; i < count; i++) {
-                const int shift = d * i & 15;
-                lanes word;
-                memcpy(&word, in + word_offset(d * i >> 4, column), sizeof word);
-                lanes value = lanes_shift_right(word, shift);
-                if (shift + d > 16) {
-                    memcpy(&word, in + word_offset((d * i >> 4) + 1, column), sizeof word);
-                    value = lanes_xor(value, lanes_shift_left(word, 16 - shift));
-                }
-                WRITE(a)[at + i * COLUMNS + column] = lanes_and(value, splat((1 << d) - 1));
-            }
-        }
-    }
-}
-
-/* Input in [0, q). */
-static void pack_residues(uint8_t out[PK_BYTES], const poly *a, poly *scratch) {
-    poly_to_wire_order(scratch, a);
-    pack(out, scratch, RESIDUE_ROWS, Q_BITS);
-}
-
-/* Output small. */
-static void unpack_residues(poly *a, const uint8_t in[PK_BYTES], poly *scratch) {
-    unpack(scratch, in, RESIDUE_ROWS, Q_BITS);
-    poly_from_wire_order(a, scratch);
-}
+#if LANES <= 16
+#include "pke/columns.h" /* kernel code */
+#endif
 
 static ALWAYS_INLINE void add_constant(poly *a, int constant) {
     for (int i = 0; i < VECTORS; i++) {
@@ -73,8 +20,9 @@ bool pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
     for (int i = 0; i < VECTORS; i++) {
         WRITE(&keys.f_ntt)[i] = lanes_canonical(READ(&keys.f_ntt)[i]);
     }
-    pack_residues(pk, &keys.h, &keys.f);
-    pack_residues(sk, &keys.f_ntt, &keys.f);
+    poly_pack_residues(pk, &keys.h, &keys.f);
+    poly_pack_residues(sk, &keys.f_ntt, &keys.f);
+    wipe_spills(INVERT_FRAME_BYTES);
     ct_wipe(&keys, sizeof keys);
     return invertible;
 }
@@ -84,7 +32,7 @@ void pke_sample_message(uint8_t m[MESSAGE_BYTES], const uint8_t coins[MESSAGE_CO
     poly secret;
     poly_sample(&secret, coins);
     add_constant(&secret, 1);
-    pack(m, &secret, MESSAGE_ROWS, 2);
+    poly_pack_message(m, &secret);
     ct_wipe(&secret, sizeof secret);
 }
 
@@ -98,18 +46,19 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
         poly scratch;
     } secret;
 
-    unpack_residues(&secret.other, pk, &secret.scratch);
+    poly_unpack_residues(&secret.other, pk, &secret.scratch);
     poly_sample(&secret.scratch, coins);
     poly_ntt(&secret.c, &secret.scratch);
     poly_multiply(&secret.c, &secret.other, &secret.c);
-    unpack(&secret.scratch, m, MESSAGE_ROWS, 2);
+    poly_unpack_message(&secret.scratch, m);
     add_constant(&secret.scratch, -1);
     poly_ntt(&secret.other, &secret.scratch);
     for (int i = 0; i < VECTORS; i++) {
         const lanes message = lanes_reduce(READ(&secret.other)[i]);
         WRITE(&secret.c)[i] = lanes_canonical(lanes_add(READ(&secret.c)[i], message));
     }
-    pack_residues(ct, &secret.c, &secret.scratch);
+    poly_pack_residues(ct, &secret.c, &secret.scratch);
+    wipe_spills(KERNEL_FRAME_BYTES);
     ct_wipe(&secret, sizeof secret);
 }
 
@@ -129,14 +78,15 @@ void pke_decrypt(uint8_t m[MESSAGE_BYTES], const uint8_t sk[PKE_SK_BYTES],
         poly a;
     } secret;
 
-    unpack_residues(&secret.c, ct, &secret.a);
-    unpack_residues(&secret.f, sk, &secret.a);
+    poly_unpack_residues(&secret.c, ct, &secret.a);
+    poly_unpack_residues(&secret.f, sk, &secret.a);
     poly_montgomery(&secret.f, &secret.f);
     poly_multiply(&secret.c, &secret.f, &secret.c);
     poly_inverse_ntt(&secret.a, &secret.c);
     for (int i = 0; i < VECTORS; i++) {
         WRITE(&secret.a)[i] = message_field(READ(&secret.a)[i]);
     }
-    pack(m, &secret.a, MESSAGE_ROWS, 2);
+    poly_pack_message(m, &secret.a);
+    wipe_spills(KERNEL_FRAME_BYTES);
     ct_wipe(&secret, sizeof secret);
 }

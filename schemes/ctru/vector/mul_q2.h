@@ -6,6 +6,7 @@
 
 #include "common/ct.h"
 #include "residues.h"
+#include "spills.h"
 
 _Static_assert(PRODUCT_LIMIT <= CRT_LIMIT(RING_Q), "the product does not fit the two primes");
 
@@ -29,6 +30,13 @@ _Static_assert((int)REDUCED <= ROOM, "recombining overflows");
 
 static NEVER_INLINE void second_ntt(poly *r, const poly *a) {
     ntt_forward(WRITE(r), READ(a), ALPHA);
+}
+
+/* Overwrites the residues of f and c. */
+static IN_SEPARATE_FRAME void second_product(poly *r, poly *f, poly *c) {
+    residues_montgomery(f, f);
+    residues_multiply(c, f, c);
+    ntt_inverse(WRITE(r), WRITE(c), ALPHA);
 }
 
 /* The integer is u + p t, where t = (v - u) / p modulo q and |t| < q/2. To find that t exactly,
@@ -55,9 +63,7 @@ void poly_mul_q2(poly *c, const poly *f) {
     }
     second_ntt(&secret.f, f);
     second_ntt(&secret.product, c);
-    residues_montgomery(&secret.f, &secret.f);
-    residues_multiply(&secret.product, &secret.f, &secret.product);
-    ntt_inverse(WRITE(&secret.mod_p), WRITE(&secret.product), ALPHA);
+    second_product(&secret.mod_p, &secret.f, &secret.product);
 
     poly_ntt(&secret.f, f);
     poly_ntt(&secret.product, c);
@@ -69,6 +75,7 @@ void poly_mul_q2(poly *c, const poly *f) {
         const lanes product = recombine(READ(&secret.mod_p)[i], READ(c)[i]);
         WRITE(c)[i] = lanes_and(product, splat(PRODUCT_MODULUS - 1));
     }
+    wipe_spills(KERNEL_FRAME_BYTES);
     ct_wipe(&secret, sizeof secret);
 }
 

@@ -6,8 +6,13 @@
 #include "common/simd/fields.h"
 #include "lanes.h"
 
-/* With fields of 4 bits or more, only the last 32 come near the end of a string. */
-enum { BODY = VECTORS - 32 / LANES, FAR_END = 32 };
+/* No access reaches FAR_END bytes on. With fields of 4 bits or more, only the last TAIL of them
+ * come near the end of a string. */
+enum {
+    FAR_END = LANES > 16 ? 64 : 32,
+    TAIL = LANES > 16 ? 96 : 32,
+    BODY = VECTORS - TAIL / LANES,
+};
 
 static ALWAYS_INLINE void pack(uint8_t *out, const poly *a, int d) {
     for (int i = 0; i < BODY; i++) {
