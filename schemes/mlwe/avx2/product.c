@@ -1,24 +1,4 @@
 /* Products of transformed polynomials. */
-#include "common/simd/avx2.h"
-
-#include "ring.h"
-
-static ALWAYS_INLINE lanes swap_neighbours(lanes x) {
-    const lanes swap = _mm256_setr_epi8(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13, 2, 3,
-                                        0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13);
-    return _mm256_shuffle_epi8(x, swap);
-}
-
-static ALWAYS_INLINE lanes join_neighbours(lanes x, lanes y) {
-    return _mm256_blend_epi16(x, y, 0xAA);
-}
-
-static ALWAYS_INLINE lanes add_pair_products(lanes sums, lanes x, lanes y) {
-    return _mm256_add_epi32(sums, _mm256_madd_epi16(x, y));
-}
-
-static ALWAYS_INLINE lanes divide_sums_by_r(lanes even, lanes odd) {
-    return mod_divide_by_r16(even, odd, Q, Q_INVERSE);
-}
+#include "avx2/arithmetic.h"
 
 #include "vector/pair_product.h" /* kernel code */

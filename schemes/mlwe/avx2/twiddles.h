@@ -2,10 +2,8 @@
 #ifndef MLWE_AVX2_TWIDDLES_H
 #define MLWE_AVX2_TWIDDLES_H
 
-#include "common/simd/avx2.h"
-
+#include "avx2/arithmetic.h"
 #include "common/repeat.h"
-#include "vector/montgomery.h"
 
 enum {
     VECTORS = PART / LANES,

@@ -15,7 +15,6 @@
  * The full NTT has an inner layer 4, which splits the words. It follows layer 3 between two calls
  * of swap_lanes, which exchanges b0 with the half of the word.
  */
-#include "avx512/neighbours.h"
 #include "avx512/twiddles.h"
 
 #include "vector/butterflies.h" /* kernel code */

@@ -3,10 +3,8 @@
 #ifndef MLWE_AVX512_TWIDDLES_H
 #define MLWE_AVX512_TWIDDLES_H
 
-#include "common/simd/avx512.h"
-
+#include "avx512/arithmetic.h"
 #include "common/repeat.h"
-#include "vector/montgomery.h"
 
 enum {
     VECTORS = PART / LANES,

@@ -7,7 +7,7 @@
  *
  * The includer's instruction set has that multiply-add, and the includer defines:
  *
- *   swap_neighbours(x)
+ *   flip_neighbours(x)
  *   join_neighbours(x, y)       the even lanes of x and the odd ones of y
  *   add_pair_products(s, x, y)  s + x0 y0 + x1 y1 for each pair, in 32 bits
  *   divide_sums_by_r(even, odd) mod_divide_by_r of such sums, for the even lanes and the odd ones
@@ -58,12 +58,12 @@ void poly_prepare(poly_factor *factor, const poly *a) {
         UNROLL
         for (int part = 0; part < PARTS; part++) {
             const lanes b = lanes_load(a->c + part * PART + i * LANES);
-            const lanes swapped = swap_neighbours(b);
+            const lanes swapped = flip_neighbours(b);
             const lanes even = multiply(b, gamma);
             maps[PARTS - 1 + part] = (pair_map){even, multiply(swapped, constant_twiddle(PREPARE))};
             if (part == 1) { /* those of y b are (gamma b1, gamma b0) and (b0, gamma b1) */
                 const lanes gamma_b0 = multiply(swapped, gamma);
-                maps[0] = (pair_map){join_neighbours(swap_neighbours(even), gamma_b0), even};
+                maps[0] = (pair_map){join_neighbours(flip_neighbours(even), gamma_b0), even};
             }
         }
     }
