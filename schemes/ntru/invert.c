@@ -58,6 +58,22 @@ static void correction(poly *restrict r, poly *restrict product, int k) {
     r->c[0]++;
 }
 
+/* Multiplies r, the first factor of the last product, by one that is 1 modulo 2^k. Where bytes are
+ * faster, it leaves out those k bits. */
+static void apply(poly *restrict r, poly *restrict factor, int k, int bits, workspace *w) {
+    if (!BYTE_PRODUCTS) {
+        poly_mul(r, r, factor, w);
+        return;
+    }
+    for (int i = 0; i < N; i += WIDTH) {
+        vec_store(factor->c + i, vec_load(factor->c + i) >> k);
+    }
+    poly_mul_hinted(factor, r, factor, (hints){.bits = bits - k, .same_a = true}, w);
+    for (int i = 0; i < N; i += WIDTH) {
+        vec_store(r->c + i, vec_load(r->c + i) + (vec_load(factor->c + i) << k));
+    }
+}
+
 /* The free square takes a step from k correct bits to 2 k + 1, so three steps reach 15. */
 void poly_invert_mod_q(poly *restrict r, const poly *restrict a, workspace *w) {
     struct {
@@ -65,9 +81,10 @@ void poly_invert_mod_q(poly *restrict r, const poly *restrict a, workspace *w) {
     } s;
     poly_invert_mod2(r, a);
     for (int k = 1; k < LOG_Q; k = 2 * k + 1) {
-        poly_mul(&s.product, a, r, w);
+        const int bits = 2 * k + 1 < LOG_Q ? 2 * k + 1 : LOG_Q;
+        poly_mul_hinted(&s.product, r, a, (hints){.bits = bits}, w);
         correction(&s.factor, &s.product, k);
-        poly_mul(r, r, &s.factor, w);
+        apply(r, &s.factor, k, bits, w);
     }
     ct_wipe(&s, sizeof s);
 }

@@ -53,7 +53,8 @@ static void store_mod_phi(int32_t *out, const void *state) {
     }
 
 RUN(poly_mul, operands, poly_mul(&s->r, &s->a, &s->b, &s->w))
-RUN(poly_mul_mod3, operands, poly_mul(&s->r, &s->a, &s->b, &s->w), poly_mod3(&s->r))
+RUN(poly_mul_mod3, operands, poly_mul_hinted(&s->r, &s->a, &s->b, (hints){.bound = 1}, &s->w),
+    poly_mod3(&s->r))
 RUN(inverse_mod2, operands, poly_invert_mod2(&s->r, &s->a))
 RUN(inverse_mod3, operands, poly_invert_mod3(&s->r, &s->a))
 RUN(inverse_modq, operands, poly_invert_mod_q(&s->r, &s->a, &s->w))

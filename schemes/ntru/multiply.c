@@ -7,12 +7,14 @@
 
 #include "vector.h"
 
+typedef void base_product(uint16_t r[restrict ROOM(BASE)], const uint16_t *h, const uint16_t *v);
 typedef void hankel_product(uint16_t *restrict r, const uint16_t *h, const uint16_t *v,
-                            uint16_t *restrict spare);
+                            uint16_t *restrict spare, base_product *base);
 
 /* With blocks of size s:  r0 = H1 (v0 + v1) + (H0 - H1) v0,  r1 = H1 (v0 + v1) - (H1 - H2) v1. */
 static ALWAYS_INLINE void karatsuba(uint16_t *restrict r, const uint16_t *h, const uint16_t *v,
-                                    uint16_t *restrict spare, int s, hankel_product *half) {
+                                    uint16_t *restrict spare, base_product *base, int s,
+                                    hankel_product *half) {
     uint16_t *differences = spare;
     uint16_t *sum = differences + ROOM(3 * s);
     uint16_t *shared = sum + ROOM(s);
@@ -26,9 +28,9 @@ static ALWAYS_INLINE void karatsuba(uint16_t *restrict r, const uint16_t *h, con
     for (int i = 0; i < 3 * s; i += WIDTH) {
         vec_store(differences + i, vec_load(h + i) - vec_load(h + s + i));
     }
-    half(shared, h + s, sum, rest);
-    half(upper, differences, v, rest);
-    half(lower, differences + s, v + s, rest);
+    half(shared, h + s, sum, rest, base);
+    half(upper, differences, v, rest, base);
+    half(lower, differences + s, v + s, rest, base);
     for (int i = 0; i < s; i += WIDTH) {
         vec_store(r + i, vec_load(shared + i) + vec_load(upper + i));
     }
@@ -38,16 +40,17 @@ static ALWAYS_INLINE void karatsuba(uint16_t *restrict r, const uint16_t *h, con
 }
 
 static void depth_0(uint16_t *restrict r, const uint16_t *h, const uint16_t *v,
-                    uint16_t *restrict spare) {
+                    uint16_t *restrict spare, base_product *base) {
     (void)spare;
-    hankel_base(r, h, v);
+    (BYTE_PRODUCTS ? base : hankel_base)(r, h, v); /* a direct call where there is no choice */
 }
 
 /* A function for each depth, so that every loop has a constant length. */
 #define DEFINE_DEPTH(depth, below)                                                                 \
     static NEVER_INLINE void depth_##depth(uint16_t *restrict r, const uint16_t *h,                \
-                                           const uint16_t *v, uint16_t *restrict spare) {          \
-        karatsuba(r, h, v, spare, BASE << (below), depth_##below);                                 \
+                                           const uint16_t *v, uint16_t *restrict spare,            \
+                                           base_product *base) {                                   \
+        karatsuba(r, h, v, spare, base, BASE << (below), depth_##below);                           \
     }
 
 DEFINE_DEPTH(1, 0)
@@ -56,10 +59,32 @@ DEFINE_DEPTH(3, 2)
 DEFINE_DEPTH(4, 3)
 DEFINE_DEPTH(5, 4)
 
+/* What a point costs: the bits that its product loses, and the factors by which the entries of its
+ * matrix and of its vector can exceed the coefficients. */
+typedef struct {
+    int lost_bits, matrix_growth, vector_growth;
+} point_costs;
+
+/* Each level of Karatsuba's method doubles the entries. */
+static ALWAYS_INLINE base_product *fastest_base(hints known, point_costs costs) {
+#if BYTE_PRODUCTS
+    if (known.bits != 0 && known.bits + costs.lost_bits <= 8) {
+        return hankel_low;
+    }
+    const int growth = GREATER(costs.matrix_growth, known.bound * costs.vector_growth);
+    if (known.bound != 0 && growth << DEPTH <= SMALL_ENTRY) {
+        return hankel_small;
+    }
+#endif
+    (void)known;
+    (void)costs;
+    return hankel_base;
+}
+
 static ALWAYS_INLINE void multiply_part(uint16_t *restrict r, const uint16_t *h, const uint16_t *v,
-                                        workspace *w) {
+                                        base_product *base, workspace *w) {
     hankel_product *const depths[] = {depth_0, depth_1, depth_2, depth_3, depth_4, depth_5};
-    depths[DEPTH](r, h, v, w->halves);
+    depths[DEPTH](r, h, v, w->halves, base);
 }
 
 #if PARAM_LOG_Q <= 13
@@ -68,6 +93,13 @@ static ALWAYS_INLINE void multiply_part(uint16_t *restrict r, const uint16_t *h,
  * polynomial, with block H_k in place of x^k. Its numerator is x (x^2 - 1) (x^2 - 4) (2 x - 1)
  * without the factor that vanishes at p, and its denominator is left to `combine`. */
 enum { ZERO, ONE, MINUS_ONE, TWO, MINUS_TWO, HALF, INFINITE };
+
+/* The bits are the factors of 2 in a denominator. A growth is the sum of the magnitudes of the
+ * coefficients: those of the numerator, and those of v(p). */
+static const point_costs COSTS[POINTS] = {
+    [ZERO] = {2, 30, 1},       [ONE] = {1, 20, 4},   [MINUS_ONE] = {1, 28, 4}, [TWO] = {3, 14, 15},
+    [MINUS_TWO] = {3, 14, 15}, [HALF] = {1, 10, 15}, [INFINITE] = {1, 30, 1},
+};
 
 static void evaluate_matrix(workspace *w) {
     for (int i = 0; i < 2 * PART; i += WIDTH) {
@@ -125,8 +157,11 @@ static ALWAYS_INLINE void store_eighth(uint16_t *to, vec x) {
     vec_store(to, (x & 0xFFFF) >> 3);
 }
 
+/* If a part is no whole number of vectors, its last one reaches into the next part. The loop then
+ * runs backwards, so that those places are written again. */
 static void combine(poly *restrict r, const workspace *restrict w) {
-    for (int i = 0; i < PART; i += WIDTH) {
+    for (int done = 0; done < PART; done += WIDTH) {
+        const int i = PART % WIDTH == 0 ? done : PART / WIDTH * WIDTH - done;
         const vec one = SCALED(ONE, -2, 3);
         const vec minus_one = SCALED(MINUS_ONE, 2, 9);
         const vec two = SCALED(TWO, 8, 9);
@@ -141,19 +176,23 @@ static void combine(poly *restrict r, const workspace *restrict w) {
     }
 }
 
-static void multiply_whole(poly *r, workspace *w) {
-    evaluate_matrix(w);
+static void multiply_whole(poly *r, hints known, workspace *w) {
+    if (!known.same_a) {
+        evaluate_matrix(w);
+    }
     evaluate_vector(w);
     for (int p = 0; p < POINTS; p++) {
-        multiply_part(w->products[p], w->matrices[p], w->vectors[p], w);
+        multiply_part(w->products[p], w->matrices[p], w->vectors[p], fastest_base(known, COSTS[p]),
+                      w);
     }
     combine(r, w);
 }
 
 #else
 
-static void multiply_whole(poly *r, workspace *w) {
-    multiply_part(w->products[0], w->matrix, w->vector, w);
+static void multiply_whole(poly *r, hints known, workspace *w) {
+    const point_costs none = {0, 1, 1};
+    multiply_part(w->products[0], w->matrix, w->vector, fastest_base(known, none), w);
     memcpy(r->c, w->products[0], sizeof r->c[0] * N);
 }
 
@@ -161,17 +200,41 @@ static void multiply_whole(poly *r, workspace *w) {
 
 /* vector[j] = b[PADDED - 1 - j], so matrix[k] = a[k - (PADDED - 1) mod n]. The antidiagonals before
  * the first copy of a meet only b's padding. */
-void poly_mul(poly *r, const poly *a, const poly *b, workspace *w) {
+static ALWAYS_INLINE void multiply(poly *r, const poly *a, const poly *b, hints known,
+                                   workspace *w) {
     uint16_t *second = w->matrix + PADDED - 1;
-    memset(w->matrix, 0, sizeof w->matrix[0] * (PADDED - N));
-    for (int i = 0; i < N; i += WIDTH) {
-        vec_store(second - N + i, vec_load(a->c + i));
+    if (!known.same_a) {
+        memset(w->matrix, 0, sizeof w->matrix[0] * (PADDED - N));
+        for (int i = 0; i < N; i += WIDTH) {
+            vec_store(second - N + i, vec_load(a->c + i));
+        }
     }
     for (int i = 0; i < PADDED; i += WIDTH) {
-        vec_store(second + i, vec_load(a->c + i));
+        if (!known.same_a) {
+            vec_store(second + i, vec_load(a->c + i));
+        }
         vec_store(w->vector + i, vec_reverse(vec_load(b->c + PADDED - WIDTH - i)));
     }
     second[PADDED] = 0;
-    multiply_whole(r, w);
+    multiply_whole(r, known, w);
     poly_truncate(r, N);
 }
+
+#if BYTE_PRODUCTS
+
+NEVER_INLINE void poly_mul_hinted(poly *r, const poly *a, const poly *b, hints known,
+                                  workspace *w) {
+    multiply(r, a, b, known, w);
+}
+
+void poly_mul(poly *r, const poly *a, const poly *b, workspace *w) {
+    poly_mul_hinted(r, a, b, (hints){0}, w);
+}
+
+#else
+
+void poly_mul(poly *r, const poly *a, const poly *b, workspace *w) {
+    multiply(r, a, b, (hints){0}, w);
+}
+
+#endif

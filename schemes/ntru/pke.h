@@ -28,7 +28,7 @@ static inline void pke_decrypt(poly *m, const poly *c, const uint8_t *sk, pke_sc
     poly_mul(m, c, &s->spare, &s->products);
     poly_mod3(m);
     poly_unpack_3(&s->spare, sk + SK_FP);
-    poly_mul(m, m, &s->spare, &s->products);
+    poly_mul_hinted(m, m, &s->spare, (hints){.bound = 1}, &s->products);
     poly_mod3_phi(m);
 }
 

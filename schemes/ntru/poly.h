@@ -9,12 +9,12 @@
 
 #include "params.h"
 
-enum { POLY_LENGTH = PADDED + 32 }; /* loops may overrun n by two vectors */
+enum { POLY_LENGTH = PADDED + 2 * WIDEST }; /* loops may overrun n by two vectors */
 
 /* Coefficients count modulo q, and their higher bits are arbitrary. Those of a ternary polynomial
  * are exactly 0, 1 or 2^16 - 1. All from n on are zero. */
 typedef struct {
-    _Alignas(32) uint16_t c[POLY_LENGTH];
+    _Alignas(VECTOR_ALIGNMENT) uint16_t c[POLY_LENGTH];
 } poly;
 
 /* Keeps the first `count` coefficients. */

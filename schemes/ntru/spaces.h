@@ -5,9 +5,9 @@
 #include "poly.h"
 
 #ifdef PARAM_SPACES_HPS
-enum { M_BYTES = FIXED_BYTES };
+enum { M_BYTES = FIXED_BYTES, NUMERATOR_BOUND = 3 };
 #else
-enum { M_BYTES = IID_BYTES };
+enum { M_BYTES = IID_BYTES, NUMERATOR_BOUND = 6 };
 #endif
 
 /* Round 3's sampler for m and g. */
@@ -19,7 +19,8 @@ uint16_t space_check_m(const poly *m);
 /* Makes f or g from a sample. HRSS may negate the indices of this parity. */
 void space_condition(poly *v, int parity);
 
-/* h f. It vanishes at x = 1, so h does not depend on the representative of 1/f. */
+/* h f. It vanishes at x = 1, so h does not depend on the representative of 1/f. No
+ * coefficient exceeds NUMERATOR_BOUND in magnitude. */
 void space_numerator(poly *restrict r, const poly *restrict g);
 
 /* What encryption adds to r h. */

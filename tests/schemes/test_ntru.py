@@ -54,7 +54,7 @@ def outputs(runner, operation, coins=b"", **inputs):
 def test_every_scheme_has_every_implementation():
     declared = CATALOG.plugins | CATALOG.elsewhere
     found = {name for name, plugin in declared.items() if plugin.scheme.family == "ntru"}
-    implementations = ("ref", "avx2", "neon", "neon-sha3")
+    implementations = ("ref", "avx2", "avx512", "neon", "neon-sha3")
     assert found >= {f"{s}/{i}" for s in ["ntrukem701", *ROUND_3] for i in implementations}
 
 

@@ -58,13 +58,13 @@ int crypto_kem_keypair(unsigned char *pk, unsigned char *sk) {
     poly_pack_3(sk + SK_FP, &s.t);
 
     /* With G the numerator, one inversion gives both h = G^2 / (G f) and 1/h = f^2 / (G f). */
-    poly_mul(&s.t, &s.numerator, &s.f, &s.w);
+    poly_mul_hinted(&s.t, &s.f, &s.numerator, (hints){.bound = NUMERATOR_BOUND}, &s.w);
+    poly_mul_hinted(&s.f, &s.f, &s.f, (hints){.bound = 1, .same_a = true}, &s.w);
     poly_invert_mod_q(&s.inverse, &s.t, &s.w);
     poly_mul(&s.t, &s.numerator, &s.numerator, &s.w);
-    poly_mul(&s.t, &s.t, &s.inverse, &s.w);
+    poly_mul(&s.t, &s.inverse, &s.t, &s.w);
     poly_pack_q(pk, &s.t);
-    poly_mul(&s.t, &s.f, &s.f, &s.w);
-    poly_mul(&s.t, &s.t, &s.inverse, &s.w);
+    poly_mul_hinted(&s.t, &s.inverse, &s.f, (hints){.same_a = true}, &s.w);
     poly_mod_phi(&s.t);
     poly_pack_q(sk + SK_HQ, &s.t);
 

@@ -20,14 +20,15 @@ enum {
     VECTORS = BLOCK * CEILING(COUNT, KEY_LANES *BLOCK),
 };
 
-_Static_assert(KEY_LANES == 4 || KEY_LANES == 8, "a column of a block must fill whole vectors");
+_Static_assert(KEY_LANES == 4 || KEY_LANES == 8 || KEY_LANES == 16,
+               "a column of a block must fill two vectors, one, or half of one");
 
 /* A comparator in each lane. */
 static ALWAYS_INLINE void order(keys *low, keys *high);
 static ALWAYS_INLINE keys reversed(keys x);
 /* Sorts each vector, given that it is bitonic. */
 static ALWAYS_INLINE void order_lanes(keys x[BLOCK]);
-/* Lists the columns one after another. */
+/* Lists the columns one after another. Of two that share a vector, it reverses the second. */
 static ALWAYS_INLINE void transpose(keys x[BLOCK]);
 
 /* The first stage of a merge. It leaves each upper vector reversed, which does no harm: the stages
@@ -70,7 +71,10 @@ static void sort_block(keys x[BLOCK]) {
     merge_in_block(x, 2, false);
     merge_in_block(x, 4, false);
     transpose(x);
-    if (KEY_LANES == BLOCK) {
+    if (KEY_LANES > BLOCK) {
+        order_lanes(x);
+    }
+    if (KEY_LANES >= BLOCK) {
         merge_in_block(x, 1, true);
     }
     merge_in_block(x, 2, true);
