@@ -22,6 +22,9 @@ SLOWDOWN = 10  # of the deadline
 
 UNDEFINED_OUTPUT = "an output holds uninitialised data"
 
+# Valgrind translates up to 60 instructions at a time, and gives up if they are costly vector ones.
+_BLOCK_TOO_LONG = "VEX temporary storage exhausted"
+_SHORT_BLOCKS = "--vex-guest-max-insns=10"
 _OPTIONS = (
     "--command-line-only=yes",  # so that no .valgrindrc can add a suppression
     "--default-suppressions=no",
@@ -102,6 +105,8 @@ def run_memcheck(
     xml = children.scratch / f"memcheck-{child.process.pid}.xml"
     log = read_log(xml, Path(str(command[0])), binary.library)
     xml.unlink(missing_ok=True)
+    if not log.ended and _BLOCK_TOO_LONG in finished.output and _SHORT_BLOCKS not in options:
+        return run_memcheck(workspace, binary, command, [*options, _SHORT_BLOCKS])
     if not log.ended:
         log.failure = _failure(children, log, finished)
         if finished.limit or not (log.findings or log.divisions):

@@ -173,6 +173,13 @@ def test_an_instruction_that_valgrind_lacks_hands_over_to_the_trace(verdicts):
     assert found_in(verdicts["sha_leaky"]["trace"]["data"]["findings"]) == on_every_path(PLANTED)
 
 
+def test_a_block_too_long_for_valgrind_is_judged_in_shorter_ones(kembench, tmp_path):
+    source = write_manifest(tmp_path, {"leaky": ["LEAKY", "LONG_BLOCK"], "clean": ["LONG_BLOCK"]})
+    result = kembench("ct", "--no-dudect", "--json", "--from", source)
+    statuses = [result.verdicts(f"traced/{name}")["taint"]["status"] for name in ("leaky", "clean")]
+    assert statuses == ["fail", "pass"]
+
+
 @needs("avx512f", "avx512bw")
 def test_leaks_in_avx512_code_are_found_and_the_clean_twin_passes(traced, tmp_path):
     macros = ["AVX512", "DISPATCH=bit_AVX512BW"]

@@ -157,6 +157,9 @@ static void show(uint8_t secret, uint8_t public) {
 #if defined(SHA)
     __asm__ volatile("sha256msg1 %%xmm1, %%xmm1" : : : "xmm1");
 #endif
+#if defined(LONG_BLOCK)
+    __asm__ volatile(".rept 120; vpmulhrsw %%ymm1, %%ymm2, %%ymm2; .endr" : : : "xmm2");
+#endif
 #if defined(LEAKY) || defined(DECLASSIFIED)
     uint8_t shown = secret;
     (void)public;
