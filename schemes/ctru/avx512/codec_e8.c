@@ -23,33 +23,28 @@ void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]) {
 
 #ifndef PARAM_ECC_NONE
 
-#include <string.h>
-
 #include "e8.h" /* kernel code */
 
-/* The bits of a byte whose parity is coordinate i of its two codewords, in both bytes of a lane. */
-#define PARITY_BIT(bit, i) ((E8_CODEWORD(1U << (bit)) >> (i) % 8 & 1) << (bit))
-#define PARITY_BITS(i)                                                                             \
-    (0x101 * (PARITY_BIT(0, i) | PARITY_BIT(1, i) | PARITY_BIT(2, i) | PARITY_BIT(3, i))           \
-     << (i) / 8 % 2 * 4)
+#define CODEWORD(nibble) ((char)E8_CODEWORD((unsigned)(nibble)))
 
-/* GFNI multiplies each byte by a matrix of bits. If all rows of that are one byte of the message,
- * the product is a parity in all eight bits, and so a mask. */
+/* 32 octets at a time. The table of codewords is in a register. */
 void poly_e8_encode(poly *a, const uint8_t m[MESSAGE_BYTES]) {
-    const word_vector parity_bits = {REPEAT_32(PARITY_BITS, 0)};
-    for (int i = 0; i < VECTORS; i += 2) {
-        int32_t bytes;
-        memcpy(&bytes, m + 2 * i, sizeof bytes);
+    const __m256i table = _mm256_setr_epi8(REPEAT_16(CODEWORD, 0), REPEAT_16(CODEWORD, 0));
+    const lanes to_sign = (lanes)(15 - (word_index() & 7));
+    for (int i = 0; i < VECTORS; i += 8) {
+        const __m256i bytes = _mm256_cvtepu8_epi16(_mm_loadu_si128((const __m128i *)(m + 2 * i)));
+        const __m256i nibbles = (bytes | _mm256_slli_epi16(bytes, 4)) & _mm256_set1_epi8(15);
+        const lanes codewords = _mm512_zextsi256_si512(_mm256_shuffle_epi8(table, nibbles));
         UNROLL
-        for (int j = 0; j < 2; j++) {
-            const byte_vector byte = (byte_index() >> 5) + (uint8_t)(2 * j);
-            const lanes matrices = _mm512_shuffle_epi8(_mm512_set1_epi32(bytes), (lanes)byte);
-            WRITE(a)[i + j] = _mm512_gf2p8affine_epi64_epi8((lanes)parity_bits, matrices, 0);
+        for (int j = 0; j < 8; j++) {
+            const byte_vector octet = (byte_index() >> 4) + (uint8_t)(4 * j);
+            const lanes spread = _mm512_permutexvar_epi8((lanes)octet, codewords);
+            WRITE(a)[i + j] = lanes_negative(_mm512_sllv_epi16(spread, to_sign));
         }
     }
 }
 
-/* 32 octets at a time. The transposition puts octet i in lane 8 (i mod 4) + i / 4. */
+/* Likewise. The transposition puts octet i in lane 8 (i mod 4) + i / 4. */
 void poly_e8_decode(uint8_t m[MESSAGE_BYTES], const poly *a) {
     const byte_vector octet = byte_index() & 31;
     const byte_vector low_byte = 16 * (octet & 3) + 2 * (octet >> 2);
