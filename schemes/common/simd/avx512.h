@@ -148,27 +148,45 @@ static ALWAYS_INLINE lanes lanes_mod_decompress(lanes y, int d, int16_t q) {
     return _mm512_mulhrs_epi16(lanes_shift_left(y, 15 - d), splat(q));
 }
 
-/* Two terms at a time, in 32 bits. Calls on the same operands share the unpacking. */
+/* The bytes of `kept`, but those in `mask` come from the neighbouring lane of `other`. If clang can
+ * read the mask, it uses vpermt2w, which Intel's cores split in three. */
+static ALWAYS_INLINE lanes merge_neighbours(lanes kept, __mmask64 mask, lanes other) {
+    __asm__("" : "+k"(mask));
+    return _mm512_mask_shuffle_epi8(kept, mask, other, (lanes)(byte_index() ^ 2));
+}
+
+/* For AVX-512 code only: the even lanes of a and b in turn, and their odd lanes. */
+
+static ALWAYS_INLINE lanes even_lanes(lanes a, lanes b) {
+    return merge_neighbours(a, 0xCCCCCCCCCCCCCCCC, b);
+}
+
+static ALWAYS_INLINE lanes odd_lanes(lanes a, lanes b) {
+    return merge_neighbours(b, 0x3333333333333333, a);
+}
+
+/* Two terms at a time, in 32 bits. Calls on the same operands share the shuffles. */
 static ALWAYS_INLINE lanes lanes_mod_convolve(const lanes *a, const lanes *b, int count, int16_t q,
                                               int32_t q_inverse) {
     const lanes zero = _mm512_setzero_si512();
-    lanes x = zero;
-    lanes y = zero;
+    lanes even = zero;
+    lanes odd = zero;
     UNROLL
     for (int i = 0; i < count; i += 2) {
         const lanes a1 = i + 1 < count ? a[-i - 1] : zero;
         const lanes b1 = i + 1 < count ? b[i + 1] : zero;
-        x = _mm512_dpwssd_epi32(x, _mm512_unpacklo_epi16(a[-i], a1),
-                                _mm512_unpacklo_epi16(b[i], b1));
-        y = _mm512_dpwssd_epi32(y, _mm512_unpackhi_epi16(a[-i], a1),
-                                _mm512_unpackhi_epi16(b[i], b1));
+        if (i == 0) {
+            even = _mm512_madd_epi16(even_lanes(a[0], a1), even_lanes(b[0], b1));
+            odd = _mm512_madd_epi16(odd_lanes(a[0], a1), odd_lanes(b[0], b1));
+        } else {
+            even = _mm512_dpwssd_epi32(even, even_lanes(a[-i], a1), even_lanes(b[i], b1));
+            odd = _mm512_dpwssd_epi32(odd, odd_lanes(a[-i], a1), odd_lanes(b[i], b1));
+        }
     }
-    const lanes halves_apart =
-        _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
-    x = _mm512_shuffle_epi8(x, halves_apart);
-    y = _mm512_shuffle_epi8(y, halves_apart);
-    const lanes multiple = lanes_low(_mm512_unpacklo_epi64(x, y), splat(q_inverse));
-    return lanes_sub(_mm512_unpackhi_epi64(x, y), lanes_high(multiple, splat(q)));
+    lanes inverse = splat(q_inverse);
+    __asm__("" : "+v"(inverse)); /* gcc would turn the product into shifts and additions */
+    const lanes multiple = lanes_low(even_lanes(even, odd), inverse);
+    return lanes_sub(odd_lanes(even, odd), lanes_high(multiple, splat(q)));
 }
 
 /* Across the lanes. */
