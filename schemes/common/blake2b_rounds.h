@@ -1,6 +1,6 @@
 /* BLAKE2b's compression function (RFC 7693, section 3.2), written once for any lane type. The
- * includer defines `lane`, which supports + ^ <<; ROTATE_RIGHT(x, n) for n = 16, 24, 32 and 63; and
- * SPLAT(word), a lane of that word. */
+ * includer defines `lane`, which supports + and ^; ROTATE_RIGHT(x, n) for n = 16, 24, 32 and 63;
+ * and SPLAT(word), a lane of that word. */
 #ifndef KEMBENCH_BLAKE2B_ROUNDS_H
 #define KEMBENCH_BLAKE2B_ROUNDS_H
 
@@ -72,11 +72,9 @@ static ALWAYS_INLINE void blake2b_f(lane h[8], const lane m[16], uint64_t offset
     }
 }
 
-/* One block of blake2b_stream in each lane. The 37 bytes of input fill m[0] to m[4]. */
-static ALWAYS_INLINE void blake2b_stream_f(lane h[8], const uint64_t seed[4], uint8_t nonce,
-                                           lane counter) {
-    const lane m[16] = {SPLAT(seed[0]), SPLAT(seed[1]), SPLAT(seed[2]), SPLAT(seed[3]),
-                        SPLAT(nonce) ^ counter << 8};
+/* One block of blake2b_stream in each lane. The suffix is its nonce and its counter, in 5 bytes. */
+static ALWAYS_INLINE void blake2b_stream_f(lane h[8], const uint64_t seed[4], lane suffix) {
+    const lane m[16] = {SPLAT(seed[0]), SPLAT(seed[1]), SPLAT(seed[2]), SPLAT(seed[3]), suffix};
     blake2b_start(h, 64);
     blake2b_f(h, m, 37, true);
 }

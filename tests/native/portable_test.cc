@@ -91,6 +91,21 @@ TEST(Portable, Blake2bStream) {
     }
 }
 
+TEST(Portable, Blake2bStreamsThatShareAVector) {
+    std::mt19937_64 random(5);
+    for (size_t first = 0; first <= 200; first += 25) {
+        const Bytes seed = random_bytes(random, 32);
+        const size_t second = 300 - first;
+        Bytes ours(first + second + GUARD);
+        Bytes portable = ours;
+        const blake2b_output outputs[] = {{ours.data(), first}, {ours.data() + first, second}};
+        blake2b_streams(outputs, 2, seed.data(), 9);
+        portable_blake2b_stream(portable.data(), first, seed.data(), 9);
+        portable_blake2b_stream(portable.data() + first, second, seed.data(), 10);
+        ASSERT_EQ(ours, portable) << first;
+    }
+}
+
 TEST(Portable, Aes) {
     std::mt19937_64 random(4);
     for (size_t length = 0; length <= 400; length++) {

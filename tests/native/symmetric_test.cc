@@ -198,6 +198,27 @@ TEST_F(Blake2b, StreamOfEveryLengthAndNonce) {
     }
 }
 
+// A stream may start in any way of a vector, be empty, and end inside a block. The nonce wraps.
+TEST_F(Blake2b, StreamsShareVectors) {
+    const size_t lengths[] = {0, 1, 64, 96, 129, 256, 320, 383, 448, 512, 577};
+    for (const size_t first : lengths) {
+        for (const size_t second : lengths) {
+            const Bytes seed = random_bytes(32);
+            const size_t third = (first + second) % 200;
+            Buffer out[] = {misaligned(Bytes(first)), misaligned(Bytes(second)),
+                            misaligned(Bytes(third))};
+            const blake2b_output outputs[] = {
+                {out[0].data(), first}, {out[1].data(), second}, {out[2].data(), third}};
+            blake2b_streams(outputs, 3, misaligned(seed).data(), 254);
+            for (size_t i = 0; i < 3; i++) {
+                const auto nonce = static_cast<uint8_t>(254 + i);
+                ASSERT_EQ(out[i].contents(), expected_stream(outputs[i].length, seed, nonce))
+                    << first << " " << second << " " << i;
+            }
+        }
+    }
+}
+
 TEST_F(Blake2b, StreamCarriesItsCounterAndMayOverwriteItsSeed) {
     Bytes out = random_bytes(64 * 261);
     const Bytes answer = expected_stream(out.size(), slice(out, 0, 32), 7);

@@ -24,7 +24,7 @@ GTEST_SOURCES = Path("/usr/src/googletest/googletest")  # libgtest-dev brings th
 SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # What portable_test.cc compares with, and the names that would collide beside them.
 PORTABLE_NAMES = (
-    *("aes256_expand", "aes256_ctr", "blake2b", "blake2b_stream"),
+    *("aes256_expand", "aes256_ctr", "blake2b", "blake2b_stream", "blake2b_streams"),
     *("keccak_f1600", "keccak_run", "keccak_run_beside", "keccak_run_one", "keccak_finish"),
 )
 

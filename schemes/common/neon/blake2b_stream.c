@@ -1,10 +1,7 @@
 /* Two blocks of the stream at once, one in each half of a vector. */
 #include <arm_neon.h>
 
-#include "common/blake2b.h"
-#include "common/blocks.h"
 #include "common/compiler.h"
-#include "common/ct.h"
 
 typedef uint64x2_t lane;
 
@@ -30,34 +27,19 @@ static ALWAYS_INLINE lane rotate_right(lane x, int n) {
 
 #include "common/blake2b_rounds.h"
 
-static NEVER_INLINE void blake2b_stream_x2(lane blocks[2][4], const uint64_t seed[4], uint8_t nonce,
-                                           uint32_t counter) {
+enum { BLAKE2B_WAYS = 2 };
+
+static NEVER_INLINE void blake2b_blocks(void *blocks, const uint64_t seed[4],
+                                        const uint64_t *suffixes, size_t count) {
+    (void)count;
+    const volatile uint64_t *word = suffixes; /* as in avx2/blake2b_x4.h */
     lane h[8];
-    blake2b_stream_f(h, seed, nonce, SPLAT(counter) + (lane){0, 1});
+    blake2b_stream_f(h, seed, (lane){word[0], word[1]});
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        blocks[0][i] = vzip1q_u64(h[2 * i], h[2 * i + 1]);
-        blocks[1][i] = vzip2q_u64(h[2 * i], h[2 * i + 1]);
+    for (int i = 0; i < 8; i += 2) {
+        vst1q_u64((uint64_t *)blocks + i, vzip1q_u64(h[i], h[i + 1]));
+        vst1q_u64((uint64_t *)blocks + 8 + i, vzip2q_u64(h[i], h[i + 1]));
     }
 }
 
-void blake2b_stream(uint8_t *out, size_t length, const uint8_t seed[32], uint8_t nonce) {
-    struct {
-        uint64_t seed[4];
-        lane blocks[2][4];
-    } state;
-    memcpy(state.seed, seed, sizeof state.seed);
-    size_t done = 0;
-    for (uint32_t counter = 0; done < length; counter += 2) {
-        if (length - done > 64) {
-            blake2b_stream_x2(state.blocks, state.seed, nonce, counter);
-        } else { /* Integer instructions have half the latency. */
-            const uint64_t suffix = nonce | (uint64_t)counter << 8;
-            blake2b((uint8_t *)state.blocks, 64, (byte_span){(const uint8_t *)state.seed, 32},
-                    (byte_span){(const uint8_t *)&suffix, 5});
-        }
-        byte_span blocks = {(const uint8_t *)state.blocks, sizeof state.blocks};
-        done += take_bytes(out + done, length - done, &blocks);
-    }
-    ct_wipe(&state, sizeof state);
-}
+#include "common/blake2b_streams.h"

@@ -6,7 +6,7 @@ void prg_expand(keccak_batch *batch, keccak_jobs after, const uint8_t seed[SEED_
                 uint8_t nonce, const prg_stream streams[2]) {
     (void)after;
     hash_finish(batch);
-    for (int i = 0; i < 2; i++) {
-        blake2b_stream(streams[i].out, streams[i].length, seed, (uint8_t)(nonce + i));
-    }
+    const blake2b_output outputs[2] = {{streams[0].out, streams[0].length},
+                                       {streams[1].out, streams[1].length}};
+    blake2b_streams(outputs, 2, seed, nonce);
 }
