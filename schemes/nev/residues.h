@@ -109,18 +109,20 @@ static ALWAYS_INLINE void wrap(lanes *p, lanes gamma, int size) {
     }
 }
 
-/* The same product and reduction, with each coefficient as one sum in 32 bits. */
-static ALWAYS_INLINE void schoolbook(lanes *p, const lanes *a, const lanes *b, lanes gamma) {
+/* The same product and reduction, with each coefficient as one sum in 32 bits. It gives every
+ * `step`-th coefficient. */
+static ALWAYS_INLINE void schoolbook(lanes *p, const lanes *a, const lanes *b, lanes gamma,
+                                     int size, int step) {
     _Static_assert(D * (FIELD_BOUND * Q / 65536 + 1) + Q <= MULTIPLY_BOUND, "a sum may overflow");
-    lanes extended[2 * D]; /* the coefficients of a for x^-d to x^(d - 1) */
+    lanes extended[2 * D]; /* the coefficients of a for x^-size to x^(size - 1) */
     UNROLL
-    for (int s = 0; s < D; s++) {
+    for (int s = 0; s < size; s++) {
         extended[s] = multiply(a[s], gamma);
-        extended[D + s] = a[s];
+        extended[size + s] = a[s];
     }
     UNROLL
-    for (int s = 0; s < D; s++) {
-        p[s] = lanes_mod_convolve(extended + D + s, b, D, Q, Q_INVERSE);
+    for (int s = 0; s < size; s += step) {
+        p[s / step] = lanes_mod_convolve(extended + size + s, b, size, Q, Q_INVERSE);
     }
 }
 
@@ -135,7 +137,7 @@ void poly_multiply(poly *restrict a, const poly *restrict b) {
             y[s] = multiply(lanes_load(b->c + s * SLOTS + t), splat(R_SQUARED));
         }
 #ifdef WIDE_SUMS
-        schoolbook(p, x, y, lanes_load(GAMMAS + t));
+        schoolbook(p, x, y, lanes_load(GAMMAS + t), D, 1);
 #else
         product(p, x, y, D);
         wrap(p, lanes_load(GAMMAS + t), D);
@@ -151,6 +153,51 @@ void poly_multiply(poly *restrict a, const poly *restrict b) {
  * A tower holds a residue and its successive norms: the one of `size` coefficients starts at index
  * `size`. All are reduced, and carry a factor R on the way down but none on the way up. */
 typedef lanes tower[2 * D];
+
+#ifdef WIDE_SUMS
+
+/* A sum of products below q R / 2 comes out below q, so nothing needs reducing. */
+_Static_assert(D *PRODUCT_BOUND(Q) * PRODUCT_BOUND(Q) < 32767 * Q && D / 2 * Q < 32767,
+               "a norm may exceed q");
+
+/* Coefficient i of f0 - x f1, at the level of `size` coefficients. */
+static ALWAYS_INLINE lanes conjugate(const tower f, int size, int i) {
+    return lanes_choose(i % 2 == 0, f[size + i], lanes_sub(splat(0), f[size + i]));
+}
+
+/* Writes the norm of `half` coefficients. */
+static ALWAYS_INLINE void descend(tower f, int half, lanes gamma) {
+    lanes other[D];
+    UNROLL
+    for (int i = 0; i < 2 * half; i++) {
+        other[i] = conjugate(f, 2 * half, i);
+    }
+    schoolbook(f + half, f + 2 * half, other, gamma, 2 * half, 2);
+}
+
+/* That norm has been replaced by its inverse; does the same for the level above. */
+static ALWAYS_INLINE void ascend(tower f, int half, lanes gamma) {
+    UNROLL
+    for (int part = 0; part < 2; part++) {
+        lanes x[D / 2];
+        lanes p[D / 2];
+        UNROLL
+        for (int i = 0; i < half; i++) {
+            x[i] = conjugate(f, 2 * half, 2 * i + part);
+        }
+        if (half == 1) {
+            p[0] = multiply(x[0], f[1]);
+        } else {
+            schoolbook(p, f + half, x, gamma, half, 1);
+        }
+        UNROLL
+        for (int i = 0; i < half; i++) {
+            f[2 * half + 2 * i + part] = p[i];
+        }
+    }
+}
+
+#else
 
 /* Of f0 (part 0) or f1 (part 1): its square, or its product by the level below. */
 static ALWAYS_INLINE void part_product(lanes *p, const tower f, int half, int part, bool square,
@@ -189,6 +236,8 @@ static ALWAYS_INLINE void ascend(tower f, int half, lanes gamma) {
         f[2 * half + 2 * i + 1] = reduce(lanes_sub(splat(0), odd[i]));
     }
 }
+
+#endif
 
 /* x^(q - 2), from x R. Starting from 1 and not from R drops the factor. */
 static ALWAYS_INLINE lanes invert_lanes(lanes x) {

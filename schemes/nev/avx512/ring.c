@@ -6,7 +6,10 @@
 #define WIDE_SUMS /* vpdpwssd adds two products in 32 bits */
 
 static ALWAYS_INLINE lanes multiply(lanes a, lanes b) {
-    return lanes_mod_multiply(a, b, lanes_low(b, factor(Q_INVERSE)), Q);
+    lanes companion = lanes_low(b, factor(Q_INVERSE));
+    __asm__(""
+            : "+v"(companion)); /* gcc would regroup the products, and no longer share this one */
+    return lanes_mod_multiply(a, b, companion, Q);
 }
 
 /* Always a constant, so that the compiler works out its companion. */
@@ -89,9 +92,8 @@ static ALWAYS_INLINE void change_level(lanes pair[2], int from, int to) {
     const lanes a = pair[0];
     const lanes b = pair[1];
     if (from == 0 || to == 0) {
-        const lanes neighbour = (lanes)(byte_index() ^ 2);
-        pair[0] = _mm512_mask_shuffle_epi8(a, 0xCCCCCCCCCCCCCCCC, b, neighbour);
-        pair[1] = _mm512_mask_shuffle_epi8(b, 0x3333333333333333, a, neighbour);
+        pair[0] = even_lanes(a, b);
+        pair[1] = odd_lanes(a, b);
     } else if (from == 1 || to == 1) {
         pair[0] = _mm512_mask_shuffle_epi32(a, 0xAAAA, b, _MM_PERM_CDAB);
         pair[1] = _mm512_mask_shuffle_epi32(b, 0x5555, a, _MM_PERM_CDAB);
