@@ -12,6 +12,25 @@ enum {
     R_BYTES = ETA_R * BINOMIAL_BYTES,
 };
 
+/* Room for the vectors that a kernel spills, and for those and the norms of poly_invert. */
+enum {
+    SPILL_BYTES = 4 * D * VECTOR_ALIGNMENT,
+    INVERT_BYTES = SPILL_BYTES + sizeof(poly) + 4 * SLOTS,
+};
+
+static NEVER_INLINE void wipe_stack(size_t length) {
+    uint8_t frame[INVERT_BYTES];
+    ct_wipe(frame + sizeof frame - length, length);
+}
+
+/* Wipes the frames of the kernels that have returned, where one spilled vector holds 32
+ * coefficients. */
+static ALWAYS_INLINE void wipe_spills(size_t length) {
+    if (VECTOR_ALIGNMENT >= 64) {
+        wipe_stack(length);
+    }
+}
+
 /* B_eta, as the sum of eta polynomials from B_1. */
 static ALWAYS_INLINE void sample_binomial(poly *a, const uint8_t *bytes, int eta) {
     poly_sample_binomial(a, bytes);
@@ -113,6 +132,7 @@ void pke_keypair(uint8_t pk[POLY_BYTES], uint8_t sk[POLY_BYTES], const uint8_t s
     poly_ntt(&secret.sample);
     poly_multiply(&secret.f, &secret.sample);
     poly_encode(pk, &secret.f);
+    wipe_spills(INVERT_BYTES);
     ct_wipe(&secret, sizeof secret);
 }
 
@@ -135,6 +155,7 @@ void pke_encrypt(uint8_t ct[POLY_BYTES], const uint8_t pk[POLY_BYTES], const uin
     poly_ntt(&secret.sample);
     poly_add(&secret.c, &secret.sample);
     poly_encode(ct, &secret.c);
+    wipe_spills(SPILL_BYTES);
     ct_wipe(&secret, sizeof secret);
 }
 
@@ -147,5 +168,6 @@ void pke_decrypt(uint8_t m[SEED_BYTES], const uint8_t sk[POLY_BYTES],
     poly_multiply(&w, &c);
     poly_inverse_ntt(&w);
     poly_to_message(m, &w);
+    wipe_spills(SPILL_BYTES);
     ct_wipe(&w, sizeof w);
 }
