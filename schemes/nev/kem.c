@@ -15,9 +15,10 @@ enum {
 };
 
 /* Decapsulation needs H3(key, c) or H3(s, c). It chooses first and hashes once, unless both can
- * ride in free Keccak ways beside the two streams of noise, of which the ternary one is long. */
+ * ride in free Keccak ways beside the two streams of noise, of which the ternary one is long. With
+ * eight ways, a permutation of four costs no more than a single one, so short streams do too. */
 #if KECCAK_WAYS >= 4 && defined(PARAM_HASH_SHA3) && defined(PARAM_PRG_SHAKE) &&                    \
-    defined(PARAM_PLAINTEXT_PT2POLY)
+    (defined(PARAM_PLAINTEXT_PT2POLY) || KECCAK_WAYS >= 8)
 enum { HASHES_BOTH = 1 };
 #else
 enum { HASHES_BOTH = 0 };
