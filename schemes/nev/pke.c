@@ -12,9 +12,9 @@ enum {
     R_BYTES = ETA_R * BINOMIAL_BYTES,
 };
 
-/* Room for the vectors that a kernel spills, and for those and the norms of poly_invert. */
+/* The deepest frames: poly_multiply spills up to 5d vectors, and poly_invert has its norms too. */
 enum {
-    SPILL_BYTES = 4 * D * VECTOR_ALIGNMENT,
+    SPILL_BYTES = 5 * D * VECTOR_ALIGNMENT,
     INVERT_BYTES = SPILL_BYTES + sizeof(poly) + 4 * SLOTS,
 };
 
