@@ -10,11 +10,12 @@ void poly_sample(poly *a, const uint8_t in[NOISE_BYTES]) {
     map_nibbles(a, in, NIBBLE_TABLE(TERNARY));
 }
 
-/* Residues. Vector r takes the rows r and r + 24, so that both halves pack alike. With 13 bits
- * each gives 19 words and a byte, and the high half's string then moves up by a byte to follow the
- * low half's. */
-enum { WHOLE_WORDS = VECTORS * Q_BITS / 16, SPARE_BITS = VECTORS * Q_BITS % 16 };
+/* Residues. Vector r takes the rows r and r + 24, so that both halves pack alike, to 19 words and a
+ * byte each. The high half's string then moves up by a byte, to follow the low half's. */
+enum { WHOLE_WORDS = VECTORS * Q_BITS / 16 };
 #define HIGH_HALF ((__mmask32)0xFFFF0000)
+
+_Static_assert(Q_BITS == 13, "NTTRU has q = 7681");
 
 /* Row 6 i + t has in column 4 b + c what the lane form has in lane 4 i + b of vector 6 c + t. So
  * for each t, the two bits of c trade places with the low two of i, one at a time. In between, lane
@@ -71,17 +72,16 @@ void poly_pack_residues(uint8_t out[PK_BYTES], const poly *a, poly *scratch) {
     }
     lanes word = splat(0);
     lanes previous = splat(0);
-    __m256i middle = _mm256_setzero_si256();
+    __m256i middle = _mm256_setzero_si256(); /* the high half's part of the word that they share */
     UNROLL
     for (int r = 0; r < VECTORS; r++) {
         const int k = Q_BITS * r >> 4;
         const int shift = Q_BITS * r & 15;
         word = lanes_xor(word, lanes_shift_left(READ(scratch)[r], shift));
         if (shift + Q_BITS >= 16) {
-            const lanes moved =
-                _mm512_mask_shldi_epi16(word, HIGH_HALF, word, previous, SPARE_BITS);
+            const lanes moved = _mm512_mask_shldi_epi16(word, HIGH_HALF, word, previous, 8);
             store_row(out, k, _mm512_castsi512_si256(moved));
-            if (k == 0 && SPARE_BITS > 0) {
+            if (k == 0) {
                 middle = _mm512_extracti64x4_epi64(moved, 1);
             } else {
                 store_row(out, WHOLE_WORDS + k, _mm512_extracti64x4_epi64(moved, 1));
@@ -90,11 +90,9 @@ void poly_pack_residues(uint8_t out[PK_BYTES], const poly *a, poly *scratch) {
             word = lanes_shift_right(READ(scratch)[r], 16 - shift);
         }
     }
-    if (SPARE_BITS > 0) {
-        const lanes moved = _mm512_shldi_epi16(word, previous, SPARE_BITS);
-        store_row(out, WHOLE_WORDS, _mm256_or_si256(_mm512_castsi512_si256(word), middle));
-        store_row(out, 2 * WHOLE_WORDS, _mm512_extracti64x4_epi64(moved, 1));
-    }
+    const lanes moved = _mm512_shldi_epi16(word, previous, 8);
+    store_row(out, WHOLE_WORDS, _mm256_or_si256(_mm512_castsi512_si256(word), middle));
+    store_row(out, 2 * WHOLE_WORDS, _mm512_extracti64x4_epi64(moved, 1));
 }
 
 static ALWAYS_INLINE lanes load_rows(const uint8_t *in, int k) {
@@ -102,11 +100,11 @@ static ALWAYS_INLINE lanes load_rows(const uint8_t *in, int k) {
     return _mm512_inserti64x4(low, load_row(in, WHOLE_WORDS + k), 1);
 }
 
-/* Word k of both strings. Of word WHOLE_WORDS, only the spare bits are right. */
+/* Word k of both strings. Of word WHOLE_WORDS, only the low byte is right. */
 static ALWAYS_INLINE lanes load_word(const uint8_t *in, int k) {
     const lanes rows = load_rows(in, k);
-    const lanes next = SPARE_BITS > 0 && k < WHOLE_WORDS ? load_rows(in, k + 1) : rows;
-    return _mm512_mask_shrdi_epi16(rows, HIGH_HALF, rows, next, SPARE_BITS);
+    const lanes next = k < WHOLE_WORDS ? load_rows(in, k + 1) : rows;
+    return _mm512_mask_shrdi_epi16(rows, HIGH_HALF, rows, next, 8);
 }
 
 void poly_unpack_residues(poly *a, const uint8_t in[PK_BYTES], poly *restrict scratch) {
