@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ class Environment:
         if not locks:
             return []
         pip = [str(self.python), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-        pip += ["--no-deps", *(f"--requirement={lock}" for lock in locks)]
+        pip += ["--no-compile", "--no-deps", *(f"--requirement={lock}" for lock in locks)]
         if self.exists():
             return [pip]
         return [[sys.executable, "-m", "venv", "--clear", str(self.folder)], pip]
@@ -60,7 +61,10 @@ class Environment:
         # Puts the checkout on the path, for kembench and for users' own scripts.
         for packages in self.folder.glob("lib/python*/site-packages"):
             (packages / "kembench.pth").write_bytes(os.fsencode(f"{ROOT}\n"))
-        # As pip would. Under PYTHONDONTWRITEBYTECODE each start would compile them, for 0.4 s.
+            # pip would use one core, and compile the packages' own tests too.
+            tests = re.compile(re.escape(str(packages)) + "/.*/tests/")
+            compileall.compile_dir(packages, rx=tests, quiet=2, workers=0)
+        # Under PYTHONDONTWRITEBYTECODE each start would compile them, for 0.4 s.
         for package in ("kembench", "tools"):
             if can_write(ROOT / package):
                 compileall.compile_dir(ROOT / package, quiet=2)

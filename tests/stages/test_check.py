@@ -37,7 +37,6 @@ WITHOUT_A_MODEL = [
     ("reads_before_start", "guard pages", "enc reads or writes before the start of pk"),
     ("restores_input", "guard pages", "enc writes to its input pk"),
     ("outgrows_thread_stack", "small stack", "keypair needs more than a thread's 128 KiB"),
-    ("clobbers_register", "saved registers", "keypair does not preserve r15"),
     ("remembers_keys", "writable globals", f"variable, in keep_state ({planted_at('global')})"),
     ("caches_key_by_address", "earlier calls", "a round trip fails after one with another key"),
     ("copies_stale_stack", "stale stack", "the rejection secret depends on what the stack held"),
@@ -61,6 +60,8 @@ WITHOUT_A_MODEL = [
     ("crashes_on_half_modulus", "hostile inputs", "12-bit coefficients 2048, 2048, ... in ct"),
     ("rare_wrong_key", "differential run", "against toy/no_fault, in case"),
 ]
+# In the other tests, the harness may use that register to count, and spin until the deadline.
+ALONE = [("clobbers_register", "saved registers", "keypair does not preserve r15")]
 SANITIZED = [
     ("hashes_past_buffer", "sanitizers", "AddressSanitizer: stack-buffer-overflow, in "),
     (
@@ -115,6 +116,11 @@ def test_a_fault_is_caught_without_a_model(check, fault, test, words):
     assert words in finding(check(faults_of(WITHOUT_A_MODEL), "--deadline=20"), fault, test)
 
 
+@pytest.mark.parametrize(("fault", "test", "words"), ALONE)
+def test_a_fault_is_caught_by_its_test_alone(check, fault, test, words):
+    assert words in finding(check((fault,), "--only", test), fault, test)
+
+
 @pytest.mark.parametrize(("fault", "test", "words"), SANITIZED)
 def test_a_fault_is_caught_when_sanitized(check, fault, test, words):
     result = check(faults_of(SANITIZED), "--sanitize", "--deadline=20")
@@ -125,7 +131,7 @@ def test_every_test_has_a_planted_fault(check):
     result = check(faults_of(SANITIZED), "--sanitize", "--deadline=20")
     assert result.verdicts().keys() == {
         *PROPERTIES,
-        *(row[1] for row in WITHOUT_A_MODEL + SANITIZED + IN_THE_PACKED_TOY),
+        *(row[1] for row in WITHOUT_A_MODEL + ALONE + SANITIZED + IN_THE_PACKED_TOY),
     }
     manual = (ROOT / "docs/checks.md").read_text()
     assert [name for name in result.verdicts() if f"| {name} |" not in manual] == []
