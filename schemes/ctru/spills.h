@@ -10,11 +10,11 @@
  * there, and poly_invert a tree of at most n. */
 enum {
 #ifdef PARAM_NTT_UNIFIED
-    KERNEL_FRAME_BYTES = 768 + 2 * 256 * sizeof(int16_t),
+    KERNEL_FRAME_BYTES = 1024 + 2 * 256 * sizeof(int16_t),
 #else
-    KERNEL_FRAME_BYTES = 768,
+    KERNEL_FRAME_BYTES = 1024,
 #endif
-    INVERT_FRAME_BYTES = 768 + sizeof(poly),
+    INVERT_FRAME_BYTES = 1024 + sizeof(poly),
 };
 
 /* For a kernel whose caller wipes its spills. */
