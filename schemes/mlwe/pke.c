@@ -2,7 +2,6 @@
 
 #include "common/ct.h"
 #include "common/keccak_sponge.h"
-#include "common/keccak_ways.h"
 #include "common/kem.h"
 #include "decoder.h"
 #include "matrix.h"
@@ -33,13 +32,8 @@ static void noise_schedule(keccak_batch *batch, noise *streams, const uint8_t se
     }
 }
 
-/* The hash of pk is a long chain, and needs element i of t only once it gets there. So the matrix
- * is sampled in stages, and the hash takes a spare way in all but the first. That pays where the
- * ways hold two rows, but not the whole matrix. */
-enum {
-    LATER_ROWS = (KECCAK_WAYS - 1) / K,
-    FIRST_ROWS = 2 * K <= KECCAK_WAYS && KECCAK_WAYS < K * K ? KECCAK_WAYS / K : K,
-};
+/* The rows of the matrix that fill the ways, and those that leave one for the hash of pk. */
+enum { FIRST_ROWS = KECCAK_WAYS / K, LATER_ROWS = (KECCAK_WAYS - 1) / K };
 
 /* The jobs of matrix_schedule for the rows from `first` to before `end`, if it added its own first.
  */
@@ -95,18 +89,15 @@ void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
     keypair(pk, sk, seeds, NULL);
 }
 
+#if PKE_HASHES_BESIDE
 void pke_keypair_and_hash(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
                           const uint8_t seeds[2 * SEED_BYTES], keccak_job hash) {
-    if ((int)FIRST_ROWS == (int)K) {
-        pke_keypair(pk, sk, seeds);
-        keccak_run_one(hash);
-        return;
-    }
     keccak_guest guest;
     keccak_start(&guest.sponge, guest.state.words, 1, &hash);
     keypair(pk, sk, seeds, &guest);
     keccak_finish(&guest.sponge, &guest.state);
 }
+#endif
 
 void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t m[MESSAGE_BYTES],
                  const uint8_t coins[SEED_BYTES], keccak_batch *batch, keccak_jobs coins_after) {

@@ -3,6 +3,7 @@
 #define MLWE_PKE_H
 
 #include "common/keccak.h"
+#include "common/keccak_ways.h"
 #include "params.h"
 
 /* The jobs that a transform may put in the batch it hands to pke_encrypt. */
@@ -19,7 +20,12 @@ enum { PKE_SPARE_JOBS = 4 };
 void pke_keypair(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
                  const uint8_t seeds[2 * SEED_BYTES]);
 
-/* The same, and then the job `hash`, whose one span is pk. Together they may take less time. */
+/* The hash of pk is a long chain, and needs element i of t only once it gets there. So the matrix
+ * can be sampled in stages, with the hash in a spare way of all but the first. That pays where the
+ * ways hold two rows, but not the whole matrix. */
+#define PKE_HASHES_BESIDE (2 * PARAM_K <= KECCAK_WAYS && KECCAK_WAYS < PARAM_K * PARAM_K)
+
+/* Only there: pke_keypair, and the job `hash`, whose one span is pk. */
 void pke_keypair_and_hash(uint8_t pk[PK_BYTES], uint8_t sk[PKE_SK_BYTES],
                           const uint8_t seeds[2 * SEED_BYTES], keccak_job hash);
 

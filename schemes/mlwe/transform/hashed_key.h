@@ -62,7 +62,12 @@ static inline void derive_keys(uint8_t *pk, uint8_t *sk, const uint8_t d[SEED_BY
                                 .in = {{d, SEED_BYTES}, domain},
                                 .out = seeds,
                                 .out_length = sizeof seeds});
+#if PKE_HASHES_BESIDE
     pke_keypair_and_hash(pk, sk, seeds, job_h(sk + SK_HASH, pk, PK_BYTES));
+#else
+    pke_keypair(pk, sk, seeds);
+    keccak_run_one(job_h(sk + SK_HASH, pk, PK_BYTES));
+#endif
     memcpy(sk + SK_PK, pk, PK_BYTES);
     ct_wipe(seeds, sizeof seeds);
 }
