@@ -1,6 +1,7 @@
 /* BLAKE2b's compression function (RFC 7693, section 3.2), written once for any lane type. The
  * includer defines `lane`, which supports + and ^; ROTATE_RIGHT(x, n) for n = 16, 24, 32 and 63;
- * and SPLAT(word), a lane of that word. */
+ * and SPLAT(word), a lane of that word. It may define HIDE_RESULT(x), a barrier to the optimiser.
+ */
 #ifndef KEMBENCH_BLAKE2B_ROUNDS_H
 #define KEMBENCH_BLAKE2B_ROUNDS_H
 
@@ -68,6 +69,10 @@ static ALWAYS_INLINE void blake2b_f(lane h[8], const lane m[16], uint64_t offset
     }
     UNROLL
     for (int i = 0; i < 8; i++) {
+#ifdef HIDE_RESULT
+        HIDE_RESULT(v[i]);
+        HIDE_RESULT(v[i + 8]);
+#endif
         h[i] ^= v[i] ^ v[i + 8];
     }
 }

@@ -8,6 +8,12 @@ typedef uint64_t lane;
 #define ROTATE_RIGHT(x, n) (((x) >> (n)) | ((x) << (64 - (n))))
 #define SPLAT(word) ((lane)(word))
 
+/* With AVX-512, clang would vectorise the rounds, starting from their results, and gather the
+ * message's words. That is slower. */
+#if defined __AVX512F__ && defined __clang__
+#define HIDE_RESULT(x) __asm__("" : "+r"(x))
+#endif
+
 #include "common/blake2b_rounds.h"
 
 #endif
