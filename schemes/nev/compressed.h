@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "common/bytes.h"
+#include "common/ct.h"
 #include "poly.h"
 
 enum {
@@ -29,7 +30,8 @@ static ALWAYS_INLINE void encode_tail(uint8_t out[POLY_BYTES], const poly *a) {
     uint64_t word = 0;
     for (int i = 0; i < TAIL; i++) {
         const int16_t c = mod_nonnegative(mod_reduce(a->c[N - TAIL + i], Q, Q_BARRETT), Q);
-        word |= (uint64_t)c << (i * Q_BITS);
+        /* Without the barrier, clang vectorises this with a load under a secret opmask. */
+        word |= (uint64_t)ct_barrier((uint16_t)c) << (i * Q_BITS);
     }
     memcpy(out + POLY_BYTES - TAIL_BYTES, &word, TAIL_BYTES);
 }

@@ -99,7 +99,7 @@ static ALWAYS_INLINE lanes weigh_bytes(lanes x, int low, int high) {
 }
 
 static ALWAYS_INLINE lanes weigh_bit(lanes bit, int weight) {
-    return lanes_low(bit, factor(weight));
+    return lanes_low(hide_mask(bit), factor(weight));
 }
 
 static ALWAYS_INLINE lanes unsigned_high(lanes a, lanes b) {
