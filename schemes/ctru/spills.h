@@ -3,7 +3,7 @@
 #ifndef CTRU_SPILLS_H
 #define CTRU_SPILLS_H
 
-#include "common/ct.h"
+#include "common/spills.h"
 #include "rows.h"
 
 /* The frames of the kernels, with room to spare. The unified NTT keeps two transforms of 256 values
@@ -24,10 +24,7 @@ enum {
 #define IN_SEPARATE_FRAME ALWAYS_INLINE
 #endif
 
-static NEVER_INLINE void wipe_stack(size_t length) {
-    uint8_t frame[INVERT_FRAME_BYTES];
-    ct_wipe(frame + sizeof frame - length, length);
-}
+DEFINE_WIPE_STACK(INVERT_FRAME_BYTES)
 
 /* Wipes `length` bytes below the caller's frame. As the caller's last call, it might become a
  * jump and wipe that frame instead. */

@@ -4,6 +4,7 @@
 
 #include "common/ct.h"
 #include "common/kem.h"
+#include "common/spills.h"
 #include "poly.h"
 
 enum {
@@ -18,10 +19,7 @@ enum {
     INVERT_BYTES = SPILL_BYTES + sizeof(poly) + 4 * SLOTS,
 };
 
-static NEVER_INLINE void wipe_stack(size_t length) {
-    uint8_t frame[INVERT_BYTES];
-    ct_wipe(frame + sizeof frame - length, length);
-}
+DEFINE_WIPE_STACK(INVERT_BYTES)
 
 /* Wipes the frames of the kernels that have returned, where one spilled vector holds 32
  * coefficients. */

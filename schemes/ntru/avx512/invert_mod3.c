@@ -11,6 +11,7 @@
 
 #include "avx512/permute.h"
 #include "common/ct.h"
+#include "common/spills.h"
 #include "invert.h"
 #include "vector.h"
 
@@ -219,12 +220,10 @@ static NEVER_INLINE void invert(poly *r, const poly *a) {
 
 /* The state lives in registers, and what does not fit is spilled to places that have no name. This
  * frame lies where that of `invert` did, and is the larger. */
-static NEVER_INLINE void wipe_frame(void) {
-    uint8_t frame[4 * sizeof(sliced) + 1024];
-    ct_wipe(frame, sizeof frame);
-}
+enum { FRAME_BYTES = 4 * sizeof(sliced) + 1024 };
+DEFINE_WIPE_STACK(FRAME_BYTES)
 
 void poly_invert_mod3(poly *r, const poly *a) {
     invert(r, a);
-    wipe_frame();
+    wipe_stack(FRAME_BYTES);
 }
