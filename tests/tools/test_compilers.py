@@ -24,6 +24,8 @@ def current_gcc(tmp_path, monkeypatch):
     triplet = subprocess.check_output(["gcc", "-print-multiarch"], text=True).strip()
     libraries = system.library_of("gcc", "crt1.o").resolve().parent
     flags = f"--sysroot=/ -idirafter /usr/include/{triplet} -B{libraries} -L{libraries}"
+    # Without optimisation, forced inlining keeps every dead branch: over 10 s for NEV's ring.
+    flags += " -Dalways_inline=unused"
     for name in ("gcc", "g++"):
         program = system.current_gcc_folder() / "bin" / name
         # What a newer compiler refuses, it refuses at any level, and optimising takes long.
