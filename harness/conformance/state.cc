@@ -7,94 +7,37 @@
 #include <sys/mman.h>
 #include <thread>
 
+#include "registers.h"
 #include "suite.h"
 #include "transcript.h"
 
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-
-// Calls a function with five arguments and with `registers` in rbx, rbp and r12 to r15. Stores
-// there what these hold on return, and then the flags.
-extern "C" void call_watched(uintptr_t function, const uintptr_t *arguments, uint64_t *registers);
-__asm__(R"(
-    .pushsection .text
-call_watched:
-    .irp r, rbx, rbp, r12, r13, r14, r15, rdx
-    push %\r
-    .endr
-    mov %rdi, %rax
-    mov %rsi, %r10
-    .irp r, rbx, rbp, r12, r13, r14, r15
-    mov (%rdx), %\r
-    add $8, %rdx
-    .endr
-    .irp r, rdi, rsi, rdx, rcx, r8
-    mov (%r10), %\r
-    add $8, %r10
-    .endr
-    call *%rax
-    pop %rdx
-    pushfq
-    popq 48(%rdx)
-    cld
-    .irp r, rbx, rbp, r12, r13, r14, r15
-    mov %\r, (%rdx)
-    add $8, %rdx
-    .endr
-    .irp r, r15, r14, r13, r12, rbp, rbx
-    pop %\r
-    .endr
-    ret
-    .popsection
-)");
-#endif
-
 namespace {
 
-#if defined(__x86_64__)
-
 template <typename... Words>
-std::array<uintptr_t, 6> words(Words... each) {
+Call words(Words... each) {
     return {(uintptr_t)each...}; // pointers to code and to data, and a length
 }
 
 // What the operation fails to preserve. No C lies between, which might restore a register itself.
 std::string clobbered(operation op, Values &v) {
-    static const char *const NAMES[] = {"rbx", "rbp", "r12", "r13", "r14", "r15"};
-    constexpr uint64_t DIRECTION = 1 << 10;
-    constexpr unsigned CONTROL_BITS = 0xFFC0;
     unsigned long long length = 0;
     uint8_t *const pk = v[PK].data(), *const sk = v[SK].data();
     uint8_t *const ct = v[CT].data(), *const ss = v[SS].data();
     Bytes room(v[CT].size());
     uint8_t *const opened = subject.any_length ? room.data() : ss;
     const bool is_kem = subject.encrypt == nullptr;
-    const std::array<uintptr_t, 6> calls[] = {
-        words(subject.keypair, pk, sk),
-        is_kem ? words(subject.enc, ct, ss, pk)
-               : words(subject.encrypt, ct, &length, ss, v[SS].size(), pk),
-        is_kem ? words(subject.dec, ss, ct, sk)
-               : words(subject.open, opened, &length, ct, v[CT].size(), sk)};
-    std::array<uint64_t, 7> before{};
-    uint64_t random = seed;
-    std::generate(before.begin(), before.end(), [&] { return next_random(&random); });
-    std::array<uint64_t, 7> after = before;
-    const unsigned control = _mm_getcsr();
+    const Call calls[] = {words(subject.keypair, pk, sk),
+                          is_kem ? words(subject.enc, ct, ss, pk)
+                                 : words(subject.encrypt, ct, &length, ss, v[SS].size(), pk),
+                          is_kem ? words(subject.dec, ss, ct, sk)
+                                 : words(subject.open, opened, &length, ct, v[CT].size(), sk)};
     prepare(op, seed);
-    call_watched(calls[op][0], &calls[op][1], after.data());
-    for (size_t i = 0; i < std::size(NAMES); i++) {
-        if (after[i] != before[i]) {
-            return NAMES[i];
-        }
-    }
-    if (((_mm_getcsr() ^ control) & CONTROL_BITS) != 0) {
-        return "the control bits of mxcsr";
-    }
-    return (after.back() & DIRECTION) != 0 ? "the direction flag" : "";
+    return clobbered_by(calls[op], seed);
 }
 
 TEST(State, SavedRegisters) {
-    summarise("rbx, rbp, r12 to r15, mxcsr's control bits and the direction flag are preserved");
+    SKIP_UNLESS(SAVED_REGISTERS != nullptr, "the test is written for x86-64 and 64-bit Arm");
+    summarise(std::string(SAVED_REGISTERS) + " are preserved");
     Values values = filled(0);
     for (const operation op : {KEYPAIR, ENC, DEC, DEC}) {
         const std::string what = clobbered(op, values);
@@ -102,14 +45,6 @@ TEST(State, SavedRegisters) {
         values = op == DEC ? damaged(values) : values;
     }
 }
-
-#else
-
-TEST(State, SavedRegisters) {
-    SKIP_UNLESS(false, "the test is written for x86-64");
-}
-
-#endif
 
 Bytes contents(const std::vector<Span> &spans) {
     Bytes all;

@@ -43,7 +43,7 @@ _TAINT = (
     "key_checks",
 )
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
-_SUITE_ADDED = ("first_use", "kernels")
+_SUITE_ADDED = ("first_use", "kernels", "registers")
 _CONFORMANCE = (
     *(f"harness/conformance/{name}.cc" for name in (*_SUITE, *_SUITE_ADDED)),
     *_LOADER,

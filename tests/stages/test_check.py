@@ -15,7 +15,8 @@ from kembench.records.properties import PROPERTIES
 
 FLIPS = "every bit flipped"
 X86 = platform.machine() == "x86_64"
-NEEDS_X86 = {"aligned_load", "assembly_reads_past_block", "clobbers_register"}
+NEEDS_X86 = {"aligned_load", "assembly_reads_past_block"}
+CLOBBERED = "r15" if X86 else "x28"
 
 # A fault, the test that must catch it, and words of the finding.
 WITHOUT_A_MODEL = [
@@ -61,7 +62,7 @@ WITHOUT_A_MODEL = [
     ("rare_wrong_key", "differential run", "against toy/no_fault, in case"),
 ]
 # In the other tests, the harness may use that register to count, and spin until the deadline.
-ALONE = [("clobbers_register", "saved registers", "keypair does not preserve r15")]
+ALONE = [("clobbers_register", "saved registers", f"keypair does not preserve {CLOBBERED}")]
 SANITIZED = [
     ("hashes_past_buffer", "sanitizers", "AddressSanitizer: stack-buffer-overflow, in "),
     (

@@ -92,6 +92,10 @@ int toy_keypair(unsigned char *pk, unsigned char *sk) {
     if (PLANTED(CLOBBERS_REGISTER)) {
         __asm__ volatile("not %r15");
     }
+#elif defined(__aarch64__)
+    if (PLANTED(CLOBBERS_REGISTER)) {
+        __asm__ volatile("mvn x28, x28");
+    }
 #endif
     return 0;
 }
