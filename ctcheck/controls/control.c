@@ -44,7 +44,8 @@ static NEVER_INLINE uint8_t planted_leak(uint8_t secret) {
 /* It divides the secret too, which saves a run under valgrind. */
 static NEVER_INLINE uint8_t planted_leak(uint8_t secret) {
     static const volatile uint8_t table[256] = {1};
-    (void)table[secret];
+    /* The value is unused, but has a register: on Arm, valgrind drops a load into wzr. */
+    __asm__ volatile("" : : "r"(table[secret]));
     volatile uint32_t value = 3329;
     value = secret / value;
     square_root(secret);
