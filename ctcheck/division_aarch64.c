@@ -81,9 +81,7 @@ void set_probe(division *d, unit kind, uint8_t *code) {
     code = put(code, original);
     put(code, branch(code, d->site + sizeof original));
 
-    for (size_t i = 0; i < sizeof entry; i++) {
-        patch(d->site + i, (uint8_t)(entry >> 8 * i));
-    }
+    patch(d->site, entry);
 }
 
 #endif

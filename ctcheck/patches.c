@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <valgrind/valgrind.h>
@@ -25,7 +26,7 @@ bool read_address(FILE *file, uint8_t **address) {
     return true;
 }
 
-uint8_t patch(uint8_t *address, uint8_t byte) {
+code_unit patch(uint8_t *address, code_unit code) {
     static uintptr_t writable; /* the number of the last call's page */
     const size_t page_bytes = (size_t)getpagesize();
     const uintptr_t page = (uintptr_t)address / page_bytes;
@@ -34,8 +35,9 @@ uint8_t patch(uint8_t *address, uint8_t byte) {
         die("cannot set a breakpoint at %p", (void *)address);
     }
     writable = page;
-    const uint8_t old = *address;
-    *address = byte;
-    VALGRIND_DISCARD_TRANSLATIONS(address, 1);
+    code_unit old;
+    memcpy(&old, address, sizeof old);
+    memcpy(address, &code, sizeof code);
+    VALGRIND_DISCARD_TRANSLATIONS(address, sizeof code);
     return old;
 }

@@ -6,13 +6,20 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { BREAKPOINT = 0xCC }; /* of x86-64 */
+/* The shortest instruction's worth of code, and the instruction that raises SIGTRAP. */
+#if defined(__aarch64__)
+typedef uint32_t code_unit;
+#define BREAKPOINT 0xD4200000 /* brk #0 */
+#else
+typedef uint8_t code_unit;
+#define BREAKPOINT 0xCC /* int3 */
+#endif
 
 /* Reads "OFFSET LIBRARY" and the zero byte that ends it. Returns false at the end of the file.
  * The address is NULL if that library is not loaded. */
 bool read_address(FILE *file, uint8_t **address);
 
-/* Returns the byte that was there. */
-uint8_t patch(uint8_t *address, uint8_t byte);
+/* Returns the code that was there. */
+code_unit patch(uint8_t *address, code_unit code);
 
 #endif

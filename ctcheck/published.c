@@ -7,8 +7,9 @@
  * same address. A choice by one fair secret bit survives that with probability 2^-15 at most. */
 #include "published.h"
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__aarch64__)
 
+#include <alloca.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,14 +19,26 @@
 #include "copies.h"
 #include "patches.h"
 
-enum { SURVEYED_KEYS = 16, MOST_ROUNDS = 4, RED_ZONE = 128 };
+/* RED_ZONE is how much a function may use below the stack pointer, and TRAP_ADVANCE how far a
+ * breakpoint has moved the program counter when its handler runs. */
+#if defined(__x86_64__)
+enum { RED_ZONE = 128, TRAP_ADVANCE = 1 };
+#define PROGRAM_COUNTER gregs[REG_RIP]
+#define STACK_POINTER gregs[REG_RSP]
+#else
+enum { RED_ZONE = 0, TRAP_ADVANCE = 0 };
+#define PROGRAM_COUNTER pc
+#define STACK_POINTER sp
+#endif
+
+enum { SURVEYED_KEYS = 16, MOST_ROUNDS = 4, FRAME_ALIGNMENT = 256 };
 enum { MOST_STOPS = 1 << 15, MOST_RELEASES = 1 << 12 };
 
 /* A breakpoint, which is removed when it is first reached. */
 typedef struct {
     uint8_t *address;
     operation op;
-    uint8_t code;
+    code_unit code;
     bool is_set;
     bool is_erratic; /* what was found there did not recur */
 } stop;
@@ -130,10 +143,14 @@ static void set_stop(stop *s, bool wanted) {
 }
 
 static void on_breakpoint(int number, siginfo_t *info, void *context) {
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    /* On Arm, valgrind passes the context and the return address in registers that keep the taint
+     * of the interrupted code. The return address is the second word of the frame record. */
+    VALGRIND_MAKE_MEM_DEFINED(&context, sizeof context);
+    VALGRIND_MAKE_MEM_DEFINED(__builtin_frame_address(0), 2 * sizeof(uintptr_t));
+    mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
+    const uintptr_t address = (uintptr_t)registers->PROGRAM_COUNTER - TRAP_ADVANCE;
     stop *here = stops;
-    while (here < stops + stop_count &&
-           !(here->is_set && (greg_t)here->address == registers[REG_RIP] - 1)) {
+    while (here < stops + stop_count && !(here->is_set && (uintptr_t)here->address == address)) {
         here++;
     }
     if (here == stops + stop_count) {
@@ -144,9 +161,9 @@ static void on_breakpoint(int number, siginfo_t *info, void *context) {
         return;
     }
     set_stop(here, false);
-    registers[REG_RIP]--;
+    registers->PROGRAM_COUNTER -= TRAP_ADVANCE;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    uint8_t *stack_pointer = (uint8_t *)registers[REG_RSP] - RED_ZONE;
+    uint8_t *stack_pointer = (uint8_t *)registers->STACK_POINTER - RED_ZONE;
     const copies found = copies_find(stack_pointer, stack_top);
     repeat(here, found, stack_pointer);
     if (phase == DISCOVERING && !here->is_erratic) {
@@ -154,10 +171,10 @@ static void on_breakpoint(int number, siginfo_t *info, void *context) {
     }
 }
 
-/* Code that aligns its frames must find the stack alike from whichever depth it is called. */
+/* Code that aligns its frames must find the stack alike from whichever depth it is called. An
+ * aligned local would not do: on Arm, gcc makes room for one without aligning the stack pointer. */
 static NEVER_INLINE int on_aligned_stack(keyed_function *function, size_t key) {
-    _Alignas(256) uint8_t marker = 0;
-    stack_top = &marker;
+    stack_top = alloca((uintptr_t)__builtin_frame_address(0) % FRAME_ALIGNMENT + 1);
     const int status = function(key);
     stack_top = NULL;
     return status;

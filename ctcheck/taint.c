@@ -15,6 +15,7 @@
 #include <valgrind/callgrind.h>
 #include <valgrind/memcheck.h>
 
+#include "anonymous_code.h"
 #include "common/compiler.h"
 #include "common/loader.h"
 #include "divisions.h"
@@ -184,8 +185,15 @@ static uint64_t every_path(size_t key, bool is_first) {
     return digest;
 }
 
+/* Whatever is set up on first use may load further libraries. */
+static void set_up_for_callgrind(void) {
+    make_code_anonymous();
+    keypair(0);
+    make_code_anonymous();
+}
+
 static void cover(void) {
-    keypair(0); /* with whatever is set up on first use */
+    set_up_for_callgrind();
     CALLGRIND_DUMP_STATS_AT("other");
     keypair(0);
     CALLGRIND_DUMP_STATS_AT("keypair");
@@ -231,6 +239,7 @@ int main(int argc, char **argv) {
         return 0;
     }
     if (strcmp(task, "keys") == 0) {
+        set_up_for_callgrind();
         generator = seed;
         return key_checks_cover(&subject, &data, is_public) ? EXIT_SUCCESS : EXIT_FAILURE;
     }

@@ -41,6 +41,7 @@ _TAINT = (
     "published",
     "copies",
     "key_checks",
+    "anonymous_code",
 )
 _SUITE = ("main", "subject", "witness", "outputs", "memory", "state", "rejection", "encryption")
 _SUITE_ADDED = ("first_use", "kernels", "registers")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +19,7 @@ _OPTIONS = (
     "--compress-strings=no",
 )
 _TRIGGER = re.compile(r"^desc: Trigger: Client Request: (\w+)$", re.MULTILINE)
+_ANONYMOUS_CODE = re.compile(r"kembench code (\d+) (\d+) (\d+) (.+)$", re.MULTILINE)
 
 
 @dataclass
@@ -32,6 +34,15 @@ class Executed:
 Coverage = dict[Path, Executed]
 
 
+@dataclass(frozen=True)
+class AnonymousCode:
+    """Code for which callgrind gives whole addresses; ctcheck/anonymous_code.h says why."""
+
+    library: str
+    base: int
+    addresses: range
+
+
 def cover(
     children: Children, command: Command, seconds: float, *, jumps: bool = False
 ) -> dict[str, Coverage]:
@@ -41,18 +52,35 @@ def cover(
     with children.new_folder() as folder:
         # Relative, as valgrind would expand a % in the path.
         output = f"--callgrind-out-file={Path(folder).name}/dump"
-        options = [*_OPTIONS, output, f"--collect-jumps={'yes' if jumps else 'no'}"]
+        logging = f"--log-file={Path(folder).name}/log"
+        options = [*_OPTIONS, output, logging, f"--collect-jumps={'yes' if jumps else 'no'}"]
         children.run(under_valgrind([*options, *command]), seconds)
-        for file in Path(folder).iterdir():
-            text = os.fsdecode(file.read_bytes())
-            trigger = _TRIGGER.search(text)
-            parts[trigger[1] if trigger else ""] = read_dump(text)
+        texts = {file.name: os.fsdecode(file.read_bytes()) for file in Path(folder).iterdir()}
+    anonymous = read_anonymous_code(texts.pop("log", ""))
+    for text in texts.values():
+        trigger = _TRIGGER.search(text)
+        parts[trigger[1] if trigger else ""] = read_dump(text, anonymous)
     return parts
 
 
-def read_dump(text: str) -> Coverage:
+def read_anonymous_code(log: str) -> set[AnonymousCode]:
+    return {
+        AnonymousCode(library, int(base), range(int(begin), int(end)))
+        for base, begin, end, library in _ANONYMOUS_CODE.findall(log)
+    }
+
+
+def read_dump(text: str, anonymous: Collection[AnonymousCode] = ()) -> Coverage:
     libraries: dict[str, Executed] = defaultdict(Executed)
     library, is_call, taken = "???", False, 0
+
+    def locate(position: str) -> tuple[Executed, int]:
+        address = int(position, 16)
+        for code in anonymous:
+            if address in code.addresses:
+                return libraries[code.library], address - code.base
+        return libraries[library], address
+
     for line in text.split("\n"):
         if line.startswith("ob="):
             library = line.removeprefix("ob=")
@@ -61,12 +89,14 @@ def read_dump(text: str) -> Coverage:
         elif jump := re.match(r"jcnd=(\d+)/", line):
             taken = int(jump[1])  # the next line has the jump's own address
         elif taken and line.startswith("0x"):
-            libraries[library].jumps[int(line.split()[0], 16)] += taken
+            executed, offset = locate(line.split()[0])
+            executed.jumps[offset] += taken
             taken = 0
         elif cost := re.fullmatch(r"(0x[0-9a-f]+) (\d+)", line):
+            executed, offset = locate(cost[1])
             if is_call:
-                libraries[library].calls.add(int(cost[1], 16))
+                executed.calls.add(offset)
             else:
-                libraries[library].counts[int(cost[1], 16)] += int(cost[2])
+                executed.counts[offset] += int(cost[2])
             is_call = False
     return {Path(name): executed for name, executed in libraries.items() if name != "???"}

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 from conftest import KEM_SYMBOLS, ROOT, planted_at, run_kembench
 
+from kembench.runner.disassembly import ON_ARM
 from kembench.runner.memcheck import read_log
 from kembench.stages.ct.probes import SETS_STOPS
 
-needs_breakpoints = pytest.mark.skipif(not SETS_STOPS, reason="they are set on x86-64")
+needs_breakpoints = pytest.mark.skipif(not SETS_STOPS, reason="they are for x86-64 and Arm")
 
 PLANTED = {
     "the coins behind the seed": ["keypair"],
@@ -114,7 +115,8 @@ def test_a_run_that_ends_early_says_what_it_left_out(verdicts):
 def test_a_stripped_library_is_named_by_offset_and_caller(verdicts, folder):
     branch, division = verdicts["wrapper"]["data"]["findings"]
     assert [caller.partition(" ")[0] for caller in branch["callers"]] == ["exported", "toy_dec"]
-    for finding, mnemonic in ((branch, "j"), (division, "div")):
+    mnemonics = (r"(b\.|[ct]bn?z)", "udiv") if ON_ARM else ("j", "div")
+    for finding, mnemonic in zip((branch, division), mnemonics, strict=True):
         library, _, offset = finding["function"].partition("+0x")
         listing = subprocess.check_output(["objdump", "-d", folder / library], text=True)
         assert re.search(rf"^ *{offset}:\t.*\t{mnemonic}", listing, re.MULTILINE)

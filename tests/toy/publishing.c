@@ -109,7 +109,11 @@ int toy_keypair(unsigned char *pk, unsigned char *sk) {
 int toy_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk) {
     expand(pk + BYTES);
     if (STOPS_IN_ENC) {
+#if defined(__aarch64__) /* where a trap is a breakpoint, which valgrind can run */
+        __asm__ volatile("udf #0");
+#else
         __builtin_trap();
+#endif
     }
     return crypto_kem_enc(ct, ss, pk);
 }

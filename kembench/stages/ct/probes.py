@@ -16,7 +16,7 @@ from kembench.records.measurements import OPERATIONS
 from kembench.runner.coverage import Coverage
 from kembench.runner.disassembly import Division, divisions
 
-SETS_STOPS = platform.machine() == "x86_64"  # as in ctcheck/published.c
+SETS_STOPS = platform.machine() in ("x86_64", "aarch64")  # as in ctcheck/published.c
 
 # A stop acts only when it is first reached, so those in inner loops would add nothing but time.
 _MOST_VISITS = 8
