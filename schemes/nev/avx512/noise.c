@@ -20,7 +20,7 @@ void poly_sample_binomial(poly *a, const uint8_t in[BINOMIAL_BYTES]) {
  * digits. */
 static ALWAYS_INLINE dword_vector away_from_ends(dword_vector fraction) {
     dword_vector intervals = (dword_vector)_mm512_set1_epi32(6 * 6 * 6 * 6);
-    __asm__("" : "+v"(intervals)); /* as in factor() */
+    __asm__("" : "+v"(intervals)); /* or gcc multiplies by shifts and additions */
     const dword_vector within = fraction * intervals;
     return fraction + (1 << 19) - (within >> 12);
 }

@@ -5,18 +5,14 @@
 #include "common/simd/avx512.h"
 #include "poly.h"
 
-/* A splat that the optimiser cannot read: gcc turns a product by a known constant into a chain of
- * shifts and additions, which is slower. */
+/* lanes_low keeps a product by a constant whole, so a factor need not be hidden. */
 static ALWAYS_INLINE lanes factor(int value) {
-    lanes x = splat(value);
-    __asm__("" : "+v"(x));
-    return x;
+    return splat(value);
 }
 
-/* As mod_reduce: |result| < q. */
+/* |result| < q. */
 static ALWAYS_INLINE lanes reduce(lanes x) {
-    const lanes quotient = _mm512_mulhrs_epi16(x, splat(Q_BARRETT));
-    return lanes_sub(x, lanes_low(quotient, factor(Q)));
+    return lanes_mod_reduce(x, Q, Q_BARRETT);
 }
 
 /* x mod q in [0, q). */
