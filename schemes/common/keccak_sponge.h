@@ -112,6 +112,24 @@ static ALWAYS_INLINE void keccak_absorb(keccak_sponge *sponge, uint64_t *words, 
     }
 }
 
+/* A back end defines KECCAK_COPY_BYTES if wider copies, such as the C library's, would slow down
+ * the permutation after them. */
+static ALWAYS_INLINE void keccak_copy_output(uint8_t *out, const uint8_t *block, size_t length) {
+#ifdef KECCAK_COPY_BYTES
+    for (; length >= KECCAK_COPY_BYTES; length -= KECCAK_COPY_BYTES) {
+        memcpy(out, block, KECCAK_COPY_BYTES);
+        out += KECCAK_COPY_BYTES;
+        block += KECCAK_COPY_BYTES;
+        __asm__("" : "+r"(out)); /* or the loop becomes one copy again */
+    }
+    if (length == 0) {
+        return;
+    }
+#endif
+    __asm__("" : "+r"(length)); /* as in ct_wipe: for a bounded length gcc emits `rep movs` */
+    memcpy(out, block, length);
+}
+
 /* The step after a permutation, once the sponge is padded: hands out `block`, which is the start of
  * the state as bytes, and returns whether the job is done. */
 static ALWAYS_INLINE bool keccak_squeeze(keccak_sponge *sponge,
@@ -121,9 +139,8 @@ static ALWAYS_INLINE bool keccak_squeeze(keccak_sponge *sponge,
         return !rest->sink(rest->out, block);
     }
     const size_t rate = keccak_rate(sponge);
-    size_t length = rest->out_length < rate ? rest->out_length : rate;
-    __asm__("" : "+r"(length)); /* as in ct_wipe: for a bounded length gcc emits `rep movs` */
-    memcpy(rest->out, block, length);
+    const size_t length = rest->out_length < rate ? rest->out_length : rate;
+    keccak_copy_output((uint8_t *)rest->out, block, length);
     rest->out = (uint8_t *)rest->out + length;
     rest->out_length -= length;
     return rest->out_length == 0;

@@ -5,6 +5,7 @@
 #include "common/kem.h"
 #include "decoder.h"
 #include "matrix.h"
+#include "matrix/pace.h"
 #include "public_key.h"
 
 #define MAX(a, b) ((int)(a) > (int)(b) ? (int)(a) : (int)(b))
@@ -109,7 +110,9 @@ void pke_encrypt(uint8_t ct[CT_BYTES], const uint8_t pk[PK_BYTES], const uint8_t
         poly sample;
     } secret;
 
+    const unsigned first_entry = batch->count;
     matrix_schedule(batch, &at, pk + PK_RHO, true);
+    matrix_pace(batch, first_entry, coins_after);
     noise_schedule(batch, &secret.noise, coins, coins_after, K + 1, ETA2);
     keccak_run(batch);
 

@@ -1,6 +1,7 @@
 /* keccak_run on four ways. */
 #include <immintrin.h>
 
+#include "common/avx2/keccak_transpose.h"
 #include "common/avx2/keccak_wide.h"
 #include "common/keccak_sponge.h"
 
@@ -17,17 +18,7 @@ static void clear_ways(uint64_t *words, keccak_ways ways) {
 static void transpose_words(keccak_block blocks[KECCAK_WAYS], const uint64_t *words,
                             keccak_ways ways) {
     (void)ways; /* it does all of them */
-    UNROLL
-    for (size_t at = 0; at < SHAKE128_RATE; at += sizeof(__m256i)) {
-        UNROLL
-        for (size_t way = 0; way < KECCAK_WAYS; way += 2) {
-            const __m128i *pairs = (const __m128i *)(words + at / 8 * KECCAK_WAYS + way);
-            const __m256i even = _mm256_set_m128i(pairs[4], pairs[0]);
-            const __m256i odd = _mm256_set_m128i(pairs[6], pairs[2]);
-            _mm256_store_si256((__m256i *)(blocks[way] + at), _mm256_unpacklo_epi64(even, odd));
-            _mm256_store_si256((__m256i *)(blocks[way + 1] + at), _mm256_unpackhi_epi64(even, odd));
-        }
-    }
+    keccak_transpose_four(blocks, words, KECCAK_WAYS);
 }
 
 #define KECCAK_CLEAR clear_ways
