@@ -9,6 +9,7 @@
 
 #include "coins.h"
 #include "counter.h"
+#include "kernel_timer.h"
 #include "plugin.h"
 #include "race.h"
 
@@ -148,77 +149,6 @@ std::vector<Comparison> compare_operations(const std::vector<plugin> &plugins,
     return comparisons;
 }
 
-// One kernel name across the candidates that offer it. A sample is a batch of calls, each on a
-// state of its own with random operands, since the counter may be too coarse for one call.
-class Kernel {
-  public:
-    Kernel(std::map<size_t, const kembench_kernel *> offers, uint64_t seed)
-        : offers_(std::move(offers)), seed_(seed) {
-        for (const auto &[candidate, kernel] : offers_) {
-            stride_ = std::max(stride_, (kernel->state_bytes + 63) / 64 * 64);
-        }
-        const size_t most = std::clamp<size_t>(CACHE_BYTES / stride_, 1, MAX_BATCH);
-        states_ = allocate(most * stride_);
-        staged_ = allocate(most * stride_);
-
-        uint64_t fastest = ENOUGH_TIME;
-        for (const auto &[candidate, kernel] : offers_) {
-            enter_candidate(candidate);
-            for (size_t trial = 0; trial < 3; trial++) {
-                fastest = std::min(fastest, sample(candidate, trial));
-            }
-        }
-        batch_ = std::clamp<size_t>(ENOUGH_TIME / std::max<uint64_t>(fastest, 1), 1, most);
-    }
-
-    uint64_t sample(size_t candidate, size_t index) {
-        const kembench_kernel *kernel = offers_.at(candidate);
-        uint64_t random = seed_ + index * 0x100000001;
-        memset(staged_, 0, batch_ * stride_);
-        for (size_t i = 0; i < batch_; i++) {
-            kernel->load(staged_ + i * stride_, draw_operands(*kernel, random));
-        }
-        // One copy leaves the states in the cache alike, however they were loaded.
-        memcpy(states_, staged_, batch_ * stride_);
-
-        const uint64_t start = counter_read();
-        for (size_t i = 0; i < batch_; i++) {
-            kernel->run(states_ + i * stride_);
-        }
-        return counter_read() - start;
-    }
-
-    [[nodiscard]] size_t batch() const {
-        return batch_;
-    }
-
-  private:
-    static constexpr size_t CACHE_BYTES = 16384; // half of a small L1 cache
-    static constexpr size_t MAX_BATCH = 32;
-    static constexpr uint64_t ENOUGH_TIME = 8000;
-
-    const int32_t *draw_operands(const kembench_kernel &kernel, uint64_t &random) {
-        operands_.clear();
-        for (const kembench_range &range : kernel.inputs) {
-            const auto width = static_cast<uint64_t>(int64_t{range.max} - range.min + 1);
-            for (int32_t i = 0; i < range.count; i++) {
-                const auto offset =
-                    static_cast<int64_t>((next_random(&random) >> 32) * width >> 32);
-                operands_.push_back(static_cast<int32_t>(range.min + offset));
-            }
-        }
-        return operands_.data();
-    }
-
-    std::map<size_t, const kembench_kernel *> offers_;
-    uint64_t seed_;
-    size_t stride_ = 64;
-    size_t batch_ = 1;
-    uint8_t *states_ = nullptr;
-    uint8_t *staged_ = nullptr;
-    std::vector<int32_t> operands_;
-};
-
 std::vector<Comparison> compare_kernels(const std::vector<plugin> &plugins,
                                         const Schedule &schedule) {
     std::map<std::string, std::map<size_t, const kembench_kernel *>> offers;
@@ -229,7 +159,7 @@ std::vector<Comparison> compare_kernels(const std::vector<plugin> &plugins,
     }
     std::vector<Comparison> comparisons;
     for (const auto &[name, offered] : offers) {
-        const auto kernel = std::make_shared<Kernel>(offered, schedule.seed);
+        const auto kernel = std::make_shared<KernelTimer>(offered, schedule.seed);
         const auto sample = [=](size_t c, size_t i) { return kernel->sample(c, i); };
         comparisons.push_back({name, {}, kernel->batch(), sample});
         for (const auto &offer : offered) {

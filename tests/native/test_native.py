@@ -111,7 +111,8 @@ def test_arm_back_ends_under_the_emulator(tmp_path):
 def test_race(tmp_path):
     sources = [TESTS / "race_test.cc", ROOT / "harness/race.cc", ROOT / "harness/support.c"]
     libraries = ["-lgtest", "-lgtest_main", "-lbenchmark", "-lstdc++", "-lm", "-pthread"]
-    subprocess.run(["gcc", *sources, *libraries, "-o", tmp_path / "test"], check=True)
+    include = f"-I{ROOT / 'schemes'}"
+    subprocess.run(["gcc", include, *sources, *libraries, "-o", tmp_path / "test"], check=True)
     (tmp_path / "tracked").write_bytes(bytes(4))
     done = subprocess.run(["./test"], cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert "[       OK ] Race" in done.stdout, done.stdout + done.stderr
+    assert "[  PASSED  ] 2 tests" in done.stdout, done.stdout + done.stderr
