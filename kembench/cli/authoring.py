@@ -80,20 +80,26 @@ def new_folder(
     if not (language or wrapped) and (family == bool(parent) or (family and kernels)):
         raise InputError("new takes either --like SCHEME or --family; --kernel goes with --like")
 
+    catalog = load_catalog(sources)
     if language:
-        files, ids = languages.start(name, load_catalog(sources), language)
+        files, ids = languages.start(name, catalog, language)
     elif wrapped:
         from kembench.workflows import wrap  # it loads the importers
 
-        files, ids = wrap.start(name, load_catalog(sources), wrapped, folder)
+        files, ids = wrap.start(name, catalog, wrapped, folder)
     else:
-        files, ids = new.start(name, load_catalog(sources), parent, kernels, changes)
+        files, ids = new.start(name, catalog, parent, kernels, changes)
     write_new_folder(folder, files)
     if destination.json:
         print_json({"folder": str(folder.resolve()), "files": [*files], "plugins": ids})
     else:
         print(f"Wrote {shown(folder)}: {', '.join(files)}")
-        print(f"To check and time it: kembench {shlex.join(['--from', str(folder), *ids])}")
+        arguments = ["--from", str(folder), *ids]
+        if original := catalog.elsewhere.get(parent or ""):
+            command = shlex.join(["kat", "--target", original.home.name, *arguments])
+            print(f"To check it: kembench {command}")
+        else:
+            print(f"To check and time it: kembench {shlex.join(arguments)}")
     return 0
 
 

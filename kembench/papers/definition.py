@@ -308,7 +308,7 @@ class Definition(TomlTable):
     notes: list[Line] = Field(default_factory=list)
     omit: list[Caseless[Omission]] = Field(default_factory=list)
     cflags: list[Flags] = Field(default_factory=lambda: [""], min_length=1)
-    target: Caseless[Literal["native", "cortex-m4", "jvm"]] = "native"
+    target: Caseless[Literal["native", "cortex-m4", "aarch64", "jvm"]] = "native"
     implementation: Caseless[Line] | None = None
     baseline: Line | None = None
     plugins: list[Caseless[Line]] = Field(default_factory=list)

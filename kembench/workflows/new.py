@@ -132,6 +132,8 @@ def family(name: str, changes: Parameters) -> Files:
 def _parent(catalog: Catalog, like: str) -> list[Plugin]:
     """The plug-ins with sources that `--like` names."""
     named = [p for p in catalog.plugins.values() if like in (p.id, p.scheme.name)]
+    if like in catalog.elsewhere:
+        named = [catalog.elsewhere[like]]
     if not named:
         hint = suggest(like, catalog.plugins if "/" in like else catalog.schemes)
         raise InputError(f"--like: there is no scheme or plug-in '{like}'.{hint}")
@@ -148,7 +150,7 @@ def start(
         original = _parent(catalog, like)[0]
         if changes:
             raise InputError("--set makes a new scheme; it goes with --like SCHEME and no --kernel")
-        if (id := f"{original.scheme.name}/{name}") in catalog.plugins:
+        if (id := f"{original.scheme.name}/{name}") in catalog.plugins | catalog.elsewhere:
             raise InputError(f"there is a plug-in {id} already")
         return implementation(name, original, kernels), [original.id, id]
     if name in catalog.schemes:

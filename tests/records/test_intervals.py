@@ -23,6 +23,7 @@ from kembench.workflows.regress import speed
 
 COSTS = (20_000, 30_000, 50_000)
 CALLS = 20
+RELEASED_RACE = ROOT / "tests/data/race-format-1.json.gz"  # from the first release; never edit it
 
 
 def autoregression(rng, count, correlation):
@@ -174,8 +175,7 @@ def test_the_speed_gate_suspects_only_what_is_beyond_its_limit(ratio, least, mos
 
 
 def test_reproduce_compares_intervals_from_the_stored_samples():
-    before = load_run(ROOT / "results/reference.json")
-    before.entries = before.entries[:2]
+    before = load_run(RELEASED_RACE)
     after = before.model_copy(deep=True)
 
     def agrees():
@@ -192,8 +192,8 @@ def test_reproduce_compares_intervals_from_the_stored_samples():
 
 
 def test_the_full_report_widens_the_intervals_of_an_older_run():
-    archive = Archive.load([ROOT / "results/reference.json"])
+    archive = Archive.load([RELEASED_RACE])
     (stored,), (shown,) = archive.runs, newest_runs(archive)
     before, after = stored.entries[1].bench.ratio, shown.entries[1].bench.ratio
-    assert before.high / before.low < 1.004 < 1.008 <= after.high / after.low
+    assert before.high / before.low < 1.009 < 1.011 <= after.high / after.low
     assert after.low < before.value < after.high

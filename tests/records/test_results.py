@@ -21,6 +21,8 @@ from kembench.report.fairness import unlike_work
 from kembench.report.formats import junit, markdown
 from kembench.report.tables import run_tables
 
+RELEASED = sorted((ROOT / "tests/data").glob("*-format-*"))
+
 
 @pytest.fixture
 def run():
@@ -37,7 +39,7 @@ def contains(whole, part):
 
 def test_evidence_is_typed_and_comes_back_whole():
     """Of the stored runs, and of a kind that a later release may add."""
-    files = [FORMAT_1, *sorted((ROOT / "results/reference").glob("*.gz"))[:4]]
+    files = [*RELEASED, *sorted((ROOT / "results/reference").glob("*.gz"))[:4]]
     stored = [{"replay": "x", "later": [1]}, {"same_as": ["a"], "later": {}}]
     for file in files:
         for entry in json.loads(read_text(file, 1 << 28))["entries"]:
@@ -52,9 +54,10 @@ def test_evidence_is_typed_and_comes_back_whole():
     assert kinds >= {"Digests", "Identity", "TaintEvidence", "DudectEvidence", "VerdictEvidence"}
 
 
-def test_a_released_run_opens_whole(run, tmp_path):
-    again = json.loads(save_run(run, tmp_path).read_text())
-    assert contains(again, json.loads(FORMAT_1.read_text()))
+@pytest.mark.parametrize("file", RELEASED, ids=lambda file: file.name)
+def test_a_released_run_opens_whole(file, tmp_path):
+    again = json.loads(save_run(load_run(file), tmp_path).read_text())
+    assert contains(again, json.loads(read_text(file, 1 << 28)))
 
 
 def test_a_run_records_its_provenance(passes, toy, tmp_path):

@@ -39,3 +39,11 @@ def test_other_moduli(kembench, passes, tmp_path, like, changes):
     made = kembench("new", folder, "--like", like, *options)
     assert made.status == 0, made.stderr
     assert_agrees(passes("kat", "--target", "aarch64", "--from", folder, "mine/neon"))
+
+
+def test_new_copies_a_kernel_and_says_how_to_check_it(kembench, passes, tmp_path):
+    made = kembench("new", tmp_path / "mine", "--like", "nev512/neon", "--kernel", "noise")
+    assert made.status == 0, made.stderr
+    assert "kat --target aarch64 --from" in made.stdout
+    result = passes("kat", "--target", "aarch64", "--from", tmp_path / "mine")
+    assert [entry["id"] for entry in result.json] == ["nev512/mine"]

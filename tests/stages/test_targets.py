@@ -118,10 +118,16 @@ def test_the_board_measures_what_was_planted_and_survives_faults(kembench, tiny)
 
 
 @needs(AARCH64)
-def test_neon_saves_instructions(passes):
+def test_neon_saves_instructions_and_fills_a_table(passes, kembench, tmp_path):
     """Counts of an emulator are exact, so unlike a time they can be asserted."""
     ref, neon = passes("bench", "--target", "aarch64", "mlkem768/ref", "mlkem768/neon").json
     assert neon["bench"]["round_trip"] <= 0.6 * ref["bench"]["round_trip"]
+
+    table = tmp_path / "arm.toml"
+    table.write_text('target = "aarch64"\nplugins = ["mlkem768/ref", "mlkem768/neon"]\n')
+    shown = kembench("report", "--table", table).stdout
+    assert f"{neon['bench']['round_trip']:,.0f}" in shown
+    assert "not cycles" in shown
 
 
 @needs(AARCH64)
