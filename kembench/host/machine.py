@@ -1,8 +1,11 @@
 """What this machine is, and which instruction sets it has."""
 
+import contextlib
+import ctypes
 import functools
 import os
 import platform
+from collections.abc import Iterator
 from pathlib import Path
 
 from kembench.host.features import ARCHITECTURES, FEATURES
@@ -55,6 +58,18 @@ def cores() -> int:
     """Not every cluster confines a job to the cores that it was given."""
     allowed = len(os.sched_getaffinity(0))
     return min(allowed, int(os.environ.get("SLURM_CPUS_ON_NODE", allowed)))
+
+
+@contextlib.contextmanager
+def on_one_core() -> Iterator[None]:
+    """Keeps this thread where it is, with the children that it starts. That suits processes that
+    take turns, since waking another core of a virtual machine takes longer than a KEM's call."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu()})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def cpu() -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from kembench.errors import InputError, suggest
 from kembench.host.paths import data_root, shown
 from kembench.host.schema import load_toml
+from kembench.host.targets import TARGETS
 from kembench.papers.definition import FORMAT, Column, Definition, Paper, Row
 from kembench.papers.subjects import Subjects
 
@@ -65,7 +66,9 @@ def with_rows(definition: Definition, subjects: Subjects) -> Definition:
     """A row for each plug-in that `plugins` selects; the first is the baseline."""
     if not definition.plugins:
         return definition
-    ids = list(dict.fromkeys(id for word in definition.plugins for id in subjects.select(word)))
+    target = TARGETS[definition.target]
+    selected = (id for word in definition.plugins for id in subjects.select(word, target))
+    ids = list(dict.fromkeys(selected))
     if (baseline := (definition.baseline or ids[0]).lower()) not in ids:
         raise InputError(f"the baseline '{baseline}' is not among the plug-ins")
     return definition.model_copy(

@@ -8,6 +8,7 @@ from kembench.catalog import Catalog
 from kembench.catalog.backends import backend_for
 from kembench.errors import InputError, suggest
 from kembench.host.paths import data_root
+from kembench.host.targets import NATIVE, Target
 from kembench.papers.codes import OUR_CODE, CodeIdentity
 from kembench.records import Entry
 
@@ -97,13 +98,21 @@ class Subjects:
                 return f"its {part} has {actual} bytes, not {size}"
         return None
 
-    def select(self, selector: str) -> list[str]:
+    def _ids_on(self, target: Target) -> list[str]:
+        if target is self.catalog.target:
+            return list(self._features)
+        known = self.catalog.plugins | self.catalog.elsewhere
+        stored = [id for id in self._features if id not in known]
+        return [id for id, plugin in known.items() if plugin.runs_on(target)] + stored
+
+    def select(self, selector: str, target: Target = NATIVE) -> list[str]:
+        pool = self._ids_on(target)
         if selector.startswith("@"):
             ids = [plugin.id for plugin in self.catalog.sets.get(selector[1:], [])]
         else:
             part = str if "/" in selector else scheme_of
-            ids = [id for id in self._features if fnmatchcase(part(id), selector)]
+            ids = [id for id in pool if fnmatchcase(part(id), selector)]
         if not ids:
-            hint = suggest(selector, self._features if "/" in selector else self.schemes)
+            hint = suggest(selector, pool if "/" in selector else self.schemes)
             raise InputError(f"no plug-in matches '{selector}'.{hint}")
         return ids

@@ -13,7 +13,7 @@ from elftools.elf.elffile import ELFFile
 
 from kembench.cli import main
 from kembench.errors import ToolError
-from kembench.host import cores
+from kembench.host import cores, machine
 from kembench.host.workspace import Workspace
 from kembench.records import load_run
 from kembench.runner.counter import Counter
@@ -202,3 +202,10 @@ def test_a_sanitizer_that_cannot_start_blames_no_plugin(workspace, build, tmp_pa
         Trial(sanitizers.configured(program), binary, tests, 1).run(workspace, 1)
     with pytest.raises(ToolError, match="did not start"):
         fuzz.fuzz(workspace, program, binary, 1)
+
+
+def test_children_stay_on_one_core_and_the_others_come_back():
+    allowed = os.sched_getaffinity(0)
+    with machine.on_one_core():
+        assert subprocess.check_output(["nproc"]) == b"1\n"
+    assert os.sched_getaffinity(0) == allowed

@@ -12,7 +12,8 @@ from kembench.errors import ToolError
 from kembench.records import load_run
 from kembench.records.measurements import Schedule
 from kembench.runner.counter import try_counter
-from kembench.stages.bench import paired, permutations, race
+from kembench.stages.bench import instructions, paired, permutations, race
+from kembench.stages.bench.count_cache import CountCache
 from kembench.stages.bench.paired import FULL_SCHEDULE, plan
 
 QUICK = ("--processes", 8)
@@ -178,3 +179,19 @@ def test_permutations_are_those_that_fips_203_needs():
     first block of H(ek); H(ek), G and the noise; and J."""
     needed = permutations.of_scheme(Catalog.load().schemes["mlkem768"])
     assert [(p.count, p.chain) for p in needed.values()] == [(43, 12), (44, 11), (53, 9)]
+
+
+def test_a_count_is_kept_for_the_same_code_alone(workspace, build, toy, tmp_path, monkeypatch):
+    plugins = Catalog([toy("no_fault", "constant_rejection") / "scheme.toml"]).plugins.values()
+    (first, second), programs = build(list(plugins), *instructions.programs())
+    answers = iter([None, {"enc": 1}, {"enc": 2}, {"enc": 3}])
+    monkeypatch.setattr(instructions, "count", lambda *_: next(answers))
+    monkeypatch.setattr(workspace, "root", tmp_path)
+
+    def count(binary):
+        return CountCache(workspace, programs).count(binary, None)
+
+    assert [count(first), count(first), count(first)] == [None, {"enc": 1}, {"enc": 1}]
+    assert count(second) == {"enc": 2}
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX2")
+    assert count(first) == {"enc": 3}

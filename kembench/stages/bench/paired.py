@@ -23,6 +23,7 @@ from kembench.records.statistics import BLOCKS, LEAST_PROCESSES
 from kembench.records.verdict import Verdict
 from kembench.runner.counter import choose_counter
 from kembench.stages.bench import instructions, permutations
+from kembench.stages.bench.count_cache import CountCache
 from kembench.stages.bench.profile import Profile, profile
 from kembench.stages.bench.race import (
     BLOCK_SECONDS,
@@ -136,6 +137,7 @@ class PairedRace:
         self._workspace, self._programs = workspace, programs
         self._counter = choose_counter(workspace, programs["calibrate"])
         self._runner = RaceRunner(workspace, programs["bench"], self._counter.name)
+        self._counts = CountCache(workspace, programs)
 
     @staticmethod
     def programs() -> list[str]:
@@ -246,9 +248,7 @@ class PairedRace:
     def _count_instructions(self, plugins: Sequence[tuple[Binary, Profile]]) -> None:
         def count(plugin: tuple[Binary, Profile]) -> None:
             binary, found = plugin
-            found.footprint.instructions = instructions.count(
-                self._workspace, self._programs, binary, found
-            )
+            found.footprint.instructions = self._counts.count(binary, found)
 
         with self._workspace.silenced():
             self._workspace.in_parallel("Counting instructions", count, plugins)

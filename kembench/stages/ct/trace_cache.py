@@ -1,6 +1,5 @@
 """Verdicts of the trace, kept under a digest of all that they depend on."""
 
-import os
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -9,7 +8,7 @@ from kembench.build import Binary
 from kembench.host.files import prepare_folder, write_atomically
 from kembench.host.paths import short_digest
 from kembench.records.verdict import Status, Verdict
-from kembench.stages.ct.conditions import conditions
+from kembench.runner.conditions import conditions, settings
 
 
 class TraceCache:
@@ -36,16 +35,5 @@ class TraceCache:
             plugin.waivers,
             plugin.constant_time,
         )
-        parts = [*self._common, binary.code_digest, repr(declared), repr(_settings(binary))]
+        parts = [*self._common, binary.code_digest, repr(declared), repr(settings(binary))]
         return self._folder / f"{short_digest(*parts)}.json"
-
-
-def _settings(binary: Binary) -> list[tuple[bytes, bytes]]:
-    """The environment variables that may choose its code, such as OPENSSL_ia32cap."""
-    files = [binary.library, *(each.path for each in binary.dependencies)]
-    contents = [file.read_bytes() for file in files]
-    return [
-        (name, value)
-        for name, value in sorted(os.environb.items())
-        if name.startswith((b"LD_", b"GLIBC_")) or any(name + b"\0" in each for each in contents)
-    ]

@@ -1,10 +1,12 @@
 """The stage `kat`, and its form with the user's own files of vectors."""
 
+import contextlib
 from collections.abc import Mapping, Sequence
 
 from kembench.build import Binary
 from kembench.catalog import Catalog, Plugin
 from kembench.errors import PluginFault, ToolError
+from kembench.host import machine
 from kembench.host.paths import as_text, shown
 from kembench.records.request import Request
 from kembench.records.verdict import Status, Verdict
@@ -28,8 +30,10 @@ class KatStage:
         comparisons = Comparisons(context.workspace, context.built.programs, schemes)
 
         def check(binary: Binary) -> list[Verdict]:
-            verdicts = self._compare(context, comparisons, binary)
-            return verdicts + self._write_rsp(comparisons, binary)
+            # An emulator or a JVM has threads of its own, which need the other cores.
+            with contextlib.nullcontext() if binary.launch else machine.on_one_core():
+                verdicts = self._compare(context, comparisons, binary)
+                return verdicts + self._write_rsp(comparisons, binary)
 
         # In turn: the driver is the busy side here, and threads would only wait for each other.
         verdicts = context.workspace.in_turn("Known answers", check, list(binaries.values()))
