@@ -5,9 +5,10 @@
 #include "common/compiler.h"
 #include "common/ct.h"
 
-/* Defines wipe_stack(length), which wipes `length` <= `most` bytes below its caller's frame. */
-#define DEFINE_WIPE_STACK(most)                                                                    \
-    static NEVER_INLINE void wipe_stack(size_t length) {                                           \
+/* Defines name(length), which wipes `length` <= `most` bytes below its caller's frame. It takes
+ * `most` bytes of stack in any case. */
+#define DEFINE_WIPE_STACK(name, most)                                                              \
+    static NEVER_INLINE void name(size_t length) {                                                 \
         uint8_t frame[most];                                                                       \
         ct_wipe(frame + sizeof frame - length, length);                                            \
     }

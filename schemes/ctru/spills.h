@@ -24,7 +24,7 @@ enum {
 #define IN_SEPARATE_FRAME ALWAYS_INLINE
 #endif
 
-DEFINE_WIPE_STACK(INVERT_FRAME_BYTES)
+DEFINE_WIPE_STACK(wipe_stack, INVERT_FRAME_BYTES)
 
 /* Wipes `length` bytes below the caller's frame. As the caller's last call, it might become a
  * jump and wipe that frame instead. */

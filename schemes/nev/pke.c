@@ -19,13 +19,19 @@ enum {
     INVERT_BYTES = SPILL_BYTES + sizeof(poly) + 4 * SLOTS,
 };
 
-DEFINE_WIPE_STACK(INVERT_BYTES)
+DEFINE_WIPE_STACK(wipe_product_frame, SPILL_BYTES)
+DEFINE_WIPE_STACK(wipe_inversion_frame, INVERT_BYTES)
 
 /* Wipes the frames of the kernels that have returned, where one spilled vector holds 32
  * coefficients. */
 static ALWAYS_INLINE void wipe_spills(size_t length) {
-    if (VECTOR_ALIGNMENT >= 64) {
-        wipe_stack(length);
+    if (VECTOR_ALIGNMENT < 64) {
+        return;
+    }
+    if (length <= SPILL_BYTES) {
+        wipe_product_frame(length);
+    } else {
+        wipe_inversion_frame(length);
     }
 }
 

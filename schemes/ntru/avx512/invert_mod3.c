@@ -221,7 +221,7 @@ static NEVER_INLINE void invert(poly *r, const poly *a) {
 /* The state lives in registers, and what does not fit is spilled to places that have no name. This
  * frame lies where that of `invert` did, and is the larger. */
 enum { FRAME_BYTES = 4 * sizeof(sliced) + 1024 };
-DEFINE_WIPE_STACK(FRAME_BYTES)
+DEFINE_WIPE_STACK(wipe_stack, FRAME_BYTES)
 
 void poly_invert_mod3(poly *r, const poly *a) {
     invert(r, a);
