@@ -129,7 +129,7 @@ def report(
     Examples:
       kembench report
       kembench report --table nev-2 --format latex
-      kembench report results/20261225-151730-9531e62.json
+      kembench report results/20261231-032902-9376f9f.json
     """
     if per_scheme and (history or tables):
         raise InputError("--per-scheme shows one run; leave out --table and --history")

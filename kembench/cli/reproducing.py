@@ -48,7 +48,7 @@ def reproduce(name: str, job: JobOptions, destination: options.Destination) -> i
 
     \b
     Example:
-      kembench reproduce results/20261225-151730-9531e62.json
+      kembench reproduce results/20261231-032902-9376f9f.json
     """
     results = destination.output.results
     path = place_of(name, results) or Path(name)
