@@ -5,6 +5,7 @@ import ctypes
 import functools
 import os
 import platform
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -60,10 +61,16 @@ def cores() -> int:
     return min(allowed, int(os.environ.get("SLURM_CPUS_ON_NODE", allowed)))
 
 
+def has_idle_core() -> bool:
+    """At this moment. The fourth field of the file starts with the number of runnable tasks."""
+    runnable = re.search(r"(\d+)/", _read("/proc/loadavg"))
+    return runnable is not None and int(runnable[1]) < (os.cpu_count() or 1)
+
+
 @contextlib.contextmanager
 def on_one_core() -> Iterator[None]:
     """Keeps this thread where it is, with the children that it starts. That suits processes that
-    take turns, since waking another core of a virtual machine takes longer than a KEM's call."""
+    take turns, since waking an idle core of a virtual machine takes longer than a KEM's call."""
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu()})
     try:

@@ -209,3 +209,12 @@ def test_children_stay_on_one_core_and_the_others_come_back():
     with machine.on_one_core():
         assert subprocess.check_output(["nproc"]) == b"1\n"
     assert os.sched_getaffinity(0) == allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("3.1 2.0 1.0 1/99 7", True), ("0.1 0.1 0.1 2/99 7", False), ("", False)]
+)
+def test_a_core_is_idle_if_fewer_tasks_than_cores_can_run(monkeypatch, text, expected):
+    monkeypatch.setattr(machine, "_read", lambda _: text)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    assert machine.has_idle_core() is expected

@@ -30,8 +30,10 @@ class KatStage:
         comparisons = Comparisons(context.workspace, context.built.programs, schemes)
 
         def check(binary: Binary) -> list[Verdict]:
-            # An emulator or a JVM has threads of its own, which need the other cores.
-            with contextlib.nullcontext() if binary.launch else machine.on_one_core():
+            # An emulator or a JVM has threads of its own, and a busy machine must be free to
+            # move its work about.
+            stays = not binary.launch and machine.has_idle_core()
+            with machine.on_one_core() if stays else contextlib.nullcontext():
                 verdicts = self._compare(context, comparisons, binary)
                 return verdicts + self._write_rsp(comparisons, binary)
 
